@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from curvesmith import notation
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Parameter
+from curvesmith.ir.lanes import LaneParameter, LaneRoutine
 from curvesmith.ir.word import to_words
 from curvesmith.resources import resource_folder
 
@@ -26,6 +27,16 @@ def _declaration(parameter: Parameter) -> str:
     if parameter.type == "flag":
         return f"word {parameter.name}"
     return f"{'' if parameter.is_output else 'const '}{parameter.type} *{parameter.name}"
+
+
+def lane_prototype(routine: LaneRoutine) -> str:
+    def declaration(each: LaneParameter) -> str:
+        if not each.storage:
+            return f"word {each.name}"
+        declarator = f"{each.name}[{each.count}]" if each.count > 1 else f"*{each.name}"
+        return f"{'' if each.is_output else 'const '}{each.storage.name} {declarator}"
+
+    return f"void {routine.name}({', '.join(map(declaration, routine.parameters))})"
 
 
 def block_comment(*paragraphs: str) -> str:
@@ -67,6 +78,7 @@ def _environment() -> Environment:
         upper_bound=notation.upper_bound,
         comment=block_comment,
         prototype=prototype,
+        lane_prototype=lane_prototype,
         words=pass_context(lambda context, value, count: words_initializer(value, count, context["word_bits"])),
         limbs=pass_context(lambda context, values, count: limbs_initializer(values, count, context["word_bits"])),
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from curvesmith.fields.arithmetic import SaturatedArithmetic
 from curvesmith.fields.binary.arithmetic import BinaryArithmetic, BinaryRepresentation, BinaryTower
-from curvesmith.fields.representation import Form, Representation, form_of
+from curvesmith.fields.representation import Arithmetic, Form, Representation, form_of
 from curvesmith.fields.saturated import Saturated
-from curvesmith.fields.tower import Forms, PolynomialTower, PrimeTower, Tower, tower_over
+from curvesmith.fields.tower import AnyTower, Forms, PrimeTower, evaluate, tower_over
 from curvesmith.fields.unsaturated import UnsaturatedArithmetic
-from curvesmith.ir.expression import Apply, Expression, Integer, Name
+from curvesmith.ir.expression import Apply, Expression
 from curvesmith.ir.field import Cell, FieldMeaning, Line, Routine, Value
 from curvesmith.ir.formula import RETURN, Element, Formula, Parameter, Statement
 from curvesmith.ir.polynomial import Polynomial
@@ -38,15 +38,16 @@ class FieldCode:
             return FieldMeaning(2, self.modulus, own.radix, constants, own.polynomial)
         return FieldMeaning(own.base_modulus, self.modulus, own.radix, constants)
 
-    def tower(self, recorder: Recorder) -> Tower | BinaryTower:
+    def arithmetic(self, recorder: Recorder) -> tuple[Arithmetic, AnyTower]:
+        """Of the base field, and of the whole."""
         own = self.representation
         if isinstance(own, BinaryRepresentation):
             binary = BinaryArithmetic(own, recorder, self.karatsuba)
-            return BinaryTower(binary, self.karatsuba) if self.degree > 1 else PrimeTower(binary)
+            return binary, BinaryTower(binary, self.karatsuba) if self.degree > 1 else PrimeTower(binary)
         base = (
             SaturatedArithmetic(own, recorder) if isinstance(own, Saturated) else UnsaturatedArithmetic(own, recorder)
         )
-        return tower_over(base, self.modulus, self.karatsuba)
+        return base, tower_over(base, self.modulus, self.karatsuba)
 
     def lower(self, formula: Formula, constants: dict[str, Element]) -> Routine:
         return _Lowering(self, formula, constants).routine()
@@ -77,8 +78,7 @@ class _Lowering:
         self._formula = formula
         self._field = code.representation
         self._recorder = Recorder()
-        self._tower = code.tower(self._recorder)
-        self._base = self._tower.base
+        self._base, self._tower = code.arithmetic(self._recorder)
         self._stored_coefficients: Counter[str] = Counter()
         self._names: dict[str, Forms] = {
             name: tuple(map(self._base.constant, element)) for name, element in constants.items()
@@ -143,34 +143,10 @@ class _Lowering:
         return form_of(self._base.value(form, min(limit, self._field.product_max) if form.degree == 2 else limit))
 
     def _forms(self, expression: Expression) -> Forms:
-        tower = self._tower
-        match expression:
-            case Integer(value):
-                return self._padded([self._base.constant(value)])
-            case Name(name):
-                return self._names[name]
-            case Apply("^", (a, Integer(2))):
-                return tower.square(self._forms(a))
-            case Apply(function, arguments):
-                operands = [self._forms(argument) for argument in arguments]
-        match function, operands:
-            case "+", [x, y]:
-                return tuple(s + t for s, t in zip(x, y, strict=True))
-            case "-", [x, y]:
-                return tuple(s - t for s, t in zip(x, y, strict=True))
-            case "neg", [x]:
-                return tuple(-s for s in x)
-            case "*", [x, y]:
-                return tower.multiply(x, y)
-            case "frob", [x]:
-                return tower.frobenius(x)
-            case "norm", [x]:
-                return self._padded([tower.norm(x)])
-            case "tr", [x] if isinstance(tower, PolynomialTower):
-                return self._padded([tower.trace(x)])
-            case "from_integers", [x]:
-                return tuple(self._base.multiply(s, self._base.constant(self._field.radix)) for s in x)
-        raise ValueError(f"{self._formula.name}: `{function}` cannot stand here")
+        if isinstance(expression, Apply) and expression.function == "from_integers":
+            radix = self._base.constant(self._field.radix)
+            return tuple(self._base.multiply(each, radix) for each in self._forms(expression.arguments[0]))
+        return evaluate(self._tower, self._code.degree, expression, self._names)
 
     def _select(self, flag: Value, a: Forms, b: Forms, limit: int) -> Forms:
         pairs = [(self._base.value(s, limit), self._base.value(t, limit)) for s, t in zip(a, b, strict=True)]

@@ -93,6 +93,7 @@ class Arithmetic(ABC):
 
     def __init__(self, representation: Representation, recorder: Recorder) -> None:
         self.representation, self.recorder = representation, recorder
+        self.base_modulus, self.small_max = representation.base_modulus, representation.small_max
 
     @abstractmethod
     def constant(self, value: int) -> Form: ...

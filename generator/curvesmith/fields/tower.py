@@ -1,20 +1,44 @@
 """Extension fields, lowered to forms over the prime field."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from operator import add
+from typing import Protocol
 
 from curvesmith.derive.field import FiniteField, Fq
-from curvesmith.fields.representation import Arithmetic, Form
+from curvesmith.fields.representation import Form
+from curvesmith.ir.expression import Apply, Expression, Integer, Name
 from curvesmith.ir.polynomial import total
 
 Forms = tuple[Form, ...]
 """An element's coefficients, lowest degree first."""
 
 
+class Coefficients(Protocol):
+    """What a tower needs of its base field. `Arithmetic` explains each."""
+
+    base_modulus: int
+    small_max: int
+
+    def constant(self, value: int) -> Form: ...
+    def multiply(self, f: Form, g: Form) -> Form: ...
+    def factor(self, form: Form) -> Form: ...
+    def lone_factor(self, form: Form) -> Form: ...
+
+
+class AnyTower(Protocol):
+    @property
+    def base(self) -> Coefficients: ...
+    def multiply(self, a: Forms, b: Forms) -> Forms: ...
+    def square(self, a: Forms) -> Forms: ...
+    def frobenius(self, a: Forms) -> Forms: ...
+    def norm(self, a: Forms) -> Form: ...
+
+
 @dataclass(frozen=True)
 class PrimeTower:
-    base: Arithmetic
+    base: Coefficients
 
     def multiply(self, a: Forms, b: Forms) -> Forms:
         return (self.base.multiply(a[0], b[0]),)
@@ -33,7 +57,7 @@ class PrimeTower:
 class QuadraticTower:
     """F_p[i] with i^2 = beta + gamma i."""
 
-    base: Arithmetic
+    base: Coefficients
     beta: Form
     gamma: Form
     karatsuba: bool
@@ -51,7 +75,7 @@ class QuadraticTower:
 
     def square(self, a: Forms) -> Forms:
         """Two products: a0^2 + beta a1^2 = (a0 + a1)(a0 + beta a1) - (1 + beta) a0 a1."""
-        is_cheap = not self.gamma and abs(self.beta.constant_term) <= self.base.representation.small_max
+        is_cheap = not self.gamma and abs(self.beta.constant_term) <= self.base.small_max
         if not is_cheap or any(part.degree == 0 for part in a):
             return self.multiply(a, a)
         times = self.base.multiply
@@ -72,7 +96,7 @@ class QuadraticTower:
 class PolynomialTower:
     """F_p[w] modulo any irreducible polynomial. For w^n - c, what is done below with constants comes to scalings."""
 
-    base: Arithmetic
+    base: Coefficients
     field: FiniteField
     karatsuba: bool
 
@@ -127,9 +151,39 @@ class PolynomialTower:
 Tower = PrimeTower | QuadraticTower | PolynomialTower
 
 
-def tower_over(base: Arithmetic, modulus: tuple[int, ...], karatsuba: bool) -> Tower:
+def tower_over(base: Coefficients, modulus: tuple[int, ...], karatsuba: bool) -> Tower:
     if len(modulus) == 2:
         return PrimeTower(base)
     if len(modulus) == 3:
         return QuadraticTower(base, base.constant(-modulus[0]), base.constant(-modulus[1]), karatsuba)
-    return PolynomialTower(base, FiniteField(base.representation.base_modulus, modulus), karatsuba)
+    return PolynomialTower(base, FiniteField(base.base_modulus, modulus), karatsuba)
+
+
+def evaluate(tower: AnyTower, degree: int, expression: Expression, names: Mapping[str, Forms]) -> Forms:
+    """Of the arithmetic in a formula."""
+    zeros = [Form()] * (degree - 1)
+    match expression:
+        case Integer(value):
+            return tower.base.constant(value), *zeros
+        case Name(name):
+            return names[name]
+        case Apply("^", (a, Integer(2))):
+            return tower.square(evaluate(tower, degree, a, names))
+        case Apply(function, arguments):
+            operands = [evaluate(tower, degree, each, names) for each in arguments]
+    match function, operands:
+        case "+", [x, y]:
+            return tuple(s + t for s, t in zip(x, y, strict=True))
+        case "-", [x, y]:
+            return tuple(s - t for s, t in zip(x, y, strict=True))
+        case "neg", [x]:
+            return tuple(-s for s in x)
+        case "*", [x, y]:
+            return tower.multiply(x, y)
+        case "frob", [x]:
+            return tower.frobenius(x)
+        case "norm", [x]:
+            return tower.norm(x), *zeros
+        case "tr", [x] if isinstance(tower, PolynomialTower):
+            return tower.trace(x), *zeros
+    raise ValueError(f"`{function}` cannot stand here")

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from curvesmith.ir.builder import Machine, Multiplier
 from curvesmith.ir.field import Routine
+from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.targets.platforms import HOST, Platform
 
 _ANY_SIZE = 1 << 30
@@ -60,6 +61,21 @@ class Printer:
 
 
 @dataclass(frozen=True)
+class LaneCode:
+    text: str
+    stack_bytes: Mapping[str, int]  # of each routine, with the call
+
+
+@dataclass(frozen=True)
+class VectorUnit:
+    """All that the code above a target knows about its vectors, on which the lane IR runs."""
+
+    lanes: int  # at most. Half as many can be used too.
+    print: Callable[[str, Sequence[LaneRoutine]], LaneCode]  # given the prefix of the symbols
+    cycles: Callable[[LaneRoutine], float]  # estimated, from a call's start to its result
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     description: str
@@ -72,6 +88,7 @@ class Target:
     prime_machine: Machine | None = None
     most_inlined_bits: int = 0  # of a prime, for the loop's routines to be whole in assembly instead of calls
     paths: tuple[tuple[str, "Target"], ...] = ()  # if it picks among these at run time, the plainest first
+    vectors: VectorUnit | None = None  # of the last path, if there are several
     platform: Platform = HOST
     cpu_features: tuple[str, ...] = ()
     binary_cpu_features: tuple[str, ...] = ()  # that only a binary field needs

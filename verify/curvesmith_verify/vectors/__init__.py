@@ -1,0 +1,1 @@
+"""Proves vector routines straight from their machine code to their formulas."""
