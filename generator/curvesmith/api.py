@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from curvesmith import pipeline, toolchain
+from curvesmith import modelling, pipeline, toolchain
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.emit.folder import compare, install
 from curvesmith.errors import CheckError, CurvesmithError, InputError, SpecError
 from curvesmith.plan import Plan
-from curvesmith.targets.registry import NATIVE
+from curvesmith.targets.registry import NATIVE, lacks_only_vectors
 from curvesmith_verify.smt import cache
 from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM, Options, all_pass, attempt_all
 from curvesmith_verify.smt.verdict import Status
@@ -76,7 +76,9 @@ def test(folder: str | Path) -> int:
     with _file_errors():
         manifest, files = pipeline.read_library(Path(folder))
         target = pipeline.library_target(manifest, files)
-        toolchain.require_tools(target)
+        toolchain.require_tools(target, may_model=True)
+        if lacks_only_vectors(target):
+            files = modelling.modelled(pipeline.plan_library(Path(folder)), files)
         with toolchain.workshop(files, target) as workshop:
             workshop.make("programs")
             harness = workshop.run_harness()

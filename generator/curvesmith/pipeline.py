@@ -83,8 +83,10 @@ def _checked_tuning(path: Path) -> TuningFile:
     for name, choices in file.tuning.targets.items():
         if name not in TARGETS:
             raise InputError(f"{path}: targets.{name[:40]}: no such target; choose from {', '.join(TARGETS)}")
-        if choices.method not in (None, *methods):
-            raise InputError(f"{path}: targets.{name}.method: no such method; choose from {', '.join(methods)}")
+        for key, each in (("", choices), (".packed", choices.packed), (".side_by_side", choices.side_by_side)):
+            if each.method not in (None, *methods):
+                problem = f"no such method; choose from {', '.join(methods)}"
+                raise InputError(f"{path}: targets.{name}{key}.method: {problem}")
     return file
 
 

@@ -20,7 +20,7 @@ from curvesmith import processes, wasm_runner
 from curvesmith.cores import usable_cores
 from curvesmith.errors import CheckError, InputError
 from curvesmith.targets.portable import PORTABLE64
-from curvesmith.targets.registry import is_emulated, makes_elf, why_not_runnable
+from curvesmith.targets.registry import is_emulated, lacks_only_vectors, makes_elf, why_not_runnable
 from curvesmith.targets.target import Target
 
 _TALLY = re.compile(r"(\d+) passed, (\d+) failed")
@@ -47,10 +47,10 @@ def compiler(target: Target = PORTABLE64) -> str:
     return shlex.join([Path(found).absolute().as_posix(), *options]) if Path(program).name != program else command
 
 
-def require_tools(target: Target) -> None:
-    """That code for the target can be compiled and run here."""
+def require_tools(target: Target, may_model: bool = False) -> None:
+    """That code for the target can be compiled and run here, if need be with its vector instructions on a model."""
     command, own = shlex.split(compiler(target)), target.platform
-    if reason := why_not_runnable(target):
+    if (reason := why_not_runnable(target)) and not (may_model and lacks_only_vectors(target)):
         raise InputError(f"code for {target.name} cannot run here: {reason}. `curvesmith generate` can still write it")
     if not is_emulated(target):
         return
@@ -140,6 +140,9 @@ class Workshop:
                 f"The proofs read ELF, so assembling {path} for ELF with {Path(command[0]).stem}, not for this system"
             )
         return self._translate([*command, *self.target.platform.flags.split(), "-c"], path)
+
+    def compile_to_assembly(self, path: str) -> bytes:
+        return self._translate([*shlex.split(compiler()), "-S", "-O2", "-fPIC"], path)
 
     def preprocess(self, path: str, macros: Sequence[str], has_int128: bool = True) -> str:
         """With the headers in stubs/ for the system's."""

@@ -1,6 +1,7 @@
 """A field: its types and routines, and its elements to and from bytes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -43,12 +44,15 @@ from curvesmith.language.tree import Table
 from curvesmith.language.types import WORD, Array, Member, Record
 
 Coefficient = Annotated[Slice[Word], Sized(lambda owner: owner.f.limbs)]
+_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "square": "square"}
 
 
 class Field:
     unit = Unit("field", "Field elements to and from bytes.")
     invert: Callable[[Fe], Fe]
     sqrt: Callable[[Fe], tuple[Fe, int]]
+    scalar: "Field"  # of one that `in_lanes` gave
+    suffix = ""  # of the names of that one's files and shared procedures
     base_invert: Callable[[Base], Base]
     base_sqrt: Callable[[Base], tuple[Base, int]]
 
@@ -76,12 +80,26 @@ class Field:
         types = {"fe": self.element, "base": self.base} | self._layouts(layouts)
         self.routines = r = Routines(routines, aliases, types, word_bits)
         self.base.operations |= {"*": r["base_mul"], "square": r["base_square"]}  # In degree 1, the next replace them.
-        self.element.operations |= {"+": r["fe_add"], "-": r["fe_sub"], "*": r["fe_mul"], "square": r["fe_square"]}
+        self.element.operations |= {x: r[f"fe_{y}"] for x, y in _OPERATORS.items()}
         self.element.operations |= {"negate": self.fe_negate, "lookup": self.fe_lookup}
         self.one: Callable[[], Fe] = r["fe_set_one"]
         self.is_zero: Callable[[Fe], int] = r["fe_is_zero"]
         self.from_integers: Callable[[Fe], Fe] = r["fe_from_integers"]
         self._to_integers: Callable[[Fe], Fe] = r["fe_to_integers"]
+
+    def in_lanes(self, routines: Routines, suffix: str) -> "Field":
+        """The same field with vectors for elements. Only its arithmetic may be used."""
+        view = copy(self)
+        view.f, view.scalar, view.suffix, view.routines, view.element = (
+            view,
+            self,
+            suffix,
+            routines,
+            routines.types["fe"],
+        )
+        view.element.operations |= {x: routines[f"fe_{y}"] for x, y in _OPERATORS.items()}
+        view.one = routines["fe_set_one"]
+        return view
 
     def _layouts(self, layouts: Mapping[str, tuple[str, ...]]) -> dict[str, Record]:
         """Where entries are affine, the two are one type."""

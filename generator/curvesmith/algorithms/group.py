@@ -26,6 +26,7 @@ from curvesmith.language import (
     select,
     shared,
 )
+from curvesmith.language.types import FLAG, Integer
 from curvesmith.models.model import Model
 
 Addition = Callable[[Point, Any, int], Point]
@@ -33,19 +34,21 @@ Addition = Callable[[Point, Any, int], Point]
 
 
 class Group:
+    flag_type: Integer = FLAG  # of `Flags`
+    as_flags: Any = Flag
+
     def __init__(self, f: Field, model: Model) -> None:
         self.f, self.g, self.model, self.curve = f, self, model, model.curve
-        self.unit = Unit(
-            "group", f"The general additions in {model.name} coordinates, and affine forms of many points."
+        doc = (
+            f"The general additions in {model.name} coordinates{', and affine forms of many points' * (not f.suffix)}."
         )
+        self.unit = Unit(f"group{f.suffix}", doc, f.suffix)
+        self.in_every_call: Callable[[int], int] = Flag  # makes `Flags` of a public flag
         self.routines = r = f.routines
         self._name_sizes()
         self.point, self.entry, self.affine = (r.types[name] for name in ("point", "entry", "affine"))
-        self.point.is_public = self.affine.is_public = True
-        self.point.doc = "A point of the subgroup. One point has many forms, so do not compare their bytes."
         self.point.operations |= {"select": r["point_select"], "negate": r["point_negate"]}
-        self.affine.operations |= {"lookup": self.affine_lookup, "rom_lookup": self.rom_lookup}
-        self.entry.operations["lookup"] = self.entry_lookup
+        self._name_lookups()
 
         self.identity: Callable[[], Point] = r["point_set_identity"]
         self.generator: Callable[[], Point] = r["point_set_generator"]
@@ -65,6 +68,10 @@ class Group:
         self.double_and_add: Addition | None = r.get("point_double_add_entry")
         self._add_finite: Callable[[Point, Point], Point] | None = r.get("point_add_finite")
         self._add_distinct: Callable[[Point, Point], tuple[Point, int]] | None = r.get("point_add_distinct")
+
+    def _name_lookups(self) -> None:
+        self.affine.operations |= {"lookup": self.affine_lookup, "rom_lookup": self.rom_lookup}
+        self.entry.operations["lookup"] = self.entry_lookup
 
     def _name_sizes(self) -> None:
         curve, size = self.curve, int(self.f.bytes)
@@ -154,6 +161,12 @@ class Group:
             total = self.add_entry(p, addend, 0)
         total = select(self.is_identity(p), q, total)
         return select(self.is_identity(q), p, total)
+
+    @procedure()
+    def add_any_entry(self, p: Secret[Point], q: Secret[Entry], negate: Secret[Flag]) -> Secret[Point]:
+        """r = p + q, or p - q if the flag is set, for every p."""
+        whole = self.from_entry(q, negate)
+        return self.add(p, whole)
 
     @shared(name="point_add_vartime")
     def add_vartime(self, p: Point, q: Point) -> Point:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.linear_maps import TabledMaps
+from curvesmith.algorithms.packed import PackedGroup
+from curvesmith.algorithms.paths import Paths
 from curvesmith.algorithms.roots import Roots
 from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.values import Fe, Point, ScalarBytes
-from curvesmith.language import Flag, Int8, Size, Slice, Unit, array, procedure, shared
+from curvesmith.language import Flag, Int8, Size, Slice, Unit, Value, array, procedure, shared
 from curvesmith.language.tree import Table
-from curvesmith.language.types import INT8, Array
+from curvesmith.language.types import INT8, Array, Record
 from curvesmith.methods.membership import Combination, Membership
 from curvesmith.notation import integer
 
@@ -26,10 +28,60 @@ def _digits(name: str, combination: Combination, doc: str = "") -> Any:
     return Table(name, Array(INT8, len(digits)), digits, doc)
 
 
+if TYPE_CHECKING:
+    PackedPoint = Point
+else:
+
+    class PackedPoint(Value):
+        @staticmethod
+        def record(owner: Any) -> Record:
+            return owner.packed.point
+
+
+@procedure()
+def combine(g: Group, points: Slice[Point], digits: Slice[Int8]) -> Point:
+    """r = a sum of multiples of the points. A column has a digit -1, 0 or 1 for each, and the top one is first."""
+    first: Size = 0
+    while digits[first] == 0:
+        first += 1
+    total = points[first]
+    if digits[first] < 0:
+        total = -total
+    for i in range(first + 1, len(digits)):
+        if len(points) == 1 and digits[i] == 0 and i + 1 < len(digits):
+            total = g.double_partial(total)
+        elif i % len(points) == 0:
+            total = g.double(total)
+        if digits[i] > 0:
+            total = g.add(total, points[i % len(points)])
+        elif digits[i] < 0:
+            opposite = -points[i % len(points)]
+            total = g.add(total, opposite)
+    return total
+
+
+@procedure()
+def double_often(g: Group, doublings: int, p: Point) -> Point:
+    """Doublings are right for every point, and leave one of odd order, for which additions are too."""
+    total = p
+    for _ in range(1, doublings):
+        total = g.double_partial(total)
+    return g.double(total)
+
+
 class Subgroup:
     def __init__(
-        self, g: Group, way: Membership, mul: Callable[[Point, ScalarBytes], Point], tools: TabledMaps | Roots
+        self,
+        g: Group,
+        way: Membership,
+        mul: Callable[[Point, ScalarBytes], Point],
+        tools: TabledMaps | Roots,
+        packed: PackedGroup | None,
+        paths: Paths,
     ) -> None:
+        # A projective sum fails at a point of order 2, and back in other coordinates that would pass for the identity.
+        self.packed = packed if packed and (packed.model is g.model or g.curve.cofactor % 2) else None
+        self._has_vectors = paths.has_vectors
         self.f, self.g, self.way, self._mul, self._tools = g.f, g, way, mul, tools
         doc = (
             f"Points of the curve outside the subgroup, whose cofactor is {integer(g.curve.cofactor)}. They are public."
@@ -53,27 +105,15 @@ class Subgroup:
     def _a(self) -> Any:
         return self.f.constant("A", self.f.numbers.coefficients(self.g.curve.shape.coefficients["a"]))
 
-    @procedure()
-    def combine(self, points: Slice[Point], digits: Slice[Int8]) -> Point:
-        """r = a sum of multiples of the points. A column has a digit -1, 0 or 1 for each, and the top one is first."""
-        g = self.g
-        first: Size = 0
-        while digits[first] == 0:
-            first += 1
-        total = points[first]
-        if digits[first] < 0:
-            total = -total
-        for i in range(first + 1, len(digits)):
-            if len(points) == 1 and digits[i] == 0 and i + 1 < len(digits):
-                total = g.double_partial(total)
-            elif i % len(points) == 0:
-                total = g.double(total)
-            if digits[i] > 0:
-                total = g.add(total, points[i % len(points)])
-            elif digits[i] < 0:
-                opposite = -points[i % len(points)]
-                total = g.add(total, opposite)
-        return total
+    @procedure(name="combine_here")
+    def _combine(self, count: int, points: Slice[Point], digits: Slice[Int8]) -> Point:
+        if self.packed and self._has_vectors():
+            entered = array(PackedPoint, count)
+            for i in range(count):
+                entered[i] = self.packed.enter(points[i])
+            total = combine(self.packed, entered, digits)
+            return self.packed.leave(total)
+        return combine(self.g, points[:count], digits)
 
     @shared()
     def has_halves(self, x: Fe, y: Fe) -> Flag:
@@ -114,7 +154,7 @@ class Subgroup:
         images[0] = p
         for image in g.later_images[: len(images) - 1]:
             images[image] = g.map_to(image)(images[g.source_of(image)])
-        total = self.combine(images, self._relation)
+        total = self._combine(len(self.way.relation.rows), images, self._relation)
         return g.is_identity(total)
 
     @shared()
@@ -125,12 +165,14 @@ class Subgroup:
             return self._mul(p, self._reduced)
         total = p
         if self.way.doublings:
-            # Doublings are right for every point, and leave one of odd order, for which additions are too.
-            for _ in range(1, self.way.doublings):
-                total = self.g.double_partial(total)
-            total = self.g.double(total)
+            if self.packed and self._has_vectors():
+                entered = self.packed.enter(total)
+                entered = double_often(self.packed, self.way.doublings, entered)
+                total = self.packed.leave(entered)
+            else:
+                total = double_often(self.g, self.way.doublings, total)
         if self.way.odd_part:
             alone = array(Point, 1)
             alone[0] = total
-            total = self.combine(alone, self._odd_part)
+            total = self._combine(1, alone, self._odd_part)
         return total

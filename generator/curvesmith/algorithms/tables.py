@@ -70,7 +70,7 @@ class Tables(ABC):
     def __init__(self, g: Group, images: ImageTables) -> None:
         self.f, self.g, self.images = g.f, g, images
         doc = f"Tables of points in {g.model.name} coordinates. Nothing here depends on the points' values."
-        self.unit = Unit("tables", f"{doc}\n\n{self.explanation}")
+        self.unit = Unit(f"tables{g.f.suffix}", f"{doc}\n\n{self.explanation}", g.f.suffix)
         doc = "This many of the images' tables are built by additions. The others are maps of those."
         self._summed = Constant("SUMMED_TABLES", images.summed, doc)
         doc = "This many of the images' tables exist as points before they become entries."
@@ -149,7 +149,9 @@ class OwnZ(Tables):
                 points[step.slot] = seeds[step.seed]
                 table[step.slot] = addends[step.seed]
             else:
-                points[step.slot] = self.g.add_entry(points[step.source], addends[step.seed], Flag(step.negate))
+                points[step.slot] = self.g.add_entry(
+                    points[step.source], addends[step.seed], self.g.in_every_call(step.negate)
+                )
                 table[step.slot] = self.g.to_entry(points[step.slot])
         return frame
 
@@ -275,7 +277,9 @@ class SharedZ(Tables):
             if step.source < 0:
                 points[step.slot] = self.g.from_entry(addends[step.seed], 0)
             else:
-                points[step.slot] = self.g.add_entry(points[step.source], addends[step.seed], Flag(step.negate))
+                points[step.slot] = self.g.add_entry(
+                    points[step.source], addends[step.seed], self.g.in_every_call(step.negate)
+                )
 
         self._sharing.multiply_up(table, points, sums.entries)
         frame *= table[sums.entries - 1].x

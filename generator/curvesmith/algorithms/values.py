@@ -75,6 +75,18 @@ class Scalar(Limbs):
         return _record(owner.g.routines.types["scalar"])
 
 
+if TYPE_CHECKING:
+    Flags = int
+else:
+
+    class Flags(Value):
+        """A flag for each of the calls that the group makes at once: usually one, but else a word of them."""
+
+        @staticmethod
+        def record(owner: Any) -> Record:
+            return owner.g.flag_type
+
+
 FieldBytes = Annotated[Slice[Byte], Sized(lambda owner: owner.f.bytes)]
 ScalarBytes = Annotated[Slice[Byte], Sized(lambda owner: owner.g.scalar_bytes)]
 PointBytes = Annotated[Slice[Byte], Sized(lambda owner: owner.g.point_bytes)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from curvesmith.algorithms.group import Group
-from curvesmith.algorithms.values import Entry, Fe, Limbs, Point, ScalarBytes
+from curvesmith.algorithms.values import Entry, Fe, Flags, Limbs, Point, ScalarBytes
 from curvesmith.algorithms.words import mask_of
 from curvesmith.language import (
     WORD_BITS,
@@ -47,7 +47,7 @@ class WindowEntries(Struct):
     """The signed entries of one window."""
 
     entries: Annotated[Slice[Entry], Sized(lambda owner: owner.terms)]
-    negate: Annotated[Slice[Flag], Sized(lambda owner: owner.terms)]
+    negate: Annotated[Slice[Flags], Sized(lambda owner: owner.terms)]
 
 
 class Product(Struct):
@@ -96,8 +96,7 @@ class WindowLoop(ABC):
         g = self.g
         for t in range(first, self.terms):
             if self.complete and window < self.complete:
-                whole = g.from_entry(addends.entries[t], addends.negate[t])
-                total = g.add(total, whole)
+                total = g.add_any_entry(total, addends.entries[t], addends.negate[t])
             elif g.add_entry_partial and t == self.terms - 1 and window > 0:
                 total = g.add_entry_partial(total, addends.entries[t], addends.negate[t])  # A doubling comes next.
             else:

@@ -5,6 +5,7 @@ from functools import partial
 
 from curvesmith import pipeline
 from curvesmith.emit.integration import stamped_paths
+from curvesmith.emit.lanes import lanes_path
 from curvesmith.emit.library import build_files
 from curvesmith.emit.program import Program
 from curvesmith.emit.sources import source_files
@@ -31,7 +32,7 @@ def sources_among(files: Files) -> dict[str, bytes]:
 
 
 def compared_files(plan: Plan, files: Files, generated: Files) -> Iterator[Obligation]:
-    units, expected = {each.path for each in code_files(plan)}, sources_among(generated)
+    units, expected = {lanes_path(plan), *(each.path for each in code_files(plan))}, sources_among(generated)
     for path in sorted(files.keys() - generated.keys()):
         if path in pipeline.OVERRIDING_MAKEFILES:
             yield refuted("build", f"{path} is generated", "it is not, and make reads it instead of the Makefile")

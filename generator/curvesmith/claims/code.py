@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, sources_among
+from curvesmith.claims.lanes import lane_claims
 from curvesmith.claims.premises import premises_of
+from curvesmith.emit.lanes import lanes_path
+from curvesmith.emit.program import Program
 from curvesmith.emit.units import MATRIX_FUNCTIONS, CodeFile, code_files, table_scans
 from curvesmith.ir.gcd_contract import GcdContract
 from curvesmith.plan import CurvePlan, Plan
@@ -43,7 +46,8 @@ def code_obligations(plan: Plan, files: Files, generated: Files | None = None) -
     listed += _proved_files(plan, premises, {path: files[path] for path in originals if path in files}, originals)
     if is_older:
         claims = _proved_files(plan, premises, originals, originals)
-        edited = [each.path for each in code_files(plan) if files.get(each.path) != originals[each.path]]
+        paths = [lanes_path(plan), *(each.path for each in code_files(plan))]
+        edited = [each for each in paths if files.get(each) != originals.get(each)]
         listed += [replace(x, claim=f"as generated, {x.claim}") for x in claims if any(y in x.claim for y in edited)]
     return listed
 
@@ -57,6 +61,8 @@ def _proved_files(plan: Plan, premises: FieldPremises, files: Files, originals: 
         (f"src/{prefix}_internal.h", partial(_header_claims, plan, premises)),
         (f"src/{prefix}_{powers}.c", partial(_power_claims, plan, premises)),
     ]
+    if plan.target.vectors and (lanes := Program.of(plan).lanes):
+        readers.append((lanes.path, partial(lane_claims, plan, premises, lanes, originals[lanes.path])))
     if any(isinstance(each, GcdContract) for each in plan.contracts):
         readers.append((f"src/{prefix}_{divsteps}.c", partial(_divstep_claims, plan)))
     stubs = {f"stubs/{name}": f"#pragma once\n{text}".encode() for name, text in STUB_HEADERS.items()}

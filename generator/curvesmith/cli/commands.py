@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curvesmith import pipeline, toolchain
+from curvesmith import modelling, pipeline, toolchain
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.cli import proof_report, report
@@ -24,7 +24,7 @@ from curvesmith.errors import CheckError, InputError
 from curvesmith.footprint import size_text, stack_text
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.spec.document import load_spec, shipped_specs
-from curvesmith.targets.registry import NATIVE, TARGETS, find_target, is_emulated
+from curvesmith.targets.registry import NATIVE, TARGETS, find_target, is_emulated, lacks_only_vectors
 from curvesmith.targets.target import Target
 from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM, all_pass
 
@@ -63,18 +63,20 @@ def build(
     destination = _destination(plan, output)
     languages = pipeline.choose_bindings(bindings or None, destination)
     require_bindable(plan, languages)  # before the user is sent to install tools in vain
-    toolchain.require_tools(plan.target)
+    toolchain.require_tools(plan.target, may_model=True)
     files = _render(plan, languages)
     products = Manifest.model_validate_json(files[MANIFEST]).products[: 1 + plan.target.platform.is_hosted]
     folder.plan_changes(destination, files | dict.fromkeys(products, b""))
     with toolchain.workshop(files, plan.target) as workshop:
         with step("Compiling"):
             workshop.make("all", "programs")
+        is_modelled = lacks_only_vectors(plan.target)
         with step("Testing"):
-            harness = workshop.run_harness()
+            harness = modelling.run_harness(plan, files) if is_modelled else workshop.run_harness()
         if not harness.succeeded:
             raise CheckError(f"the harness failed, and nothing was written:\n{harness.output}")
-        sizes = [("Size", size_text(workshop.folder / "obj/src")), ("Stack", stack_text(workshop.make("usage")))]
+        sizes = [("Size", size_text(workshop.folder / "obj/src"))]
+        sizes += [] if is_modelled else [("Stack", stack_text(workshop.make("usage")))]
         made = (name for name in products if (workshop.folder / name).exists())  # bare metal has no shared library
         built = {name: (workshop.folder / name).read_bytes() for name in made}
     verdicts = prove(code_obligations(plan, files | built, files) + plan_obligations(plan), no_cache, cpu_seconds)
@@ -112,7 +114,9 @@ def test(directory: FolderArgument) -> None:
     """Compile a library as it is now, and run its harness."""
     manifest, files = pipeline.read_library(directory)
     target = pipeline.library_target(manifest, files)
-    toolchain.require_tools(target)
+    toolchain.require_tools(target, may_model=True)
+    if lacks_only_vectors(target):
+        files = modelling.modelled(pipeline.plan_library(directory), files)
     with toolchain.workshop(files, target) as workshop:
         with step("Compiling"):
             workshop.make("programs")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
@@ -9,13 +10,19 @@ from curvesmith.algorithms.divsteps import Divsteps
 from curvesmith.algorithms.field import Field
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.inversion import Powers
+from curvesmith.algorithms.lane_routines import LaneRoutines
 from curvesmith.algorithms.linear_maps import BinaryRoots, TabledMaps
+from curvesmith.algorithms.packed import PackedGroup
+from curvesmith.algorithms.paths import Paths
 from curvesmith.algorithms.roots import Roots
+from curvesmith.algorithms.side_by_side import SideBySideField, SideBySideGroup
 from curvesmith.algorithms.tables import Tables
 from curvesmith.components.harness import Answer, HarnessPart
+from curvesmith.lanes.routines import Lanes
 from curvesmith.language import Unit
 from curvesmith.language.module import Module
 from curvesmith.language.types import Sizes
+from curvesmith.models.group_code import jacobian_conversions
 from curvesmith.plan import Choice, CurvePlan, Plan, Wish
 from curvesmith.plan.reference import reference_library
 from curvesmith_verify.reference import library as reference
@@ -110,6 +117,7 @@ class Library:
         self.maps = TabledMaps(f, linear) if linear and isinstance(plan, CurvePlan) else None
         self.roots = BinaryRoots(f, linear.polynomial) if linear else Roots(f, self.powers)
         f.invert, f.sqrt = self.powers.fe_invert, self.roots.fe_sqrt
+        self.paths = Paths(len(plan.target.paths))
         self.topics: dict[str, list[str]] = {}  # the names of the exports
         self._components: dict[type[Component], Component] = {}
 
@@ -122,6 +130,47 @@ class Library:
     def g(self) -> Group:
         return Group(self.f, self._curve_plan.model)
 
+    def _lane_routines(self, lanes: Lanes, view: CurvePlan | None = None) -> LaneRoutines:
+        formulas, constants, aliases = self.plan.formulas, self.plan.constants, self.plan.aliases
+        if view and lanes.calls == 1:  # It may be in other coordinates.
+            kept = {x: y for x, y in formulas.items() if x not in self._curve_plan.group.formulas}
+            formulas, constants = kept | view.group.formulas, constants | view.group.constants
+            aliases = view.aliases
+        return LaneRoutines(lanes, self.f.routines, formulas, constants, aliases)
+
+    def _viewed(self, plan: CurvePlan | None, g: Group) -> "Library":
+        """Its components are made of the same procedures, for the types of that group."""
+        assert plan
+        view = copy(self)
+        view.plan, view.f, view.g, view._components = plan, g.f, g, {}
+        view.tables = Tables.of(g, plan.costs.images)
+        return view
+
+    @cached_property
+    def packed_group(self) -> PackedGroup:
+        plan = self._curve_plan.packed
+        assert plan
+        assert plan.lanes
+        conversions = {} if plan.model is self.g.model else jacobian_conversions(plan.group)
+        return PackedGroup(self.g, self._lane_routines(plan.lanes, plan), plan.model, conversions)
+
+    @cached_property
+    def packed(self) -> "Library":
+        return self._viewed(self._curve_plan.packed, self.packed_group)
+
+    @cached_property
+    def field_side_by_side(self) -> SideBySideField:
+        assert self.plan.lanes_side_by_side
+        return SideBySideField(self.f, self._lane_routines(self.plan.lanes_side_by_side))
+
+    @cached_property
+    def group_side_by_side(self) -> SideBySideGroup:
+        return SideBySideGroup(self.field_side_by_side, self.g)
+
+    @cached_property
+    def side_by_side(self) -> "Library":
+        return self._viewed(self._curve_plan.side_by_side, self.group_side_by_side)
+
     @cached_property
     def tables(self) -> Tables:
         return Tables.of(self.g, self._curve_plan.costs.images)
@@ -131,7 +180,9 @@ class Library:
         return reference_library(self._curve_plan.curve)
 
     def __getitem__(self, kind: type[C]) -> C:
-        assert kind in self.plan.components, f"{kind.__name__} is not in this library; list it in `needs`"
+        assert kind in self.plan.components or self.plan.lanes, (
+            f"{kind.__name__} is not in this library; list it in `needs`"
+        )
         if kind not in self._components:
             self._components[kind] = kind(self)
         return self._components[kind]  # type: ignore[return-value]
@@ -146,6 +197,8 @@ class Library:
         module, f = library.module, library.f
         if isinstance(plan, CurvePlan):
             g = library.g
+            g.point.is_public = g.affine.is_public = True
+            g.point.doc = "A point of the subgroup. One point has many forms, so do not compare their bytes."
             module.publish(f.bytes, g.scalar_bytes, g.point_bytes, g.compressed_bytes, f.element, g.point, g.affine)
         for component in library:
             before = len(module.exports)

@@ -6,7 +6,7 @@ from curvesmith.language.module import Module
 from curvesmith.language.vocabulary import Export
 from curvesmith.plan import Choice, Plan
 
-_PATHS = "The code that runs: portable C; with BMI2, ADX, AVX2 and PCLMULQDQ; or also with VPCLMULQDQ."
+_PATHS = "What runs: portable C; with BMI2, ADX, AVX2 and PCLMULQDQ; also with VPCLMULQDQ; or also with AVX-512 IFMA."
 
 
 class Dispatch(Component):
@@ -19,12 +19,7 @@ class Dispatch(Component):
     def declare(self, module: Module) -> None:
         for number, (name, _) in enumerate(self.plan.target.paths):
             module.publish(Constant(f"PATH_{name.upper()}", number, _PATHS * (number == 0), is_public=True))
-        module.publish(self.path, self.force_path)
-
-    @external(export=Export())
-    def path(self) -> Int:
-        """The one in use, which is the best that the CPU and the system allow unless another was forced."""
-        return 0
+        module.publish(self.library.paths.path, self.force_path)
 
     @external(export=Export())
     def force_path(self, path: Int) -> Int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from curvesmith.backends.c.functions import Wipes
 from curvesmith.backends.c.linking import Linking
 from curvesmith.components.component import Library
+from curvesmith.emit.lanes import LaneFile
 from curvesmith.emit.stack import body_depths, function_stacks, lone_routines
 from curvesmith.language.stack import Depth
 from curvesmith.plan import Plan
@@ -17,14 +18,16 @@ class Program:
     linking: Linking
     wipes: Wipes
     stacks: dict[str, Depth]  # of each export, as an application calls it
+    lanes: LaneFile | None
 
     @staticmethod
     def of(plan: Plan) -> "Program":
         library = Library.declared(plan)
-        depths = body_depths(plan, library.module)
+        lanes = LaneFile.of(plan, library.module)
+        depths = body_depths(plan, library.module, lanes.code.stack_bytes if lanes else {})
         stacks = function_stacks(plan, library.module, depths)
         wipes = Wipes(depths, lone_routines(plan, library.module))
-        return Program(plan, library, Linking(library.module, plan.prefix), wipes, stacks)
+        return Program(plan, library, Linking(library.module, plan.prefix), wipes, stacks, lanes)
 
     @property
     def runtime_headers(self) -> list[str]:

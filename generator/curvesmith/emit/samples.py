@@ -18,7 +18,6 @@ _RECORDS = {
     "keypair": ("&pair",),
     "prepared_key": ("&prepared",),
 }
-_ELEMENTS = {"point": ("points",), "fe": ("&square", "&other_element")}
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,13 @@ def _argument(function: Function, parameter: Variable, earlier: int) -> str:
         case Array():
             return ("k", "seed")[earlier] if is_secret or not function.is_wiped else "peer"
         case Slice(element=Slice()):
-            return "peers, lengths, 2"
+            return "peers, lengths, MANY"
         case Slice(element=Array()):
             return "results" if is_out else "k" if is_secret else "scalars, POINTS"
         case Slice(element=Record(name=name)):
-            return _RESULTS[name] if is_out else _ELEMENTS[name][earlier] + ", 1" * parameter.has_length
+            if name == "point":
+                return "points" + ", 1" * parameter.has_length
+            return ("products" if is_out else "elements") + ", COUNT_OF_ELEMENTS" * parameter.has_length
         case Slice(element=element) if element == BYTE:
             return "seed, sizeof seed" if is_secret else "peer, sizeof peer"
     return "statuses"

@@ -88,6 +88,8 @@ def source_files(plan: Plan, program: Program | None = None) -> Files:
     views = outline, routines, _storage(program), _printed(linking), runtime
     files = {path.format(prefix): render(f"{template}.j2", *views) for path, template in templates.items()}
     files |= {f"src/{prefix}_{name}.c": printed.unit_text(linking, name, program.wipes) for name in linking.units}
+    if lanes := program.lanes:
+        files |= {lanes.path: lanes.code.text, f"src/{prefix}_lanes.h": render("frames/lanes.h.j2", outline, lanes)}
     return with_banners(plan, dict(sorted((files | {x.path: x.text(prefix) for x in code_files(plan)}).items())))
 
 

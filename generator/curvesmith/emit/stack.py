@@ -18,12 +18,14 @@ _MOST_PUSHED_ZEROS = 512  # bytes; beyond that, the usual wipe is as quick
 _RUNTIME_BYTES = {"sha256": 256, "parallel": 8192}  # a block's words; the C library's threads
 
 
-def body_depths(plan: Plan, module: Module) -> dict[Function, Depth]:
+def body_depths(plan: Plan, module: Module, lane_stacks: Mapping[str, int]) -> dict[Function, Depth]:
     frame, routines = call_frame(plan), routine_depths(plan)
 
     def of_leaf(function: Function) -> Depth:
         if function.routine:
             return routines[function.routine.name]
+        if function.lane_routine:
+            return frame + lane_stacks[function.name]
         if all(isinstance(each.type, Integer) for each in (*function.results, *function.parameters)):
             return Depth(2 * frame.optimised, 3 * frame.unoptimised)  # A product may be made of narrower ones.
         copies = 2 * sum(module.sizes.bytes(each.type) for each in function.results)

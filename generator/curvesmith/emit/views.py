@@ -35,6 +35,8 @@ class Outline:
     dimension: int  # of a scalar's split, or 0 without a group
     features: frozenset[str]
     declassifies: bool
+    has_lanes: bool  # whether it has routines on vectors
+    prefers_lanes: bool  # whether a dispatching library takes them without being asked
     exports: dict[str, SampleCall]
     stacks: dict[str, Depth]
 
@@ -52,6 +54,8 @@ class Outline:
             dimension=plan.curve.splitting.dimension if isinstance(plan, CurvePlan) else 0,
             features=frozenset(each.feature for each in plan.components if each.feature),
             declassifies="declassify" in program.runtime_headers,
+            has_lanes=bool(program.lanes),
+            prefers_lanes=bool(plan.target.vectors and plan.target.vectors.is_measured),
             exports={each.name: each for each in sample_calls(program.library.module)},
             stacks=program.stacks,
         )

@@ -13,7 +13,7 @@ lines of an earlier block `fragment NAME`.
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from curvesmith.ir.expression import Apply, Expression, Integer, Name, names_in, parse
@@ -63,6 +63,11 @@ class Formula:
 
     def reads(self) -> set[str]:
         return {name for each in self.statements for name in names_in(each.expression)}
+
+    def constants_among(self, constants: Mapping[str, Element]) -> dict[str, Element]:
+        """Those that it reads. A parameter hides one of its name."""
+        read = self.reads() - {each.name for each in self.parameters}
+        return {name: value for name, value in constants.items() if name in read}
 
     def outputs(self) -> set[str]:
         declared = {name for each in self.parameters if each.is_output for name in each.variables}

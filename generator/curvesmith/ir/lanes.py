@@ -3,11 +3,12 @@
 The prover never runs it. It reads the machine code, and takes only a routine's formula and parameters from here.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from curvesmith.ir.formula import Formula
+from curvesmith.ir.formula import Element, Formula
 
 FACTOR_BITS = 52
 """Of each factor of LOW_PRODUCT and HIGH_PRODUCT."""
@@ -110,7 +111,8 @@ class LaneRoutine:
     calls: int  # how many times it computes its formula, each time on other operands
     parameters: tuple[LaneParameter, ...]
     ops: tuple[Op, ...]
-    formula: Formula | None  # None for a scan of a table
+    formula: Formula | None = None  # None for a scan of a table
+    constants: Mapping[str, Element] = field(default_factory=dict)  # of the formula
 
     @property
     def kernels(self) -> list[Kernel]:

@@ -59,7 +59,7 @@ class Across:
 
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
         """The parameters `in_words` are the scalar code's records."""
-        ways = []
+        constants, ways = formula.constants_among(constants), []
         for joins in (False, True):
             numbers = FiniteField(self.field.limbs.prime, self.field.modulus)
             products = Products(formula, constants, numbers, self.field.limbs.small_max)
@@ -72,9 +72,8 @@ class Across:
         parameters = (
             records[x].describe(x) if x in records else LaneParameter(x.name, Kind.FLAG) for x in formula.parameters
         )
-        return LaneRoutine(
-            self.name_of(formula.name), formula.summary, self.field.lanes, 1, tuple(parameters), ops, formula
-        )
+        name, lanes = self.name_of(formula.name), self.field.lanes
+        return LaneRoutine(name, formula.summary, lanes, 1, tuple(parameters), ops, formula, constants)
 
 
 def _stages(products: Products, lanes: int) -> Iterator[list[int]]:

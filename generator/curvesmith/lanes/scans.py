@@ -9,7 +9,7 @@ def scan(entry: Storage, count: int, lanes: int, calls: int) -> LaneRoutine:
     b, size, anything = Builder(lanes), len(entry.maxima), [WORD - 1] * lanes
     if calls > 1:
         index = b.load("index", 0, [count - 1] * lanes)
-        given = LaneParameter("index", Kind.DATA, Storage(f"word_x{lanes}", (WORD - 1,) * lanes))
+        given = LaneParameter("index", Kind.DATA, Storage("word", (WORD - 1,)), count=lanes)
     else:
         index, given = b.bitwise(Code.SPREAD, parameter="index"), LaneParameter("index", Kind.INDEX)
     totals = dict.fromkeys(range(0, size, lanes), b.zero)
@@ -29,4 +29,4 @@ def scan(entry: Storage, count: int, lanes: int, calls: int) -> LaneRoutine:
         given,
     )
     summary = f"r = table[index]{', lane by lane' * (calls > 1)}. Reads all {count} entries."
-    return LaneRoutine(f"{entry.name}_lookup", summary, lanes, calls, parameters, b.finish(), None)
+    return LaneRoutine(f"{entry.name}_lookup", summary, lanes, calls, parameters, b.finish())

@@ -29,6 +29,7 @@ class SideBySide:
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
         """The parameters `in_words` are arrays of the scalar code's records."""
         forms = LaneForms(self.field, is_urgent=False)
+        constants = formula.constants_among(constants)
         names = {name: tuple(map(forms.constant, element)) for name, element in constants.items()}
         records = {each: self.layout(each, in_words) for each in formula.parameters if each.type != "flag"}
         homes = {name: (each, index) for each in records for index, name in enumerate(each.variables)}
@@ -50,10 +51,8 @@ class SideBySide:
         parameters = (
             records[x].describe(x) if x in records else LaneParameter(x.name, Kind.MASK) for x in formula.parameters
         )
-        lanes = self.field.lanes
-        return LaneRoutine(
-            self.name_of(formula.name), formula.summary, lanes, lanes, tuple(parameters), forms.b.finish(), formula
-        )
+        name, lanes, ops = self.name_of(formula.name), self.field.lanes, forms.b.finish()
+        return LaneRoutine(name, formula.summary, lanes, lanes, tuple(parameters), ops, formula, constants)
 
     def _result(self, forms: LaneForms, line: Statement, names: Mapping[str, Forms]) -> Forms:
         def settled(form: Form) -> Form:

@@ -121,6 +121,7 @@ class Module:
                 each.has_length = each.type == Slice(BYTE)
             return function
         function.unit = self.only_unit or owner.unit if declaration.is_shared else None  # type: ignore[attr-defined]
+        function.name += function.unit.suffix if function.unit else ""
         function.body = StatementReader(function, source, reader).read_body(node.body)
         check_secrecy(function)
         place_variables(function)

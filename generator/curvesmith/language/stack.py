@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from curvesmith.language.module import Module
 from curvesmith.language.tree import Declare, For, Function, RunTasks, Statement
-from curvesmith.language.types import Array, Record, Sizes
+from curvesmith.language.types import Array, Record, Sizes, Type, parts_of
 
 _ALIGNMENT = 16  # of an array on the stack
 _MOST_INLINED_BYTES = 160
@@ -44,12 +44,16 @@ def _variables(block: Sequence[Statement], sizes: Sizes) -> Depth:
             kind = (statement.variable if isinstance(statement, Declare) else statement.counter).type
             size = sizes.bytes(kind)
             if isinstance(kind, Array | Record):
-                unit = (kind.alignment if isinstance(kind, Record) else 0) + 2 * sizes.pointer_bytes
+                unit = _stated_alignment(kind) + 2 * sizes.pointer_bytes
                 objects += size + unit * bool(size % unit)
             else:
                 integers += size
         inner += [_variables(each, sizes) for each in statement.blocks()]
     return Depth(objects + deepest(inner).optimised, objects + integers + sum(each.unoptimised for each in inner))
+
+
+def _stated_alignment(kind: Type) -> int:
+    return max((each.alignment for each in parts_of(kind) if isinstance(each, Record)), default=0)
 
 
 def keeps_frame(function: Function, sizes: Sizes) -> bool:

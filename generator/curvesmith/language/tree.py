@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 from curvesmith.ir.field import Routine
+from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.language.types import FLAG, SIZE, Array, Integer, Record, Slice, Type
 from curvesmith.language.vocabulary import Declaration, Unit
 
@@ -257,6 +258,7 @@ class Function:
     declaration: Declaration = field(default_factory=Declaration)
     body: list[Statement] | None = None
     routine: Routine | None = None
+    lane_routine: Callable[[], LaneRoutine] | None = None  # which is lowered only if the module calls it
     model: Callable[..., Any] | None = None
     unit: Unit | None = None
     path: str = ""  # of its source

@@ -99,6 +99,7 @@ class Unit:
 
     name: str
     doc: str
+    suffix: str = ""  # of its functions' names, where another unit has the same procedures for other types
 
 
 @dataclass(frozen=True)

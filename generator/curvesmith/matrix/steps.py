@@ -12,7 +12,7 @@ from curvesmith.matrix import fingerprints
 from curvesmith.matrix.cache import Passes
 from curvesmith.matrix.cell import Cell, CellResult, Compiler, Outcome, Settings, StepResult
 from curvesmith.spec.document import load_spec
-from curvesmith.targets.registry import TARGETS, why_not_runnable
+from curvesmith.targets.registry import TARGETS, lacks_only_vectors, why_not_runnable
 from curvesmith.targets.target import Target
 from curvesmith.workers.children import Children
 
@@ -73,7 +73,11 @@ class _Run:
         return generated, *(self._known(step) or self._execute(step) for step in checks)
 
     def _known(self, step: _Step) -> StepResult | None:
-        if step.command == "test" and (reason := why_not_runnable(self._target())):
+        if (
+            step.command == "test"
+            and (reason := why_not_runnable(own := self._target()))
+            and not lacks_only_vectors(own)
+        ):
             return StepResult(step.name, Outcome.SKIPPED, reason)
         return StepResult(step.name, Outcome.CACHED) if self._passes.holds(self._key(step)) else None
 

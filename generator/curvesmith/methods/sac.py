@@ -108,7 +108,7 @@ class SignAligned(Method):
 
     def recode_routine(self) -> Routine:
         code, bits = IntegerRoutine(self.machine), self.signed_bits
-        subscalars = code.load("s", "subscalars", self.splitting.dimension, (1 << bits) - 1)
+        subscalars = code.load("s", f"subscalars{self.suffix}", self.splitting.dimension, (1 << bits) - 1)
         signs, sizes = [], []
         for j, s in enumerate(subscalars):
             signs.append(code.line(f"sign{j}", f"whether s{j} is negative", code.quotient(s, bits - 1)))
@@ -119,12 +119,12 @@ class SignAligned(Method):
             code.line(f"z{j}", f"|s{j}| + m", code.wrapping([(1, size), (1, m)], 0, self.columns))
             for j, size in enumerate(sizes[1:], 1)
         ]
-        code.store("r", "digit_rows", [m, *rows])
-        code.store("negative", "signs", signs)
+        code.store("r", f"digit_rows{self.suffix}", [m, *rows])
+        code.store("negative", f"negatives{self.suffix}", signs)
         summary = (
             "Row 0 of r marks the negative columns of |s0|, and row j is |sj| plus row 0. The signs go in negative."
         )
-        return code.finish("scalar_recode", summary)
+        return code.finish(f"scalar_recode{self.suffix}", summary)
 
     def readings(self) -> tuple[Reading, ...]:
         dimension, row = self.splitting.dimension, Polynomial.variable

@@ -58,6 +58,11 @@ def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str
     return GroupCode(book.layouts, book.formulas, constants, {}, general, book.fragments)
 
 
+def jacobian_conversions(group: GroupCode) -> dict[str, Formula]:
+    """Of a group in projective coordinates."""
+    return read_formulary(_formulas_file("projective-jacobian"), book=Formulary(dict(group.layouts), {})).formulas
+
+
 def plain_code(model: Model, group: GroupCode) -> GroupCode:
     """The formulas of plain points, whose additions share an inversion."""
     constants, texts = dict(group.constants), [_formulas_file(model.batch_formulas)]

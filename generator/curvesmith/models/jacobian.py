@@ -1,5 +1,7 @@
 """Jacobian coordinates on a short Weierstrass curve."""
 
+from collections.abc import Mapping
+
 from curvesmith.derive.forms import weierstrass_form
 from curvesmith.derive.shapes import Morphism
 from curvesmith.models.model import RationalModel
@@ -41,10 +43,10 @@ class Jacobian(RationalModel):
     def maps_entries(self, morphism: Morphism) -> bool:
         return morphism.even.degree == 1
 
-    def table_cost(self, costs: dict[str, float]) -> float:
+    def table_cost(self, costs: Mapping[str, float]) -> float:
         return 0 if self.has_frames else costs["fe_invert"]
 
-    def table_step_cost(self, costs: dict[str, float], is_progression: bool) -> float:
+    def table_step_cost(self, costs: Mapping[str, float], is_progression: bool) -> float:
         if is_progression:
             return costs["point_add_co_z"] + costs["entry_from_point"] + costs["fe_mul"]
         return super().table_step_cost(costs, is_progression) + 3 * costs["fe_mul"]

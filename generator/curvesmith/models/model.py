@@ -1,6 +1,7 @@
 """What a coordinate system gives the planner: formulas, their constants, and when they are safe."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -49,11 +50,11 @@ class Model(ABC):
         """Whether the map, on the form's curve, just scales the members of an entry."""
         return False
 
-    def table_cost(self, costs: dict[str, float]) -> float:
+    def table_cost(self, costs: Mapping[str, float]) -> float:
         """The work that all the tables of one multiplication share."""
         return 0
 
-    def table_step_cost(self, costs: dict[str, float], is_progression: bool) -> float:
+    def table_step_cost(self, costs: Mapping[str, float], is_progression: bool) -> float:
         """The work for one summed entry, given that of each routine."""
         return costs["point_add_entry"] + costs["entry_from_point"]
 
@@ -91,10 +92,10 @@ class AffineEntries(Model):
 
     addition_is_complete = False
 
-    def table_cost(self, costs: dict[str, float]) -> float:
+    def table_cost(self, costs: Mapping[str, float]) -> float:
         return costs["fe_invert"]
 
-    def table_step_cost(self, costs: dict[str, float], is_progression: bool) -> float:
+    def table_step_cost(self, costs: Mapping[str, float], is_progression: bool) -> float:
         return costs["point_add_distinct"] + costs["entry_from_point"] + 3 * costs["fe_mul"]
 
 

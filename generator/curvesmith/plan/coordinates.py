@@ -14,7 +14,7 @@ from curvesmith.models.mumford import Mumford
 from curvesmith.models.projective import Projective
 
 MODELS: tuple[type[Model], ...] = (Jacobian, Projective, Extended, Inverted, Lambda, LopezDahab, Mumford)
-_DOUBLINGS_PER_ADDITION = 4.5  # in one dimension, for the usual windows of 4 and 5
+DOUBLINGS_PER_ADDITION = 4.5  # in one dimension, for the usual windows of 4 and 5
 
 
 def rank_models(curve: Curve, wanted: str, tuned: str | None) -> tuple[tuple[Model, float], ...]:
@@ -32,7 +32,7 @@ def _counted_cost(model: Model) -> float:
         weighted_count(formula, constants, model.curve.field.prime)
         for formula in (partial_form(book, "point_double"), book.formulas["point_add_entry"])
     )
-    return _DOUBLINGS_PER_ADDITION / model.curve.splitting.dimension * doubling + addition
+    return DOUBLINGS_PER_ADDITION / model.curve.splitting.dimension * doubling + addition
 
 
 def loop_price(group: GroupCode, dimension: int, field: FieldCode) -> float:
@@ -42,4 +42,4 @@ def loop_price(group: GroupCode, dimension: int, field: FieldCode) -> float:
         routine_cost(field.lower(group.formulas[group.aliases.get(name, name)], group.constants))
         for name in ("point_double_partial", shortest)
     )
-    return _DOUBLINGS_PER_ADDITION / dimension * doubling + addition
+    return DOUBLINGS_PER_ADDITION / dimension * doubling + addition

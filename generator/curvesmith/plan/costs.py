@@ -1,5 +1,6 @@
 """The cost model: estimated instructions, from those of the lowered routines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +18,7 @@ _LOOK_UP = 12  # one step of a linear map from a table, besides a load for each 
 
 @dataclass(frozen=True)
 class Costs:
-    routines: dict[str, float]
+    routines: Mapping[str, float]
     model: Model
     group: GroupCode
     target: Target

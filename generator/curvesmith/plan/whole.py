@@ -10,15 +10,24 @@ from curvesmith.derive.curve import Curve
 from curvesmith.errors import RefusalError
 from curvesmith.ir.field import FieldMeaning, Routine
 from curvesmith.ir.formula import Element, Formula
+from curvesmith.ir.integers import routine_cost
+from curvesmith.lanes.across import Across
+from curvesmith.lanes.routines import Lanes
+from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.methods.membership import residue_tests
 from curvesmith.methods.scalar_code import Split
+from curvesmith.models.edwards import Extended
 from curvesmith.models.group_code import GroupCode, group_code, more_formulas
+from curvesmith.models.jacobian import Jacobian
 from curvesmith.models.model import Model
+from curvesmith.models.projective import Projective
 from curvesmith.plan.choice import Choice, Contract, Lowered
-from curvesmith.plan.coordinates import loop_price, rank_models
+from curvesmith.plan.coordinates import DOUBLINGS_PER_ADDITION, loop_price, rank_models
 from curvesmith.plan.costs import Costs
 from curvesmith.plan.field import FieldPlan, plan_field, routine_costs
+from curvesmith.plan.lanes import WORTHWHILE, LanePrices, cheapest_lanes, lane_options
 from curvesmith.plan.request import Request
+from curvesmith.spec.tuning import Choices, LaneChoices
 
 _MOST_CRAMPED_BITS = 288
 
@@ -39,7 +48,33 @@ class Plan:
         self.name, self.prefix, self.target = request.name, request.prefix, request.target
         self.preferences, self.choices = request.preferences, request.choices
         self.components: list[Any] = []  # the classes of those that are in the library
+        self.suffix = ""  # of the names of its routines on scalars
+        self.lanes: Lanes | None = None  # if it is the view of another plan that `packed` or `side_by_side` gives
         self._chosen: dict[object, Any] = {}
+
+    @property
+    def may_use_vectors(self) -> bool:
+        return bool(self.target.vectors) and self.preferences.optimize == "speed" and not self.lanes
+
+    @cached_property
+    def lanes_side_by_side(self) -> Lanes | None:
+        """For a call in each lane. None if that cannot be."""
+        tuned, unit = self.choices.side_by_side, self.target.vectors
+        if not unit or not self.may_use_vectors or tuned.lanes == 0:
+            return None
+        options = lane_options(SideBySide, self.field.code, self.target, tuned.lanes or unit.lanes)
+        return cheapest_lanes(options, tuned, self._price_side_by_side)
+
+    def gains_in_lanes(self, lanes: Lanes | None, lowered: Lowered, names: Sequence[str]) -> bool:
+        """Whether these routines are faster there. A tuning that names a number of lanes has measured that."""
+        own = [each for each in lowered.routines if each.name in names]
+        if not lanes or (self.choices.packed if lanes.calls == 1 else self.choices.side_by_side).lanes:
+            return bool(lanes)
+        cost = sum(lanes.cost(lowered.code.formulas[each.name], lowered.code.constants) for each in own)
+        return cost < WORTHWHILE * sum(map(routine_cost, own))
+
+    def _price_side_by_side(self, lanes: Lanes) -> float:
+        return sum(lanes.cost(self.field.formulas.formulas[each], {}) for each in ("fe_mul", "fe_square", "fe_sub"))
 
     def find(self, component: Chooser[C_co]) -> C_co | None:
         """None if it is left out."""
@@ -107,6 +142,63 @@ class CurvePlan(Plan):
         self._law = self.lower(group)
         self.costs = self.priced(self._law, Costs(field.costs, self.model, group, target, field.limbs))
 
+    def _price_side_by_side(self, lanes: Lanes) -> float:
+        if not self._has_lane_formulas:
+            return super()._price_side_by_side(lanes)
+        return lanes.cost(self.group.formulas["point_double"], self.group.constants)
+
+    @property
+    def _has_lane_formulas(self) -> bool:
+        """The others test for 0 on the way, or have no complete addition that packs."""
+        return isinstance(self.model, Jacobian | Projective | Extended)
+
+    @cached_property
+    def side_by_side(self) -> "CurvePlan | None":
+        """This plan as it would be with a call in each lane. Its costs are for each call."""
+        lanes = self.lanes_side_by_side if self._has_lane_formulas else None
+        return self._viewed(lanes, self.model, self.group, self.choices.side_by_side) if lanes else None
+
+    @cached_property
+    def packed(self) -> "CurvePlan | None":
+        """This plan as it would be with the products of one call across the lanes.
+
+        A Jacobian doubling is three or four products deep. A projective one is two or three, and its addition is
+        complete, so that is taken unless the spec names the coordinates.
+        """
+        tuned, unit, model, group = self.choices.packed, self.target.vectors, self.model, self.group
+        if not unit or not self.may_use_vectors or tuned.lanes == 0 or not self._has_lane_formulas:
+            return None
+        if isinstance(model, Jacobian):
+            if self.preferences.coordinates != "auto":
+                return None
+            group = group_code(model := Projective(self.curve, model.form), ())
+
+        def price(lanes: Lanes) -> float:
+            doubling, addition = (
+                lanes.cost(group.formulas[x], group.constants) for x in ("point_double", "point_add_entry")
+            )
+            return DOUBLINGS_PER_ADDITION / self.curve.splitting.dimension * doubling + addition
+
+        lanes = cheapest_lanes(
+            lane_options(Across, self.field.code, self.target, tuned.lanes or unit.lanes // 2), tuned, price
+        )
+        # A coordinate that is left out would only leave its lane empty.
+        partial_forms = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
+        return (
+            self._viewed(lanes, model, replace(group, aliases=group.aliases | partial_forms), tuned) if lanes else None
+        )
+
+    def _viewed(self, lanes: Lanes, model: Model, group: GroupCode, tuned: LaneChoices) -> "CurvePlan":
+        view = CurvePlan.__new__(CurvePlan)
+        Plan.__init__(view, self.request, self.field, self.offered)
+        view.curve, view.model, view.group, view.lanes = self.curve, model, group, lanes
+        view.suffix = "_packed" if lanes.calls == 1 else f"_x{lanes.calls}"
+        view.choices = Choices(method=tuned.method, window=tuned.window, fused=False)
+        formulas, aliases = self.field.formulas.formulas | group.formulas, self.field.formulas.aliases | group.aliases
+        prices = LanePrices(lanes, formulas, group.constants, aliases, self.field.costs["fe_invert"])
+        view.costs = Costs(prices, model, group, self.target, lanes.field.limbs.count)
+        return view
+
     def read(self, text: str, **constants: Element) -> GroupCode:
         """A component's own formulas."""
         return more_formulas(self.model, self.group, text, constants)
@@ -118,7 +210,7 @@ class CurvePlan(Plan):
     def priced(self, lowered: Lowered, costs: Costs) -> Costs:
         """With these routines too."""
         more = routine_costs(lowered.routines, lowered.code.aliases, self.field.code, self.target)
-        return replace(costs, routines=costs.routines | more, group=costs.group | lowered.code)
+        return replace(costs, routines={**costs.routines, **more}, group=costs.group | lowered.code)
 
     @property
     def _lowered(self) -> list[Lowered]:

@@ -37,6 +37,19 @@ MAX_WIDTH = 8  # of a window or a comb
 _Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 
 
+class LaneChoices(BaseModel):
+    """Of the code on vectors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    lanes: Literal[0, 4, 8] | None = None  # 0 keeps the scalar code
+    limb_bits: Annotated[int, Field(ge=1, le=52)] | None = None
+    karatsuba: bool | None = None
+    eager: bool | None = None  # whether each product is carried at once
+    method: str | None = None
+    window: _Width | None = None
+
+
 class Choices(BaseModel):
     """What is left out is the cost model's choice. So is anything that the spec rules out."""
 
@@ -52,6 +65,8 @@ class Choices(BaseModel):
     inlined: bool | None = None  # whether, in a wide field, the steps of loops hold their products or call them
     lag: Annotated[int, Field(ge=0, le=MAX_LAG)] = 0  # how many other steps may come between a step and its user
     comb_teeth: _Width | None = None
+    packed: LaneChoices = LaneChoices()  # one call, with its products across the lanes
+    side_by_side: LaneChoices = LaneChoices()  # a call in each lane
     processor: str = ""  # on which they were measured
 
 

@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from dataclasses import replace
 from functools import cache
 
 from archspec.cpu.detect import detected_info
@@ -10,13 +11,11 @@ from curvesmith.errors import InputError
 from curvesmith.targets.portable import PORTABLE32, PORTABLE64, WASM32
 from curvesmith.targets.risc.targets import AARCH64, AVR, CORTEX_M4
 from curvesmith.targets.target import Target
-from curvesmith.targets.x86.unit import X86_64_ADX, X86_64_DISPATCH, X86_64_VPCLMUL
+from curvesmith.targets.x86.unit import X86_64_ADX, X86_64_AVX512, X86_64_DISPATCH, X86_64_VPCLMUL
 
 NATIVE = "native"
-TARGETS = {
-    target.name: target
-    for target in (X86_64_VPCLMUL, X86_64_ADX, X86_64_DISPATCH, AARCH64, CORTEX_M4, AVR, PORTABLE64, PORTABLE32, WASM32)
-}
+_X86_64 = X86_64_AVX512, X86_64_VPCLMUL, X86_64_ADX, X86_64_DISPATCH
+TARGETS = {target.name: target for target in (*_X86_64, AARCH64, CORTEX_M4, AVR, PORTABLE64, PORTABLE32, WASM32)}
 
 
 @cache
@@ -48,6 +47,13 @@ def why_not_runnable(target: Target) -> str | None:
     return f"this CPU lacks {', '.join(missing)}" if missing else None
 
 
+def lacks_only_vectors(target: Target) -> bool:
+    """Then the library can run here with its vector routines on the prover's model."""
+    own = target.vectors.cpu_features if target.vectors else ()
+    rest = replace(target, cpu_features=tuple(each for each in target.cpu_features if each not in own))
+    return bool(why_not_runnable(target)) and not why_not_runnable(rest)
+
+
 def find_target(name: str, is_binary: bool = False) -> Target:
     if name != NATIVE and name not in TARGETS:
         raise InputError(f"there is no target {name!r}; choose from {', '.join([NATIVE, *TARGETS])}")
@@ -62,7 +68,8 @@ def _native(is_binary: bool) -> Target:
     """It asks no more of the CPU than the field has a use for, and nothing that the system cannot confirm."""
     if not sys.maxsize >> 32:  # The kernel may have 64 bits where the programs, and so the compiler, have 32.
         return PORTABLE32
-    for target in (*[X86_64_VPCLMUL] * is_binary, X86_64_ADX, AARCH64):
+    has_vectors = bool(X86_64_AVX512.vectors and X86_64_AVX512.vectors.is_measured)
+    for target in (*[X86_64_AVX512] * has_vectors, *[X86_64_VPCLMUL] * is_binary, X86_64_ADX, AARCH64):
         fitted = _for_field(target, is_binary)
         if not is_emulated(fitted) and not why_not_runnable(fitted):
             if not fitted.cpu_features or _host_features():

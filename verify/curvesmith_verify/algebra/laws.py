@@ -1,6 +1,6 @@
 """Proves the doublings, additions and changes of layout, for all points and scales at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import product
 
@@ -21,8 +21,9 @@ COMPLETE = ("extended", "projective")
 """The coordinates in which the claims show that `point_add_entry` is right for all points of the subgroup."""
 
 
-def law_obligations(facts: GroupFacts) -> Iterator[Obligation]:
-    for name in facts.formulas:
+def law_obligations(facts: GroupFacts, names: Iterable[str] = ()) -> Iterator[Obligation]:
+    """By default, for all the formulas."""
+    for name in names or facts.formulas:
         if name in maps.CONVERSIONS or name.partition("_")[2] in facts.eigenvalues:
             yield Obligation(
                 "law", f"{name} is the homomorphism that it should be", partial(maps.prove_map, facts, name)
@@ -126,6 +127,16 @@ class _Laws:
         self._copies(self._chart.negative(self._p), self._as(self._inputs[0], self._p))
 
     plain_negate = point_negate
+
+    def point_from_jacobian(self) -> None:
+        jacobian = self._group.chart_of(self._facts.inner, "jacobian")
+        result = self._gives(self._p, jacobian.members("XYZ", self._p, self._z1))
+        self._has_denominator(result["Z"], self._chart.one, (3, 0))
+
+    def point_to_jacobian(self) -> None:
+        result = self._group.members(self._name, self._first)
+        require_point(self._group.chart_of(self._facts.inner, "jacobian"), result, self._p)
+        self._has_denominator(result["Z"], self._chart.one, (1, 0))
 
     def point_double(self) -> None:
         result = self._gives(self._chart.sum(self._p), self._first)

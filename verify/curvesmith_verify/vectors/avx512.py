@@ -14,8 +14,14 @@ from curvesmith_verify.vectors.graph import Op
 from curvesmith_verify.vectors.machine import ALIGNMENT, FRAME, UNALIGNED, Address, Machine, words_of
 
 _LANEWISE = {
-    "vpaddq": Op.ADD, "vpsubq": Op.SUB, "vpmullq": Op.MUL, "vpsllvq": Op.SHL, "vpsrlvq": Op.SHR,
-    "vpandq": Op.AND, "vporq": Op.OR, "vpxorq": Op.XOR,
+    "vpaddq": Op.ADD,
+    "vpsubq": Op.SUB,
+    "vpmullq": Op.MUL,
+    "vpsllvq": Op.SHL,
+    "vpsrlvq": Op.SHR,
+    "vpandq": Op.AND,
+    "vporq": Op.OR,
+    "vpxorq": Op.XOR,
 }
 _SHIFTS = {"vpsllq": Op.SHL, "vpsrlq": Op.SHR}
 _PRODUCTS = {"vpmadd52luq": Op.LOW_PRODUCT, "vpmadd52huq": Op.HIGH_PRODUCT}

@@ -63,7 +63,7 @@ class Congruences:
                         heapq.heappush(order, -each)
                     waiting[each] = waiting.get(each, 0) + c * factor
             elif c:
-                result.rest[node] = c
+                result.rest[node] = (result.rest.get(node, 0) + c) % modulus
         return result
 
     def _is_exact(self, node: int, quotient: Quotient) -> bool:

@@ -100,7 +100,7 @@ class Integers:
         return Sum(product=(a, b))
 
     def _rest_of_division(self, a: int, b: int) -> Interval | None:
-        """Of a - b, if b comes from a alone by scaling and rounding down, as a multiple of an estimated quotient does."""
+        """Of a - b, if b comes from a alone by scaling and rounding down, like an estimate of a multiple."""
         slope, least, most = Fraction(1), Fraction(0), Fraction(0)  # b is slope times the node, plus from least to most
         while b != a:
             meaning = self.meanings[b]

@@ -13,7 +13,7 @@ from curvesmith_verify.code.call import unsupported
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 from curvesmith_verify.vectors.avx512 import run_function
 from curvesmith_verify.vectors.congruence import Congruences
-from curvesmith_verify.vectors.graph import Graph, Op
+from curvesmith_verify.vectors.graph import ONES, Graph, Op
 from curvesmith_verify.vectors.inequalities import is_always_within
 from curvesmith_verify.vectors.integers import Integers
 from curvesmith_verify.vectors.linear import ONE, Atoms, Element, Form, combination
@@ -55,7 +55,7 @@ def maxima_of(parameters: Sequence[LaneParameter]) -> dict[Slot, int]:
 
 
 def specialised(source: Graph, roots: Sequence[int], leaves: Mapping[int, Hashable]) -> tuple[Graph, list[int]]:
-    """Each of the `leaves` becomes that constant, or the input with that key. Each low part gets its high part first."""
+    """Each of the `leaves` becomes that constant, or the input with that key. A low part follows its high part."""
     graph, new = Graph(), dict[int, int]()
     for number in source.cone(roots):
         op, args, key = source.nodes[number]
@@ -79,6 +79,7 @@ def specialised(source: Graph, roots: Sequence[int], leaves: Mapping[int, Hashab
 
 def prove_lane_routine(data: bytes, symbol: str, routine: LaneRoutine, field: FieldMeaning) -> None:
     assert routine.formula
+    field = replace(field, constants=dict(routine.constants))
     machine = run_function(data, symbol, routine.parameters)
     stated = [(x.name, x.is_output, x.type == "flag") for x in routine.formula.parameters]
     require(stated == [(x.name, x.is_output, not x.storage) for x in routine.parameters], "it has other parameters")
@@ -114,6 +115,8 @@ class _Case:
         ]
         for name, offset in slots:
             require((name, offset) in machine.stored, f"it leaves word {offset} of {name} unset")
+        # Where the whole integer has a bound, that of each word follows from it. `prove_storages` checks so.
+        self._bounded = {each.parameter.name for each in self._outputs if each.storage.most}
         self._keys: dict[Slot, Hashable] = {x: x for x in maxima} if routine.calls == 1 else {}
         self._keys |= {x: (y.variable, y.place.coefficient, i) for y in self._inputs for i, x in enumerate(y.slots)}
         self._maxima = {key: maxima[slot] for slot, key in self._keys.items()}
@@ -130,7 +133,7 @@ class _Case:
             raise unsupported("one call's result depends on another's operands")
         integers, atoms = Integers(self.graph, self._maxima), Atoms(field)
         for (name, offset), (node, most) in self._stored.items():
-            integers.require_within(node, most, f"word {offset} of {name}")
+            integers.require_within(node, ONES if name in self._bounded else most, f"word {offset} of {name}")
         given = [atoms.fresh() for _ in self._inputs]
         expected = _expected(self._formula, atoms, zip(self._inputs, given, strict=True), self._flags)
         inputs = [
@@ -200,22 +203,6 @@ def _look_for_a_fault(routine: LaneRoutine, formula: Formula, machine: Machine, 
 
 def _value(integer: Integer, words: Mapping[Slot, int]) -> int:
     return sum(words[slot] * weight for slot, weight in zip(integer.slots, integer.weights, strict=True))
-
-
-def prove_lane_scan(data: bytes, symbol: str, routine: LaneRoutine) -> None:
-    """The index is a symbol while the code runs, so no access can depend on it."""
-    machine, (result, table, index) = run_function(data, symbol, routine.parameters), routine.parameters
-    assert result.storage
-    size, source = len(result.storage.maxima), machine.graph
-    for call in range(routine.calls):
-        # Any word belongs to a lone call. Otherwise the places say whose it is.
-        offsets = [*range(size)] if routine.calls == 1 else [x for y in integers_of([result], call) for _, x in y.slots]
-        require(all((result.name, each) in machine.stored for each in offsets), "it leaves a word of its result unset")
-        roots = [machine.stored[result.name, each] for each in offsets]
-        for entry in range(table.count):
-            graph, found = specialised(source, roots, {source.input((index.name, call)): entry})
-            wanted = [graph.input((table.name, entry * size + each)) for each in offsets]
-            require(found == wanted, f"it does not give entry {entry} of {table.count}")
 
 
 def interface_of(routine: LaneRoutine) -> LaneRoutine:

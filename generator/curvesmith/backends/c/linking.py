@@ -84,7 +84,7 @@ class Linking:
         headers |= {x.runtime_header for each in functions for x in self._needs[each] if isinstance(x, Record)}
         if any(each.is_wiped or "parallel" in headers for each in functions):
             headers.add("wipe")
-        return sorted(headers - {"", "internal", "runtime", "declassify"})
+        return sorted(headers - {"", "internal", "runtime", "declassify", "lanes"})
 
     def units_used_by(self, file: str) -> set[str]:
         functions = [each for each in self.contents[file].values() if isinstance(each, Function)]

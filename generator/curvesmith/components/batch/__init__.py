@@ -1,15 +1,17 @@
 """Many key exchanges at once, in constant time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from curvesmith.algorithms.shared_inversion import SharedInversion
 from curvesmith.algorithms.values import Fe, FieldBytes, Point, ScalarBytes
 from curvesmith.algorithms.words import clear_if, clear_scratch
 from curvesmith.components.batch.affine_steps import AffineSteps
 from curvesmith.components.batch.choice import TWIN_ROUTINE, Sharing, choose_batch
+from curvesmith.components.batch.in_lanes import InLanes, Products
 from curvesmith.components.batch.workspace import Workspace
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.ecdh import Ecdh
@@ -48,6 +50,8 @@ _IN_AFFINE_STEPS = (
 )
 _EXCEPTIONAL_SCALARS = 4
 
+T = TypeVar("T", bound=Products)
+
 
 @dataclass(frozen=True)
 class BatchCases:
@@ -64,9 +68,18 @@ class Batch(CurveComponent):
         self._ecdh, self._mul = library[Ecdh], library[Multiplication].method
         self._inversion, self._twin = SharedInversion(self.f), self.g.routines.get(TWIN_ROUTINE)
         self._affine = choice.affine and AffineSteps(self.g, choice.affine, self._inversion)
-        self._group = Constant("GROUP", 128 if choice.affine else 32)
+        self._group = Constant("GROUP", 128 if choice.affine or choice.side_by_side else 32)
+        self._point_mul, self._has_vectors = library[Multiplication].point_mul, library.paths.has_vectors
+        self._fewest = Constant("FEWEST_IN_LANES", choice.fewest_side_by_side, "Fewer are quicker one by one.")
+        self._in_lanes = InLanes(self._lane_method) if choice.side_by_side else None
         doc = "Many key exchanges at once, in constant time. They are taken in groups, which share their inversions."
-        self.unit = Unit("batch", doc + _IN_LANES * choice.uses_lanes + _IN_AFFINE_STEPS * bool(choice.affine))
+        self.unit = Unit("batch", doc + _IN_LANES * choice.uses_twins + _IN_AFFINE_STEPS * bool(choice.affine))
+
+    @property
+    def _lane_method(self) -> WindowedMul:
+        method = self.library.side_by_side[Multiplication].method
+        assert isinstance(method, WindowedMul)
+        return method
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Sharing | None:
@@ -82,7 +95,8 @@ class Batch(CurveComponent):
     def _cases(self) -> BatchCases:
         affine, order = self._choice.affine, self.plan.curve.order
         scalars = [0, 1, order, order - 1]
-        if method := affine.method if affine else self.plan[Multiplication].chosen.windowed:
+        own = affine.method if affine else self.plan[Multiplication].chosen.windowed
+        for method in filter(None, (own, self._in_lanes.method if self._in_lanes else None)):
             scalars += method.exceptional_scalars()[:_EXCEPTIONAL_SCALARS]
             scalars += islice(method.decomposition.extreme_scalars(nearest_only=True), 2 * _EXCEPTIONAL_SCALARS)
         scalars += affine.exceptional_scalars()[:_EXCEPTIONAL_SCALARS] if affine else []
@@ -90,6 +104,9 @@ class Batch(CurveComponent):
         return BatchCases(encoded, int(self._group))
 
     def claims(self, premises: Premises) -> Iterator[Obligation]:
+        if self._in_lanes:
+            for each in self._lane_method.claims(premises):
+                yield replace(each, claim=each.claim.replace("of mul", "of ecdh_batch in lanes"))
         if (affine := self._choice.affine) and can_fail(self.plan):
             whole, window, complete = (
                 relations_of_images(self.plan, premises),
@@ -103,7 +120,9 @@ class Batch(CurveComponent):
                 yield claim(f"no addition of ecdh_batch is exceptional{before_the_last(complete, 'window')}", proof)
 
     def facts(self) -> Facts:
-        return [("Batch", self._choice.description)]
+        ranking = self._choice.side_by_side
+        in_lanes = [("Batch in lanes", f"{self.plan.lanes_side_by_side}; {ranking.chosen}")] if ranking else []
+        return [*[("Batch", self._choice.description)] * bool(self.plan.target.paths or not ranking), *in_lanes]
 
     @procedure()
     def lay_out(self, group: Size, scratch: Out[Secret[Scratch]]) -> Secret[Workspace]:
@@ -131,7 +150,25 @@ class Batch(CurveComponent):
             for i in range(0, count - 1, 2):
                 self._mul.point_mul_twin(self._twin, w.points[i:], scalars[i:])
         for i in range(count - count % 2 if self._twin else 0, count):
-            w.points[i] = self._mul.point_mul(w.points[i], scalars[i])
+            w.points[i] = self._point_mul(w.points[i], scalars[i])
+
+    @procedure()
+    def multiply_in_lanes(
+        self,
+        w: Out[Secret[Workspace]],
+        products: Out[Secret[Slice[T]]],
+        scalars: Secret[Slice[ScalarBytes]],
+        count: Size,
+    ) -> None:
+        in_lanes = self._in_lanes
+        assert in_lanes
+        for first in range(0, count, in_lanes.lanes):
+            size = min(count - first, in_lanes.lanes)
+            if size >= self._fewest:
+                in_lanes.multiply(w.points[first:], scalars[first:], size, products[0])
+            else:
+                for i in range(first, count):
+                    w.points[i] = self._point_mul(w.points[i], scalars[i])
 
     @procedure(keeps_frame=True)
     def write_results(self, w: Out[Secret[Workspace]], out: Out[Secret[Slice[FieldBytes]]], count: Size) -> None:
@@ -165,11 +202,15 @@ class Batch(CurveComponent):
         w = self.lay_out(min(len(peers), self._group), scratch)
         if self._affine:
             memory = self._affine.lay_out(min(len(peers), self._group), scratch)
+        if self._in_lanes:
+            for_lanes = self._in_lanes.lay_out(scratch)
         any_fails: Byte = 0
         for first in range(0, len(peers), self._group):
             size = min(len(peers) - first, self._group)
             self.read_peers(w, peers[first:], size)
-            if self._affine:
+            if self._in_lanes and self._has_vectors():
+                self.multiply_in_lanes(w, for_lanes.products, scalars[first:], size)
+            elif self._affine:
                 self._affine.multiply_all(w, memory, scalars[first:], size)
             else:
                 self.multiply_each(w, scalars[first:], size)
@@ -188,4 +229,6 @@ class Batch(CurveComponent):
         _ = self.lay_out(min(count, self._group), scratch)
         if self._affine:
             _ = self._affine.lay_out(min(count, self._group), scratch)
+        if self._in_lanes:
+            _ = self._in_lanes.lay_out(scratch)
         return scratch.used + SCRATCH_ALIGNMENT

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
 from itertools import product
+from math import ceil
 
-from curvesmith.components.mul.choice import WINDOW_ROUTINE, Ranking
+from curvesmith.components.mul import Multiplication
+from curvesmith.components.mul.choice import WINDOW_ROUTINE, Ranking, faster_in_lanes
 from curvesmith.ir.formula import twinned
 from curvesmith.methods.regular import Regular
 from curvesmith.methods.scalar_code import Split
@@ -47,14 +49,16 @@ class AffineShape:
 @dataclass(frozen=True)
 class Sharing(Choice):
     affine: AffineShape | None = None
+    side_by_side: Ranking | None = None  # for a multiplication in each lane, if that is faster
+    fewest_side_by_side: int = 0  # of those, below which single ones are
 
     @property
-    def uses_lanes(self) -> bool:
+    def uses_twins(self) -> bool:
         return bool(self.lowered) and not self.affine
 
     @property
     def splits(self) -> Sequence[Split]:
-        return [self.affine.split] if self.affine else []
+        return [*([self.affine.split] if self.affine else []), *(self.side_by_side.splits if self.side_by_side else ())]
 
     @property
     def scans(self) -> Mapping[str, set[int]]:
@@ -64,10 +68,20 @@ class Sharing(Choice):
     def description(self) -> str:
         if self.affine:
             return f"affine steps, window {self.affine.method.window}"
-        return "two at a time, in vector lanes" if self.uses_lanes else "one inversion for many"
+        return "two at a time, in vector lanes" if self.uses_twins else "one inversion for many"
 
 
 def choose_batch(plan: CurvePlan, single: Ranking) -> Sharing:
+    view, alone = plan.side_by_side, (single.packed or single).chosen.cost
+    ranking = faster_in_lanes(view, Multiplication, alone, bool(plan.choices.side_by_side.lanes))
+    if not (ranking and view and view.lanes):
+        return _scalar_sharing(plan, single) if plan.target.paths or not single.packed else Sharing()
+    fewest = min(view.lanes.calls, ceil(view.lanes.calls * ranking.chosen.cost / alone))
+    scalar = _scalar_sharing(plan, single) if plan.target.paths else Sharing()
+    return replace(scalar, side_by_side=ranking, fewest_side_by_side=fewest)
+
+
+def _scalar_sharing(plan: CurvePlan, single: Ranking) -> Sharing:
     costs, field = plan.costs, plan.field.code
     if plan.preferences.optimize != "speed":
         return Sharing()

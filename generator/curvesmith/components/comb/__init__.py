@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any
 
+from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.values import Affine, Point, ScalarBytes
 from curvesmith.algorithms.words import mask_of
 from curvesmith.components.comb.choice import BaseTable, choose_comb
@@ -77,10 +78,10 @@ class FixedBase(CurveComponent):
         return choose_comb(plan)
 
     def _name_shape(self, comb: Comb) -> None:
-        self._spacing, self._blocks = Constant("SPACING", comb.spacing), Constant("BLOCKS", len(comb.blocks))
+        self.spacing, self.blocks = Constant("SPACING", comb.spacing), Constant("BLOCKS", len(comb.blocks))
         self._teeth, self._top_teeth = Constant("TEETH", comb.teeth), Constant("TOP_TEETH", len(comb.blocks[-1]))
         complete = 0 if self.plan.model.addition_is_complete else comb.complete_steps
-        self._complete = Constant("COMPLETE_STEPS", complete, _WHY_COMPLETE)
+        self.complete = Constant("COMPLETE_STEPS", complete, _WHY_COMPLETE)
         (contract,) = self._choice.contracts
         self._split, self._recode = (self.g.routines[each.name] for each in contract.routines)
 
@@ -99,9 +100,9 @@ class FixedBase(CurveComponent):
 
     def claims(self, premises: Premises) -> Iterator[Obligation]:
         if (comb := self._comb) and can_fail(self.plan):
-            (bound,), safe = self._choice.splits[0].contract.bounds, comb.steps - int(self._complete)
+            (bound,), safe = self._choice.splits[0].contract.bounds, comb.steps - int(self.complete)
             proof = partial(prove_comb, premises.stated.order, bound, comb.columns, list(comb.step_masks()), safe)
-            ending = before_the_last(int(self._complete), "addition")
+            ending = before_the_last(int(self.complete), "addition")
             yield claim(f"no addition of mul_base is exceptional{ending}", proof)
 
     def facts(self) -> Facts:
@@ -127,10 +128,10 @@ class FixedBase(CurveComponent):
     @procedure()
     def fetch(self, row: Secret[Slice[Word]], block: Size, round_: Size) -> tuple[Secret[Affine], Secret[Flag]]:
         """The row marks negative columns. If the top tooth's is, so is the entry that the complement names."""
-        teeth: Size = self._top_teeth if block == self._blocks - 1 else self._teeth
+        teeth: Size = self._top_teeth if block == self.blocks - 1 else self._teeth
         index: Word = 0
         for tooth in range(teeth):
-            column = (block * self._teeth + tooth) * self._spacing + round_
+            column = (block * self._teeth + tooth) * self.spacing + round_
             index |= (row[column // WORD_BITS] >> column % WORD_BITS & 1) << tooth
         negate, entries = Flag(index >> (teeth - 1)), Size(1) << (teeth - 1)
         table = self._table[block << (self._teeth - 1) :]
@@ -145,21 +146,29 @@ class FixedBase(CurveComponent):
         whole = g.scalar_from_bytes(k)
         odd = self._split(whole)
         rows = self._recode(odd)
-
-        q, negate = self.fetch(rows.limbs[0], self._blocks - 1, self._spacing - 1)
-        total = g.from_affine(q, negate)
-        for step in reversed(range(self._spacing * self._blocks - 1)):
-            q, negate = self.fetch(rows.limbs[0], step % self._blocks, step // self._blocks)
-            if step % self._blocks == self._blocks - 1:
-                total = g.double(total)
-            if self._complete and step < self._complete:
-                addend = g.from_affine(q, negate)
-                total = g.add(total, addend)
-            else:
-                total = g.add_affine(total, q, negate)
-        return total
+        if self._choice.is_packed and self.library.paths.has_vectors():
+            packed = self.library.packed_group
+            total = sum_comb(packed, self, rows.limbs[0])
+            return packed.leave(total)
+        return sum_comb(g, self, rows.limbs[0])
 
     @export()
     def mul_base(self, k: Secret[ScalarBytes]) -> Secret[Point]:
         """r = [k]G, for the generator G."""
         return self.point_mul_base(k)
+
+
+@procedure()
+def sum_comb(g: Group, comb: FixedBase, row: Secret[Slice[Word]]) -> Secret[Point]:
+    q, negate = comb.fetch(row, comb.blocks - 1, comb.spacing - 1)
+    total = g.from_affine(q, negate)
+    for step in reversed(range(comb.spacing * comb.blocks - 1)):
+        q, negate = comb.fetch(row, step % comb.blocks, step // comb.blocks)
+        if step % comb.blocks == comb.blocks - 1:
+            total = g.double(total)
+        if not g.model.addition_is_complete and comb.complete and step < comb.complete:
+            addend = g.from_affine(q, negate)
+            total = g.add(total, addend)
+        else:
+            total = g.add_affine(total, q, negate)
+    return total

@@ -10,6 +10,7 @@ from curvesmith.methods.images import MAX_ENTRIES
 from curvesmith.methods.scalar_code import Split
 from curvesmith.plan import Choice, CurvePlan
 from curvesmith.plan.costs import FRUGAL_TABLE_BYTES, Costs
+from curvesmith.plan.lanes import WORTHWHILE
 
 _NEARLY_AS_FAST = 1.03  # a smaller comb is taken if it is within this of the fastest
 
@@ -19,6 +20,7 @@ class BaseTable(Choice):
     comb: Comb | None = None  # None if mul_base is to use mul
     split: Split | None = None
     size: int = 0  # in bytes
+    is_packed: bool = False  # whether its sums have their products across the lanes
 
     @property
     def splits(self) -> Sequence[Split]:
@@ -56,7 +58,9 @@ def choose_comb(plan: CurvePlan) -> BaseTable:
     priced = [each for each in priced if each[0].teeth == plan.choices.comb_teeth] or priced
     least = min(cost for _, cost in priced)
     comb, _ = min((x for x in priced if x[1] <= _NEARLY_AS_FAST * least), key=lambda x: (x[0].entries, x[1]))
-    return BaseTable(comb, comb.split(plan.target.machine), comb.entries * size)
+    view, is_tuned = plan.packed, bool(plan.choices.packed.lanes)
+    is_packed = bool(view and (is_tuned or view.costs["point_add_affine"] < WORTHWHILE * costs["point_add_affine"]))
+    return BaseTable(comb, comb.split(plan.target.machine), comb.entries * size, is_packed)
 
 
 def comb_cost(comb: Comb, costs: Costs) -> float:

@@ -1,6 +1,8 @@
 """The field's arithmetic, for applications."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 
 from curvesmith.algorithms.values import Fe, FieldBytes
@@ -8,14 +10,33 @@ from curvesmith.algorithms.words import clear_limbs_if, take_limbs_if
 from curvesmith.components.component import Component
 from curvesmith.components.field.cases import field_cases
 from curvesmith.components.harness import Answer, HarnessPart
+from curvesmith.ir.formula import Formula
 from curvesmith.language import Bytes, Flag, Int, Out, Secret, Slice, Unit, array, export, lookup
 from curvesmith.language.module import Module
+from curvesmith.plan import Choice, Plan
+from curvesmith.plan.lanes import WORTHWHILE
 from curvesmith.plan.reference import reference_field
+
+
+@dataclass(frozen=True)
+class ManyProducts(Choice):
+    in_lanes: Formula | None = None  # if that is faster, with its conversions from and to words
 
 
 class FieldArithmetic(Component):
     topic = "The field"
     unit = Unit("fe", "The field's arithmetic, for applications.")
+
+    @classmethod
+    def choose(cls, plan: Plan) -> ManyProducts:
+        lanes, formula = plan.lanes_side_by_side, replace(plan.field.formulas.formulas["fe_mul"], name="fe_mul_many")
+        gains = lanes and lanes.cost(formula, {}, ["r", "a", "b"]) < WORTHWHILE * plan.field.costs["fe_mul"]
+        return ManyProducts(formula if gains else None)
+
+    @cached_property
+    def _in_lanes(self) -> Callable[[Slice[Fe], Slice[Fe]], Slice[Fe]] | None:
+        formula = self.plan[FieldArithmetic].in_lanes
+        return self.library.field_side_by_side.routines.function(formula, ["r", "a", "b"]) if formula else None
 
     def declare(self, module: Module) -> None:
         module.publish(self.f.bytes, self.f.element)
@@ -91,7 +112,12 @@ class FieldArithmetic(Component):
     @export()
     def fe_mul_many(self, r: Out[Secret[Slice[Fe]]], a: Secret[Slice[Fe]], b: Secret[Slice[Fe]]) -> None:
         """r[i] = a[i] b[i] for each i < count. r is a or b, or does not overlap them."""
-        for i in range(len(b)):
+        if self._in_lanes:
+            lanes = self.library.field_side_by_side.lanes
+            whole = len(b) - len(b) % lanes if self.library.paths.has_vectors() else 0
+            for i in range(0, whole, lanes):
+                r[i:][:lanes] = self._in_lanes(a[i:][:lanes], b[i:][:lanes])
+        for i in range(whole if self._in_lanes else 0, len(b)):
             r[i] = a[i] * b[i]
 
     @export()

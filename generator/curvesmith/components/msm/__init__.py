@@ -10,6 +10,7 @@ from curvesmith.components.harness import HarnessPart
 from curvesmith.components.msm.buckets import BucketShape, Pippenger
 from curvesmith.components.msm.cases import msm_cases
 from curvesmith.components.msm.choice import MsmSteps, choose_msm
+from curvesmith.components.msm.in_lanes import QueueInLanes
 from curvesmith.components.vartime import VariableTime
 from curvesmith.components.vartime.interleave import Addend
 from curvesmith.language import Constant, Out, Scratch, Size, Slice, Struct, Unit, empty, export, procedure, take, zeros
@@ -46,7 +47,8 @@ class Msm(CurveComponent):
         self._choice = choice = self.plan[Msm]
         self._vartime, self._tables, self._last_step = library[VariableTime], library.tables, choice.steps[-1][0]
         self.digits = self._vartime.digits
-        self._pippenger = Pippenger(self.g, self.digits, choice)
+        in_lanes = QueueInLanes(library.field_side_by_side, library.module.records) if choice.is_in_lanes else None
+        self._pippenger = Pippenger(self.g, self.digits, choice, in_lanes, library.paths)
         self._fewest = Constant("FEWEST_FOR_BUCKETS", choice.steps[0][0])
         steps = [[count, [x.windows, x.width, x.wider_windows, x.queue]] for count, x in choice.steps]
         self._steps: Any = Table("STEPS", Array(library.module.records.resolve(MsmStep, self).type, len(steps)), steps)
@@ -67,7 +69,8 @@ class Msm(CurveComponent):
         yield self._vartime.recoding_claim("Booth's recoding", partial(prove_booth, self._vartime.bound, widths))
 
     def facts(self) -> Facts:
-        return [("Many scalars", f"Straus below {int(self._fewest)} points, then Pippenger")]
+        in_lanes = ", with its queue in lanes" * self._choice.is_in_lanes
+        return [("Many scalars", f"Straus below {int(self._fewest)} points, then Pippenger{in_lanes}")]
 
     @procedure()
     def shape_for(self, count: Size) -> BucketShape:

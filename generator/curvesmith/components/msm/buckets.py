@@ -1,12 +1,16 @@
 """Pippenger's method, on split scalars and with signed digits."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
 
 from curvesmith.algorithms.group import Group
+from curvesmith.algorithms.paths import Paths
 from curvesmith.algorithms.shared_inversion import SharedInversion
-from curvesmith.algorithms.values import Fe, Layout, Point, ScalarBytes
+from curvesmith.algorithms.values import Fe, Point, ScalarBytes
 from curvesmith.algorithms.words import prefetch
 from curvesmith.components.msm.choice import MsmSteps
+from curvesmith.components.msm.in_lanes import FEWEST_IN_LANES, LaneProducts, QueueInLanes
+from curvesmith.components.msm.queue import HAS_PLAIN, HAS_PROJECTIVE, IS_QUEUED, Plain, Queued
 from curvesmith.components.vartime.digits import Digits, Subscalar, Subscalars
 from curvesmith.language import (
     Byte,
@@ -15,10 +19,12 @@ from curvesmith.language import (
     Out,
     Scratch,
     Size,
+    Sized,
     Slice,
     Struct,
     Uint16,
     Unit,
+    Value,
     Word,
     array,
     fill,
@@ -33,9 +39,6 @@ LANES = Constant(
 FETCH_AHEAD = Constant(
     "FETCH_AHEAD", 12, "A bucket is fetched into the cache this many places of the queue before its turn."
 )
-HAS_PLAIN = Constant("HAS_PLAIN", 1)
-HAS_PROJECTIVE = Constant("HAS_PROJECTIVE", 2)
-IS_QUEUED = Constant("IS_QUEUED", 4)
 
 _EXPLANATION = """Pippenger's method, on split scalars and with signed digits.
 
@@ -47,10 +50,6 @@ A bucket is the sum of two parts. Additions to its plain part wait in a queue, a
 finds its bucket waiting goes to the projective part, so no input makes the queue stall."""
 
 
-class Plain(Layout):
-    """The (x, y) of a point on the Weierstrass curve, or an affine divisor."""
-
-
 class BucketShape(Struct):
     """The columns are cut into windows of `width`, or one more. `queue` additions share an inversion."""
 
@@ -60,11 +59,14 @@ class BucketShape(Struct):
     queue: Uint16
 
 
-class Queued(Struct):
-    """An addition to come. Both are places among the plain points."""
+if TYPE_CHECKING:
+    ProductsInLanes = LaneProducts
+else:
 
-    addend: Size
-    bucket: Size
+    class ProductsInLanes(Value):
+        @staticmethod
+        def record(owner: Any) -> Any:
+            return owner.in_lanes.products if owner.in_lanes else owner.f.element
 
 
 class Buckets(Struct):
@@ -76,6 +78,7 @@ class Buckets(Struct):
     products: Out[Slice[Fe]]  # of the denominators before each place of the queue, in its lane
     block: Out[Slice[Point]]  # points that are not the identity; image j of point i is at j * block_length + i
     parts: Out[Slice[Subscalars]]  # of their scalars
+    for_lanes: Annotated[Slice[ProductsInLanes], Sized(lambda owner: bool(owner.in_lanes) * 1)]
     count: Size
     queue_length: Size
     block_length: Size
@@ -94,7 +97,8 @@ class Grid(Struct):
 class Pippenger:
     unit = Unit("buckets", _EXPLANATION)
 
-    def __init__(self, g: Group, digits: Digits, choice: MsmSteps) -> None:
+    def __init__(self, g: Group, digits: Digits, choice: MsmSteps, in_lanes: QueueInLanes | None, paths: Paths) -> None:
+        self.in_lanes, self._has_vectors = in_lanes, paths.has_vectors
         self.f, self.g, self.digits, self._routines = g.f, g, digits, g.routines
         self._block_points = Constant("BLOCK_POINTS", choice.block_points)
         doc = "This many images are made as points. The others are maps of plain ones."
@@ -121,7 +125,7 @@ class Pippenger:
     def lay_out(self, shape: BucketShape, scratch: Out[Scratch]) -> Buckets:
         end = self.grid_of(shape, shape.windows)
         count = end.row_sums
-        return Buckets(
+        b = Buckets(  # type: ignore[call-arg]
             shape=shape,
             states=take(scratch, Byte, count),
             plains=take(scratch, Plain, count + 2 * self.g.dimension * self._block_points),
@@ -134,6 +138,9 @@ class Pippenger:
             queue_length=0,
             block_length=0,
         )
+        if self.in_lanes:
+            b.for_lanes[0] = self.in_lanes.lay_out(shape.queue, scratch)
+        return b
 
     @procedure()
     def add_point(self, b: Out[Buckets], bucket: Size, q: Point) -> None:
@@ -174,6 +181,11 @@ class Pippenger:
     def empty_queue(self, b: Out[Buckets]) -> None:
         if b.queue_length == 0:
             return
+        if self.in_lanes and self._has_vectors() and b.queue_length >= FEWEST_IN_LANES:
+            is_done = self.in_lanes.add_queue(b.plains, b.states, b.queue, b.queue_length, b.for_lanes[0])
+            if is_done:
+                b.queue_length = 0
+                return
         whole = self.multiply_denominators(b, 0)
         if self.f.is_zero(whole):
             whole = self.multiply_denominators(b, 1)

@@ -13,6 +13,7 @@ _LAST_STEP = 1 << 16  # from here on, the scratch memory does not grow
 _MOST_BUCKET_BYTES = 8 << 20  # beyond this, the misses of the cache undo the gain
 _MOST_STRAUS_POINTS = 256
 _LONGEST_QUEUE = 1024
+_QUEUED = ("plain_sum_denominator", "plain_add")
 _BOOKKEEPING = 50  # for one addition to a bucket
 
 
@@ -22,6 +23,7 @@ class MsmSteps(Choice):
 
     steps: tuple[tuple[int, Buckets], ...]
     point_images: int  # the later images are maps of plain points
+    is_in_lanes: bool = False  # whether each addition of the queue has a lane
 
     block_points: ClassVar[int] = 256  # which share the inversion that makes them plain
 
@@ -36,7 +38,12 @@ def choose_msm(plan: CurvePlan, vartime: Vartime) -> MsmSteps:
     point_images = 1 + max(unmapped, default=0)
     preparing = point_images * (costs["point_plain_denominator"] + costs["plain_from_point"] + 3 * costs["fe_mul"])
     preparing += sum(map(costs.point_map, range(1, point_images))) + 2 * inversion / MsmSteps.block_points
-    batched = costs["plain_sum_denominator"] + costs["plain_add"] + _BOOKKEEPING
+    batched = sum(costs[each] for each in _QUEUED) + _BOOKKEEPING
+    lanes = plan.lanes_side_by_side if plan.curve.genus == 1 else None
+    is_in_lanes = plan.gains_in_lanes(lanes, lowered, _QUEUED)
+    if lanes and is_in_lanes and not plan.target.paths:
+        batched = sum(lanes.cost(lowered.code.formulas[each], {}) for each in _QUEUED) + 2 * _BOOKKEEPING
+        inversion += 3 * lanes.calls * costs["fe_mul"]
     projective = costs["point_from_plain"] + costs.full_addition + costs.digit
 
     lines = {}
@@ -61,7 +68,9 @@ def choose_msm(plan: CurvePlan, vartime: Vartime) -> MsmSteps:
     starts: dict[Buckets, int] = {}
     for count in [first, *(1 << shift for shift in range(first.bit_length() + 1, _LAST_STEP.bit_length()))]:
         starts.setdefault(cheapest(sqrt(2) * count)[1], count)
-    return MsmSteps(tuple((count, shape) for shape, count in starts.items()), point_images, lowered=lowered)
+    return MsmSteps(
+        tuple((count, shape) for shape, count in starts.items()), point_images, is_in_lanes, lowered=lowered
+    )
 
 
 def _shapes(columns: int, bucket_bytes: int) -> list[Buckets]:

@@ -1,16 +1,20 @@
 """Multiplication of any point in constant time, by one of the methods in this folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from random import Random
+from typing import Any
 
 from curvesmith.algorithms.values import Point, ScalarBytes
 from curvesmith.components.component import CurveComponent, Facts
-from curvesmith.components.mul.choice import Ranking, rank_methods
+from curvesmith.components.mul.choice import Ranking, faster_in_lanes, rank_methods
 from curvesmith.components.mul.method import MulMethod
-from curvesmith.language import Secret, Unit, export
+from curvesmith.language import Secret, Unit, export, shared
 from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan
+from curvesmith_verify.smt.obligations import Obligation
+from curvesmith_verify.smt.premises import Premises
 
 _EXCEPTIONAL_SCALARS = 6
 
@@ -20,7 +24,10 @@ class Multiplication(CurveComponent):
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Ranking:
-        return rank_methods(plan)
+        own = rank_methods(plan)
+        if plan.lanes:
+            return own
+        return replace(own, packed=faster_in_lanes(plan.packed, cls, own.chosen.cost, bool(plan.choices.packed.lanes)))
 
     @property
     def method(self) -> MulMethod:
@@ -32,7 +39,21 @@ class Multiplication(CurveComponent):
 
     @property
     def point_mul(self) -> Callable[[Point, ScalarBytes], Point]:
-        return self.method.point_mul
+        return self._on_this_cpu if self.plan[Multiplication].packed else self.method.point_mul
+
+    @cached_property
+    def _packed(self) -> Any:
+        return self.library.packed[Multiplication].method
+
+    @shared(name="point_mul_here")
+    def _on_this_cpu(self, p: Secret[Point], k: Secret[ScalarBytes]) -> Secret[Point]:
+        """r = [k]p, for p in the subgroup."""
+        if self.library.paths.has_vectors():
+            return self._packed.point_mul_packed(p, k)  # type: ignore[no-any-return]
+        return self.method.point_mul(p, k)
+
+    def claims(self, premises: Premises) -> Iterable[Obligation]:
+        return self._packed.claims(premises) if self.plan[Multiplication].packed else ()
 
     def declare(self, module: Module) -> None:
         module.publish(self.mul)
@@ -49,6 +70,7 @@ class Multiplication(CurveComponent):
         for eigenvalue in decomposition.eigenvalues[1:]:
             scalars += [each % n for each in (eigenvalue, -eigenvalue, eigenvalue + 1, eigenvalue - 1, 2 * eigenvalue)]
         scalars += decomposition.extreme_scalars()
+        scalars += [k for each in self.plan[Multiplication].splits[1:] for k in each.decomposition.extreme_scalars()]
         if chosen.windowed and chosen.complete_steps:
             scalars += chosen.windowed.exceptional_scalars()[:_EXCEPTIONAL_SCALARS]
         rng = Random(3)
@@ -56,7 +78,10 @@ class Multiplication(CurveComponent):
         return [k for k in dict.fromkeys(scalars) if 0 <= k <= largest]
 
     def facts(self) -> Facts:
-        return [("Method", str(self.plan[Multiplication].chosen))]
+        ranking, facts = self.plan[Multiplication], []
+        if ranking.packed and (view := self.plan.packed):
+            facts = [("Across lanes", f"{view.lanes}; {view.model.name}; {ranking.packed.chosen}")]
+        return [("Method", str(ranking.chosen)), *facts]
 
     def summary(self) -> Mapping[str, object]:
         chosen = self.plan[Multiplication].chosen

@@ -1,6 +1,7 @@
 """Ranks the methods and windows of the constant-time multiplication by their estimated work."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from curvesmith.methods.scalar_code import Split
 from curvesmith.models.group_code import GroupCode
 from curvesmith.plan import Choice, CurvePlan
 from curvesmith.plan.costs import SMALL_TABLE_ENTRIES, Costs
+from curvesmith.plan.lanes import WORTHWHILE
+from curvesmith.plan.whole import Chooser
 
 WINDOW_ROUTINE = "point_window"
 WINDOWS = range(1, MAX_ENTRIES.bit_length() + 1)
@@ -22,6 +25,7 @@ _FUSED_ADDITIONS = {1: "point_double_add_entry", 2: "point_double_add_entries"} 
 @dataclass(frozen=True)
 class Ranking(Choice):
     candidates: tuple[Candidate, ...]  # the chosen one first
+    packed: "Ranking | None" = None  # for the products across lanes, if that is faster
 
     @property
     def chosen(self) -> Candidate:
@@ -33,7 +37,8 @@ class Ranking(Choice):
 
     @cached_property
     def splits(self) -> Sequence[Split]:
-        return [self.chosen.windowed.split()] if self.chosen.windowed else []
+        own = [self.chosen.windowed.split()] if self.chosen.windowed else []
+        return [*own, *(self.packed.splits if self.packed else ())]
 
     @property
     def scans(self) -> Mapping[str, set[int]]:
@@ -51,11 +56,11 @@ def rank_methods(plan: CurvePlan) -> Ranking:
     candidates, refusals = list[Candidate](), list[RefusalError]()
     for kind in (each for each in plan.offered if issubclass(each, MulMethod) and wishes.method in ("auto", each.name)):
         try:
-            candidates += kind.candidates(plan)
+            candidates += kind.candidates(plan) if kind.suits_lanes or not plan.lanes else ()
         except RefusalError as refusal:
             refusals.append(refusal)
     if not candidates:
-        raise refusals[0]
+        raise refusals[0] if refusals else RefusalError("this method is not offered on vectors", "method")
 
     def preference(candidate: Candidate) -> tuple[int, bool, float]:
         is_tuned = choices.method in (None, candidate.kind.name) and choices.window in (None, candidate.window)
@@ -67,6 +72,14 @@ def rank_methods(plan: CurvePlan) -> Ranking:
     method, is_wanted = ranked[0].windowed, False if plan.target.is_small else choices.fused
     window = _window_formula(plan.group, method, is_wanted) if method else None
     return Ranking(ranked, lowered=plan.lower(plan.group.only(window)) if window else None)
+
+
+def faster_in_lanes(view: CurvePlan | None, component: Chooser[Ranking], cost: float, is_tuned: bool) -> Ranking | None:
+    """The ranking of a plan's view on vectors, unless the scalar code of that cost is about as good."""
+    with suppress(RefusalError):
+        if view and (view[component].chosen.cost < WORTHWHILE * cost or is_tuned):
+            return view[component]
+    return None
 
 
 def loop_cost(method: Method, tables: int, costs: Costs) -> float:

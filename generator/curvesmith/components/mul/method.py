@@ -40,6 +40,7 @@ class Candidate:
 
 class MulMethod(CurveComponent):
     name: ClassVar[str]  # for the spec's `method`
+    suits_lanes: ClassVar[bool] = False  # whether its procedures also work on a group in lanes
     is_on_demand = True
 
     @property

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from curvesmith.algorithms.values import Point, ScalarBytes
-from curvesmith.algorithms.windows import OddTables, Product
+from curvesmith.algorithms.values import Entry, Fe, Point, ScalarBytes
+from curvesmith.algorithms.windows import DigitRows, OddDigits
 from curvesmith.components.exceptions import odd_multiples_claim
-from curvesmith.components.mul.windowed import WindowedMul
-from curvesmith.language import Out, Secret, array, procedure
+from curvesmith.components.mul.windowed import Signs, WindowedMul
+from curvesmith.language import Out, Secret, Size, Slice, Word, array, procedure, zeros
 from curvesmith.methods.regular import Regular
 from curvesmith.plan.costs import Costs
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.premises import Premises
 
 
-class RegularMul(WindowedMul, OddTables):
+class RegularMul(WindowedMul, OddDigits):
     name, shape = Regular.name, Regular
 
     @staticmethod
@@ -32,10 +32,18 @@ class RegularMul(WindowedMul, OddTables):
             "multiples."
         )
 
-    @procedure()
-    def prepare(self, m: Out[Secret[Product]], p: Secret[Point], k: Secret[ScalarBytes]) -> None:
-        """Recodes the scalar, and builds the tables of p."""
-        m.rows = self.recode_scalar(k)
+    @procedure(results=("rows", "signs"))
+    def recode_with_signs(self, k: Secret[ScalarBytes]) -> tuple[Secret[DigitRows], Secret[Signs]]:
+        """The signs stay in the digits."""
+        return self.recode_scalar(k), zeros(Signs)
+
+    @procedure(results=("frame",))
+    def build_tables(self, table: Out[Secret[Slice[Entry]]], p: Secret[Point], signs: Secret[Signs]) -> Secret[Fe]:
         work = array(Point, self.tables.work_tables * self.entries)
         work[0] = p
-        m.frame = self.tables.image_tables(m.table, work, 1, self.entries, self.g.dimension)
+        return self.tables.image_tables(table, work, 1, self.entries, self.g.dimension)
+
+    @procedure()
+    def digit_at(self, rows: Secret[DigitRows], term: Size, window: Size) -> Secret[Word]:
+        """A row marks negative columns, so a window m is the digit 2^WINDOW - 1 - 2m."""
+        return self.window_of(rows.limbs[term], window) ^ (self.entries - 1)

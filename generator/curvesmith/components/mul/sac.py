@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 
 from curvesmith.algorithms.tables import AffineTables, Sums
-from curvesmith.algorithms.values import Entry, Point, ScalarBytes
-from curvesmith.algorithms.windows import Product, WindowEntries
-from curvesmith.algorithms.words import mask_of
+from curvesmith.algorithms.values import Entry, Fe, Point, ScalarBytes
+from curvesmith.algorithms.windows import DigitRows, Product
 from curvesmith.components.exceptions import can_fail, claim, relations_of_images
-from curvesmith.components.mul.windowed import WindowedMul
-from curvesmith.language import Flag, Out, Secret, Size, Slice, Word, array, blank, lookup, procedure, select
+from curvesmith.components.mul.windowed import Signs, WindowedMul
+from curvesmith.language import Out, Secret, Size, Slice, Word, array, blank, procedure, select
 from curvesmith.methods.sac import SignAligned
 from curvesmith.plan.costs import Costs
 from curvesmith_verify.smt.exceptions import prove_sums
@@ -47,45 +46,41 @@ class SignAlignedMul(WindowedMul):
         return Sums.of(self.method, self.entries, self.library.module.records)
 
     @procedure()
-    def fetch(self, m: Secret[Product], window: Size) -> Secret[WindowEntries]:
-        """The rows' windows, side by side, are the index. If the top column is negative, so is the entry that their
-        complement names.
-        """
-        index: Word = 0
+    def digit_at(self, rows: Secret[DigitRows], term: Size, window: Size) -> Secret[Word]:
+        """The rows' windows side by side. The top column of the first is the sign."""
+        digit: Word = 0
         for row in range(self.g.dimension):
-            index = index << self.window | self.window_of(m.rows.limbs[row], window)
-        addends = blank(WindowEntries)
-        addends.negate[0] = Flag(index >> (self.g.dimension * self.window - 1))
-        addends.entries[0] = lookup(m.table[: self.entries], (index ^ mask_of(addends.negate[0])) & (self.entries - 1))
-        return addends
+            digit = digit << self.window | self.window_of(rows.limbs[row], window)
+        return digit
+
+    @procedure(results=("rows", "signs"))
+    def recode_with_signs(self, k: Secret[ScalarBytes]) -> tuple[Secret[DigitRows], Secret[Signs]]:
+        whole, signs = self.g.scalar_from_bytes(k), blank(Signs)
+        parts = self.split(whole)
+        rows, negative = self.recode(parts)
+        for i in range(self.g.dimension):
+            signs.are_negative[i] = negative.limbs[i][0]
+        return rows, signs
 
     @procedure()
-    def find_seeds(
-        self, m: Out[Secret[Product]], seeds: Out[Secret[Slice[Point]]], p: Secret[Point], k: Secret[ScalarBytes]
-    ) -> None:
-        """Recodes the scalar. The seeds are the images of p with their sub-scalars' signs.
-        {"The last is the double of the first." * (self.window > 1)}
-        """
+    def find_seeds(self, seeds: Out[Secret[Slice[Point]]], p: Secret[Point], signs: Secret[Signs]) -> None:
+        """The images of p with their sub-scalars' signs.{" The last is twice the first." * (self.window > 1)}"""
         g = self.g
         seeds[0] = p
         for image in g.later_images:
             seeds[image] = g.map_to(image)(seeds[g.source_of(image)])
-
-        whole = g.scalar_from_bytes(k)
-        parts = self.split(whole)
-        m.rows, negative = self.recode(parts)
         for i in range(g.dimension):
             opposite = -seeds[i]
-            seeds[i] = select(Flag(negative.limbs[i][0]), opposite, seeds[i])
+            seeds[i] = select(g.as_flags(signs.are_negative[i]), opposite, seeds[i])
         for index, seed in enumerate(self.method.seeds):
             if seed.doubled:
                 seeds[index] = g.double(seeds[seed.image])
 
-    @procedure()
-    def prepare(self, m: Out[Secret[Product]], p: Secret[Point], k: Secret[ScalarBytes]) -> None:
+    @procedure(results=("frame",))
+    def build_tables(self, table: Out[Secret[Slice[Entry]]], p: Secret[Point], signs: Secret[Signs]) -> Secret[Fe]:
         seeds = array(Point, self._sums.seeds)
-        self.find_seeds(m, seeds, p, k)
-        m.frame = self.tables.table_of_sums(self._sums, m.table, seeds)
+        self.find_seeds(seeds, p, signs)
+        return self.tables.table_of_sums(self._sums, table, seeds)
 
     @procedure()
     def prepare_two(
@@ -98,9 +93,11 @@ class SignAlignedMul(WindowedMul):
             array(Point, 2 * self.entries),
             array(Entry, 2 * self.entries),
         )
-        self.find_seeds(a, seeds, p[0], k[0])
+        a.rows, signs = self.recode_with_signs(k[0])
+        self.find_seeds(seeds, p[0], signs)
         self.tables.sum_seeds(self._sums, sums, seeds)
-        self.find_seeds(b, seeds, p[1], k[1])
+        b.rows, signs = self.recode_with_signs(k[1])
+        self.find_seeds(seeds, p[1], signs)
         self.tables.sum_seeds(self._sums, sums[self.entries :], seeds)
         a.frame = self.tables.entries_from_points(both, sums, 2 * self.entries)
         a.table, b.table = both[: self.entries], both[self.entries :]

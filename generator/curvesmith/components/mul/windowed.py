@@ -3,17 +3,35 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from curvesmith.algorithms.values import Point, ScalarBytes
-from curvesmith.algorithms.windows import Product, WindowLoop
+from curvesmith.algorithms.packed import PackedGroup, ScalarPoint
+from curvesmith.algorithms.values import Entry, Fe, Point, ScalarBytes
+from curvesmith.algorithms.windows import DigitRows, Product, WindowEntries, WindowLoop
+from curvesmith.algorithms.words import mask_of
 from curvesmith.components.component import Library
 from curvesmith.components.exceptions import before_the_last, can_fail, claim, relations_of_images
 from curvesmith.components.mul import Multiplication
 from curvesmith.components.mul.choice import WINDOW_ROUTINE, WINDOWS, loop_cost
 from curvesmith.components.mul.method import Candidate, MulMethod
 from curvesmith.errors import RefusalError
-from curvesmith.language import Flag, Out, Secret, Slice, Unit, blank, procedure, select, shared
+from curvesmith.language import (
+    Constant,
+    Flag,
+    Out,
+    Secret,
+    Size,
+    Sized,
+    Slice,
+    Struct,
+    Unit,
+    Word,
+    blank,
+    lookup,
+    procedure,
+    select,
+    shared,
+)
 from curvesmith.methods.images import MAX_ENTRIES
 from curvesmith.methods.method import Method
 from curvesmith.notation import upper_bound
@@ -24,23 +42,33 @@ from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.premises import Premises
 
 
+class Signs(Struct):
+    """Of the sub-scalars, where the method moves those to the points."""
+
+    are_negative: Annotated[Slice[Word], Sized(lambda owner: owner.g.dimension)]
+
+
 class WindowedMul(MulMethod, WindowLoop):
     shape: ClassVar[type[Method]]
+    suits_lanes = True
 
     def __init__(self, library: Library) -> None:
         MulMethod.__init__(self, library)
         ranking = self.plan[Multiplication]
-        method, (self._split,) = ranking.chosen.windowed, ranking.splits
+        method, self.scalar_split = ranking.chosen.windowed, ranking.splits[0]
         assert method
-        WindowLoop.__init__(self, self.g, method, self._split, method.tables, ranking.chosen.complete_steps)
+        WindowLoop.__init__(self, self.g, method, self.scalar_split, method.tables, ranking.chosen.complete_steps)
         self.tables, self.whole_window = library.tables, self.g.routines.get(WINDOW_ROUTINE)
+        self.index_bits = Constant("INDEX_BITS", method.entries.bit_length() - 1, "A digit's sign comes above these.")
+        if isinstance(self.g, PackedGroup):
+            self.g.expect_tables(method.entries)
 
     @classmethod
     def candidates(cls, plan: CurvePlan) -> Iterator[Candidate]:
         costs, splitting, wanted = plan.costs, plan.curve.splitting, plan.preferences.window
         decomposition = costs.decomposition(cls.shape.odd_subscalars(splitting.dimension))
         windows = WINDOWS if wanted == "auto" else [wanted]
-        methods = [cls.shape(plan.target.machine, splitting, decomposition, each) for each in windows]
+        methods = [cls.shape(plan.target.machine, splitting, decomposition, each, plan.suffix) for each in windows]
         if methods[0].entries > MAX_ENTRIES:
             raise RefusalError(f"a table of {methods[0].entries} points passes the limit of {MAX_ENTRIES}", "window")
         is_complete = plan.model.addition_is_complete
@@ -61,7 +89,7 @@ class WindowedMul(MulMethod, WindowLoop):
     def claims(self, premises: Premises) -> Iterator[Obligation]:
         method, complete = self.method, int(self.complete)
         if can_fail(self.plan) and complete < method.windows:
-            whole, bounds = relations_of_images(self.plan, premises), self._split.contract.bounds
+            whole, bounds = relations_of_images(self.plan, premises), self.scalar_split.contract.bounds
             proof = partial(prove_windows, whole, bounds, method.window, complete * method.window)
             yield claim(f"no addition of mul is exceptional{before_the_last(complete, 'window')}", proof)
 
@@ -81,11 +109,33 @@ class WindowedMul(MulMethod, WindowLoop):
             *(f"    ({', '.join(f'{each:#x}' for each in row)})" for row in parts.lattice.basis),
             f"\n{self.explanation}",
         ]
-        return Unit("mul", "\n".join(lines))
+        return Unit(f"mul{self.f.suffix}", "\n".join(lines))
 
     @abstractmethod
+    def recode_with_signs(self, k: Secret[ScalarBytes]) -> tuple[Secret[DigitRows], Secret[Signs]]: ...
+
+    @abstractmethod
+    def build_tables(self, table: Out[Secret[Slice[Entry]]], p: Secret[Point], signs: Secret[Signs]) -> Secret[Fe]:
+        """Returns their frame."""
+
+    @abstractmethod
+    def digit_at(self, rows: Secret[DigitRows], term: Size, window: Size) -> Secret[Word]:
+        """An index with a sign above it. If that is set, the digit is minus the entry that the complement names."""
+
+    @procedure()
+    def fetch(self, m: Secret[Product], window: Size) -> Secret[WindowEntries]:
+        addends = blank(WindowEntries)
+        for t in range(self.terms):
+            digit = self.digit_at(m.rows, t, window)
+            addends.negate[t] = Flag(digit >> self.index_bits)
+            index = (digit ^ mask_of(addends.negate[t])) & (self.entries - 1)
+            addends.entries[t] = lookup(m.table[t * self.entries :][: self.entries], index)
+        return addends
+
+    @procedure()
     def prepare(self, m: Out[Secret[Product]], p: Secret[Point], k: Secret[ScalarBytes]) -> None:
-        """Recodes the scalar, and builds the tables of p."""
+        m.rows, signs = self.recode_with_signs(k)
+        m.frame = self.build_tables(m.table, p, signs)
 
     @procedure()
     def prepare_two(
@@ -111,6 +161,18 @@ class WindowedMul(MulMethod, WindowLoop):
         total = self.sum_windows(m)
         self.finish(total, m, is_identity)
         return total
+
+    @shared(keeps_frame=True)
+    def point_mul_packed(self, p: Secret[ScalarPoint], k: Secret[ScalarBytes]) -> Secret[ScalarPoint]:
+        """r = [k]p, for p in the subgroup, with the products of each step across the lanes."""
+        g, m = self.g, blank(Product)
+        assert isinstance(g, PackedGroup)
+        q, is_identity = g.scalar.admit(p)
+        total = g.enter(q)
+        self.prepare(m, total, k)
+        total = self.sum_windows(m)
+        q, identity = g.leave(total), g.scalar.identity()
+        return select(is_identity, identity, q)
 
     @shared()
     def point_mul_twin(

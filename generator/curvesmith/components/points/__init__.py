@@ -61,7 +61,10 @@ class Points(CurveComponent):
         tools = self.library.maps or self.library.roots
         assert self.library.maps or isinstance(tools, Roots)
         mul = self.library[Multiplication].point_mul
-        return Subgroup(self.g, self.plan[Points].membership, mul, tools) if self.plan.curve.cofactor > 1 else None  # type: ignore[arg-type]
+        packed = self.library.packed_group if self.plan[Multiplication].packed else None
+        if self.plan.curve.cofactor == 1:
+            return None
+        return Subgroup(self.g, self.plan[Points].membership, mul, tools, packed, self.library.paths)  # type: ignore[arg-type]
 
     @cached_property
     def encoding(self) -> Encoding:

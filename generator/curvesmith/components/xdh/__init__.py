@@ -1,28 +1,56 @@
 """The function of RFC 7748, such as X25519 and X448."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib.resources import files
 from random import Random
 
 from curvesmith.algorithms.routines import byte_table
-from curvesmith.algorithms.values import Fe, FieldBytes, Layout
-from curvesmith.algorithms.words import are_zero, bit_of
+from curvesmith.algorithms.shared_inversion import SharedInversion
+from curvesmith.algorithms.values import Fe, FieldBytes
+from curvesmith.algorithms.words import are_zero, clear_limbs_if, take_limbs_if
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import CurveComponent, Library
-from curvesmith.components.harness import Answer
+from curvesmith.components.harness import Answer, HarnessPart
 from curvesmith.components.points import Points
 from curvesmith.components.scalars import Scalars
+from curvesmith.components.xdh.in_lanes import LaddersInLanes
+from curvesmith.components.xdh.ladder import Rungs, climb
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.field import is_prime
 from curvesmith.derive.security.twist import assess_twist, weakening_transfer
-from curvesmith.language import Constant, Flag, Int, Secret, Unit, blank, export, procedure, zeros
+from curvesmith.language import (
+    Constant,
+    Flag,
+    Int,
+    Out,
+    Secret,
+    Size,
+    Slice,
+    Unit,
+    array,
+    blank,
+    export,
+    procedure,
+    zeros,
+)
 from curvesmith.language.module import Module
 from curvesmith.plan import Choice, CurvePlan
 from curvesmith_verify.reference import protocols
 
+_GROUP = Constant("GROUP", 16, "This many ladders share an inversion.")
+_FEWEST_IN_LANES = Constant("FEWEST_IN_LANES", 4, "Fewer ladders are quicker one by one.")
 
-class Rungs(Layout):
-    """The x = X / Z of the points U and V of a ladder."""
+
+@dataclass(frozen=True)
+class Ladders(Choice):
+    is_packed: bool  # whether one has its products across the lanes
+    are_side_by_side: bool  # whether many have a lane each
+
+
+@dataclass(frozen=True)
+class XdhBatchCases:
+    group: int = int(_GROUP)
 
 
 def _base_u(curve: Curve) -> int:
@@ -50,17 +78,23 @@ class Xdh(CurveComponent):
             Constant("BITS", curve.field.coefficient_bits),
             Constant("COFACTOR", curve.cofactor),
         )
+        choice, self._has_vectors = self.plan[Xdh], library.paths.has_vectors
+        self.packed = library.packed_group if choice.is_packed else None
+        self._in_lanes = LaddersInLanes(library.group_side_by_side, self._bits) if choice.are_side_by_side else None
+        self._inversion = SharedInversion(self.f)
         self._u = _base_u(curve)
         self._starts_from_generator = self._u == curve.field.coefficients(curve.generator[0])[0]
         self._base_u = byte_table("BASE_U", self._u.to_bytes(self.f.bytes, "little"))
 
     @classmethod
-    def choose(cls, plan: CurvePlan) -> Choice | None:
+    def choose(cls, plan: CurvePlan) -> Ladders | None:
         if not cls.is_wanted(plan):
             return None
         text = files(__package__).joinpath("ladder.formulas").read_text(encoding="utf-8")
         a24 = plan.curve.field.coefficients((plan.curve.shape.coefficients["a"] - 2) / 4)
-        return Choice(lowered=plan.lower(plan.read(text, a24=a24)))
+        lowered = plan.lower(plan.read(text, a24=a24))
+        ways = (each.lanes if each else None for each in (plan.packed, plan.side_by_side))
+        return Ladders(*(plan.gains_in_lanes(each, lowered, ["xdh_step"]) for each in ways), lowered=lowered)
 
     @classmethod
     def obstacle(cls, plan: CurvePlan) -> str:
@@ -82,7 +116,10 @@ class Xdh(CurveComponent):
         return ""
 
     def declare(self, module: Module) -> None:
-        module.publish(self.xdh, self.xdh_base)
+        module.publish(self.xdh, self.xdh_base, self.xdh_batch)
+
+    def harness(self) -> Iterator[HarnessPart]:
+        yield HarnessPart("xdh_batch", XdhBatchCases)
 
     def answers(self) -> Iterator[Answer]:
         """A random u lies on the twist half of the time."""
@@ -115,19 +152,49 @@ class Xdh(CurveComponent):
         out[self.f.bytes - 1] &= 256 - self._cofactor
         return out
 
+    @procedure()
+    def rungs_of(self, clamped: Secret[FieldBytes], x: Fe) -> Secret[Rungs]:
+        state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=x, VZ=self.f.one())
+        if self.packed and self._has_vectors():
+            routines = self.packed.routines
+            entered, entered_x = routines.loading("rungs")(state), routines.loading("fe")(x)
+            climb(self.packed, self._bits, entered, clamped, entered_x)
+            return routines.storing("rungs")(entered)  # type: ignore[no-any-return]
+        climb(self.g, self._bits, state, clamped, x)
+        return state
+
     @procedure(keeps_frame=True)
     def ladder(self, k: Secret[FieldBytes], u: FieldBytes) -> Secret[FieldBytes]:
         f = self.f
         clamped, x = self.clamp(k), f.reduce(self.read_integer(u))
-        state = Rungs(UX=f.one(), UZ=zeros(Fe), VX=x, VZ=f.one())
-        # A step leaves the pair swapped if its bit is 1. The last bit is 0.
-        previous: Flag = 0
-        for i in range(8 * f.bytes - self._bits, 8 * f.bytes):
-            bit = bit_of(clamped, i)
-            state = self.g.routines["xdh_step"](state, bit ^ previous, x)
-            previous = bit
-        x = f.invert(state.UZ) * state.UX
-        return self.reverse(f.encode(x))
+        state = self.rungs_of(clamped, x)
+        quotient = f.invert(state.UZ) * state.UX
+        return self.reverse(f.encode(quotient))
+
+    @procedure(keeps_frame=True)
+    def ladders(
+        self,
+        x: Out[Secret[Slice[Fe]]],
+        z: Out[Secret[Slice[Fe]]],
+        k: Secret[Slice[FieldBytes]],
+        u: Slice[FieldBytes],
+        count: Size,
+    ) -> None:
+        """Sets the X and Z of each multiple, for up to GROUP."""
+        clamped = array(FieldBytes, _GROUP)
+        done: Size = 0
+        for i in range(count):
+            clamped[i] = self.clamp(k[i])
+        if self._in_lanes:
+            while self._has_vectors() and done + _FEWEST_IN_LANES <= count:
+                size = min(count - done, self._in_lanes.g.field.lanes)
+                for i in range(done, done + size):
+                    x[i] = self.f.reduce(self.read_integer(u[i]))
+                self._in_lanes.climb(x[done:], z[done:], clamped[done:], size)
+                done += size
+        for i in range(done, count):
+            state = self.rungs_of(clamped[i], self.f.reduce(self.read_integer(u[i])))
+            x[i], z[i] = state.UX, state.UZ
 
     @export(k="seed")
     def xdh(self, k: Secret[FieldBytes], u: FieldBytes) -> tuple[Secret[FieldBytes], Secret[Int]]:
@@ -146,3 +213,36 @@ class Xdh(CurveComponent):
         reduced = self._scalars.encode(self._scalars.reduce(self.clamp(k)))
         encoding, _ = self._encoding.encode(self._base.point_mul_base(reduced))
         return self.reverse(encoding[1:])
+
+    @export(k="k", u="publics, MANY")
+    def xdh_batch(
+        self,
+        out: Out[Secret[Slice[FieldBytes]]],
+        statuses: Out[Secret[Slice[Int]]] | None,
+        k: Secret[Slice[FieldBytes]],
+        u: Slice[FieldBytes],
+    ) -> Secret[Int]:
+        """P_xdh for each i < count, and faster. The values of each argument follow each other with no gaps. Returns 0
+        if all succeed; `statuses` gets the status of each, unless it is NULL. No two arguments overlap. If count is 0,
+        the pointers may be NULL.
+        """
+        x, z, inverses = array(Fe, _GROUP), array(Fe, _GROUP), array(Fe, _GROUP)
+        one = self.f.one()
+        any_fails: Flag = 0
+        for first in range(0, len(u), _GROUP):
+            size = min(len(u) - first, _GROUP)
+            self.ladders(x, z, k[first:], u[first:], size)
+            for i in range(size):
+                # The identity gives 0, as 0 / 1.
+                is_identity = self.f.is_zero(z[i])
+                clear_limbs_if(is_identity, x[i])
+                take_limbs_if(is_identity, z[i], one)
+            self._inversion.invert_all(inverses, z, z, size)
+            for i in range(size):
+                x[i] *= inverses[i]
+                out[first + i] = self.reverse(self.f.encode(x[i]))
+                fails = are_zero(out[first + i])
+                any_fails |= fails
+                if statuses is not None:
+                    statuses[first + i] = -Int(fails)
+        return -Int(any_fails)

@@ -15,6 +15,7 @@ from curvesmith.targets.x86.instructions import ARGUMENT_REGISTERS, Instruction,
 from curvesmith.targets.x86.printer import pool_label, print_body
 from curvesmith.targets.x86.schedule import assign_flags, staggered
 from curvesmith.targets.x86.selection import select_instructions
+from curvesmith.targets.x86.vectors.unit import AVX_512
 
 _CARRYLESS_OPERATIONS = "targets/carryless_x86.c.j2"
 _MOST_PUSHED = 9  # the return address, and the eight registers that Windows has a callee save
@@ -113,10 +114,17 @@ X86_64_VPCLMUL = replace(
     pairs_products=True,
     carryless_slowdown=0.75,
 )
-X86_64_DISPATCH = replace(
+X86_64_AVX512 = replace(
     X86_64_VPCLMUL,
+    name="x86_64-avx512",
+    description="as x86_64-vpclmul, with products in the lanes of AVX-512 IFMA",
+    vectors=AVX_512,
+    cpu_features=(*X86_64_VPCLMUL.cpu_features, *AVX_512.cpu_features),
+)
+X86_64_DISPATCH = replace(
+    X86_64_AVX512,
     name="x86_64-dispatch",
-    description="those two and portable C in one library, chosen at run time",
-    paths=(("baseline", PORTABLE64), ("adx", X86_64_ADX), ("vpclmul", X86_64_VPCLMUL)),
+    description="the other x86-64 targets and portable C in one library, chosen at run time",
+    paths=(("baseline", PORTABLE64), ("adx", X86_64_ADX), ("vpclmul", X86_64_VPCLMUL), ("avx512", X86_64_AVX512)),
     cpu_features=(),
 )

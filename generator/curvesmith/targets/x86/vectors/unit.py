@@ -104,4 +104,10 @@ def _print(prefix: str, routines: Sequence[LaneRoutine]) -> LaneCode:
     return LaneCode(render("targets/x86_64_lanes.S.j2", text), {name: size for name, (_, size) in functions.items()})
 
 
-AVX_512 = VectorUnit(8, _print, lambda routine: _scheduled(routine)[1].cycles)
+AVX_512 = VectorUnit(
+    lanes=8,
+    print=_print,
+    cycles=lambda routine: _scheduled(routine)[1].cycles,
+    cpu_features=("avx512f", "avx512dq", "avx512vl", "avx512ifma"),
+    is_measured=False,
+)

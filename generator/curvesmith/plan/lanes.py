@@ -1,0 +1,74 @@
+"""Chooses how a field lies in the lanes of the target's vectors, and prices formulas there."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+
+from curvesmith.fields.lowering import FieldCode
+from curvesmith.ir.formula import Element, Formula
+from curvesmith.lanes.across import Across
+from curvesmith.lanes.forms import LaneField
+from curvesmith.lanes.limbs import Limbs
+from curvesmith.lanes.routines import Lanes
+from curvesmith.lanes.side_by_side import SideBySide
+from curvesmith.lanes.words import Words
+from curvesmith.spec.tuning import LaneChoices
+from curvesmith.targets.target import Target
+
+WORTHWHILE = 0.9
+"""Vector code is taken if its estimate is below this share of the scalar code's."""
+
+_EAGER_WIDTH = 48  # up to which a sum of carried limbs can be a factor
+
+
+class LanePrices(Mapping[str, float]):
+    """The cost of each routine for one call, which is worked out when it is asked for."""
+
+    def __init__(
+        self,
+        lanes: Lanes,
+        formulas: Mapping[str, Formula],
+        constants: Mapping[str, Element],
+        aliases: Mapping[str, str],
+        inversion: float,
+    ) -> None:
+        self._lanes, self._constants, self._inversion = lanes, constants, inversion
+        self._formulas = {**formulas, **{x: formulas[y] for x, y in aliases.items() if y in formulas}}
+
+    def __getitem__(self, name: str) -> float:
+        if name == "fe_invert":
+            return self._inversion / self._lanes.calls
+        return self._lanes.cost(self._formulas[name], self._constants)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._formulas
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._formulas)
+
+    def __len__(self) -> int:
+        return len(self._formulas)
+
+
+def lane_options(kind: type[Across | SideBySide], code: FieldCode, target: Target, lanes: int) -> Iterator[Lanes]:
+    own = code.representation
+    if not target.vectors or code.is_binary or own.spacing:
+        return
+    for limbs, karatsuba, is_eager in product(
+        Limbs.variants(own.base_modulus), (False, True)[: code.degree], (False, True)
+    ):
+        if limbs.width <= _EAGER_WIDTH or not is_eager:
+            field = LaneField(limbs, code.modulus, lanes, karatsuba, is_eager)
+            yield Lanes(kind(field, Words(own.limbs, own.stored_max, own.radix)), target)
+
+
+def choices_of(lanes: Lanes) -> dict[str, object]:
+    """As a tuning names it."""
+    field = lanes.field
+    return {"limb_bits": field.limbs.width, "karatsuba": field.karatsuba, "eager": field.is_eager}
+
+
+def cheapest_lanes(options: Iterator[Lanes], tuned: LaneChoices, price: Callable[[Lanes], float]) -> Lanes | None:
+    listed = [*options]
+    wanted = [x for x in listed if all(getattr(tuned, key) in (None, value) for key, value in choices_of(x).items())]
+    listed = wanted or listed
+    return min(listed, key=price) if listed[1:] else next(iter(listed), None)
