@@ -5,7 +5,7 @@ specs:
   - gls1271        # F_p^2
   - gls254-sparse  # binary
 groups:
-  - targets: [portable64, portable32, x86_64-adx, x86_64-vpclmul, x86_64-dispatch]
+  - targets: [portable64, portable32, x86_64-adx, x86_64-vpclmul, x86_64-avx512, x86_64-dispatch]
     compilers: [gcc, clang]
   # For these, `curvesmith test` picks the cross compiler and the emulator.
   - targets: [aarch64, cortex-m4, avr, wasm32]

@@ -16,10 +16,12 @@ from curvesmith.emit.folder import install
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.reference import reference_library
 from curvesmith.spec.document import shipped_specs
+from curvesmith.targets.registry import NATIVE, TARGETS, why_not_runnable
 from curvesmith.toolchain import compiler
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/variants"
+_VECTORS = "x86_64-avx512"
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ def _build(variant: Variant) -> Built:
     options = dict(variant.options) | {"prefix": variant.prefix}
     # The shipped tuning is for the shipped spec, but for the sizes of its fixed tables.
     tuning = None if options.keys() <= {"prefix", "base_table", "wide_table"} else pipeline.NO_TUNING
-    plan = pipeline.plan_spec(shipped_specs()[variant.spec], variant.target, tuning, [*map("=".join, options.items())])
+    # The vector target is timed wherever it runs, whether `native` would take it or not.
+    target = _VECTORS if variant.target == NATIVE and not why_not_runnable(TARGETS[_VECTORS]) else variant.target
+    plan = pipeline.plan_spec(shipped_specs()[variant.spec], target, tuning, [*map("=".join, options.items())])
     BUILD.mkdir(parents=True, exist_ok=True)
     install(variant.folder, pipeline.render_library(plan))
     make = ["make", "-s", "--no-print-directory", "-C", str(variant.folder), f"CC={compiler()}"]

@@ -10,6 +10,8 @@
 #define FIELD_BYTES JOIN(CAPITALS, FIELD_BYTES)
 #define POINT_BYTES JOIN(CAPITALS, POINT_BYTES)
 #define SCALAR_BYTES JOIN(CAPITALS, SCALAR_BYTES)
+#define SHORT_BATCH 128
+#define BATCH 1024
 #define SKIPPED (SCALAR - SCALAR_BYTES)
 
 #if defined(HAS_ECDSA) && SCALAR_BYTES == SCALAR && FIELD_BYTES == SCALAR
@@ -32,6 +34,22 @@ CONTESTANT(x25519_base)
     OUR(xdh_base)(out, k);
     return 1;
 }
+
+#ifdef HAS_XDH_BATCH
+/* The scalars differ in one byte, and the answer is the first result. */
+CONTESTANT(x25519_batch)
+{
+    static uint8_t scalars[SHORT_BATCH][FIELD_BYTES], publics[SHORT_BATCH][FIELD_BYTES], results[SHORT_BATCH][FIELD_BYTES];
+    for (size_t i = 0; i < SHORT_BATCH; i++) {
+        memcpy(scalars[i], k, FIELD_BYTES);
+        scalars[i][1] ^= (uint8_t)i;
+        memcpy(publics[i], u, FIELD_BYTES);
+    }
+    const int status = OUR(xdh_batch)((uint8_t *)results, NULL, (uint8_t *)scalars, (uint8_t *)publics, SHORT_BATCH);
+    memcpy(out, results[0], FIELD_BYTES);
+    return status ? 0 : SHORT_BATCH;
+}
+#endif
 #endif
 
 #ifdef HAS_SIGNERS
@@ -154,28 +172,36 @@ CONTESTANT(mul2_encoded)
     return mul2_vartime(out, k, 1);
 }
 
-#define BATCH 1024
-
 /* The scalars differ in their last two bytes, and the answer is the first result. */
-CONTESTANT(ecdh_batch)
+static int batch_of(size_t count, uint8_t *out, const uint8_t *k)
 {
     static uint8_t scalars[BATCH][SCALAR_BYTES], results[BATCH][FIELD_BYTES];
     static const uint8_t *peers[BATCH];
     static size_t lengths[BATCH];
     static void *scratch;
     scratch = scratch ? scratch : malloc(OUR(batch_scratch_bytes)(BATCH));
-    for (size_t i = 0; i < BATCH; i++) {
+    for (size_t i = 0; i < count; i++) {
         memcpy(scalars[i], k + SKIPPED, SCALAR_BYTES);
         scalars[i][SCALAR_BYTES - 1] ^= (uint8_t)i;
         scalars[i][SCALAR_BYTES - 2] ^= (uint8_t)(i >> 8);
         peers[i] = peer;
         lengths[i] = sizeof peer;
     }
-    if (!scratch || OUR(ecdh_batch)((uint8_t *)results, NULL, (const uint8_t *)scalars, peers, lengths, BATCH, scratch)) {
+    if (!scratch || OUR(ecdh_batch)((uint8_t *)results, NULL, (const uint8_t *)scalars, peers, lengths, count, scratch)) {
         return 0;
     }
     memcpy(out, results[0], FIELD_BYTES);
-    return BATCH;
+    return (int)count;
+}
+
+CONTESTANT(ecdh_batch)
+{
+    return batch_of(BATCH, out, k);
+}
+
+CONTESTANT(short_batch)
+{
+    return batch_of(SHORT_BATCH, out, k);
 }
 #endif
 

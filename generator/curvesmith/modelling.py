@@ -41,10 +41,14 @@ def run_harness(plan: Plan, files: Mapping[str, bytes]) -> toolchain.HarnessRun:
 
 
 def modelled(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The file of vector routines is assembled as it is now, and replaced by one that runs what the prover reads."""
-    if not (lanes := Program.of(plan).lanes):
-        return dict(files)
+    """The file of vector routines is assembled as it is now, and replaced by one that runs what the prover reads.
+
+    The C of a binary field is compiled for AVX2 instead.
+    """
     logging.getLogger("curvesmith").info(_NOTICE)
+    files = {x: b"#define AVX_512\n" * x.endswith("_carryless.c") + data for x, data in files.items()}
+    if not (lanes := Program.of(plan).lanes):
+        return files
     with toolchain.workshop(files, plan.target) as shop:
         code = shop.assemble(lanes.path)
         try:

@@ -25,7 +25,7 @@ def _outcomes(count: int, rounds: int, first_seed: int) -> Iterator[Outcome]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make mutants", description=__doc__)
-    parser.add_argument("--count", type=int, default=500, help="the faults in code and formulas")
+    parser.add_argument("--count", type=int, default=900, help="the faults in code and formulas")
     parser.add_argument("--rounds", type=int, default=4, help="how often each fault in a seam is planted")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

@@ -9,12 +9,12 @@ from dataclasses import replace
 from functools import cache
 from random import Random
 
-from curvesmith import pipeline, toolchain
+from curvesmith import modelling, pipeline
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.group import group_facts
 from curvesmith.ir.formula import statement
 from curvesmith.plan import CurvePlan
-from curvesmith.targets.registry import find_target, why_not_runnable
+from curvesmith.targets.registry import lacks_only_vectors, why_not_runnable
 from curvesmith_verify.algebra.laws import law_obligations
 from mutants.outcome import EQUIVALENT, MISSED, Outcome, first_failure, result_of
 
@@ -24,6 +24,10 @@ LIBRARIES = (
     ("P-256", "x86_64-adx"),
     ("Curve25519", "portable64"),
     ("gls254", "x86_64-vpclmul"),
+    ("secp256k1", "x86_64-avx512"),
+    ("BLS12-381-G1", "x86_64-avx512"),
+    ("gls1271", "x86_64-avx512"),
+    ("gls254-sparse", "x86_64-avx512"),
 )
 
 Change = tuple[str, str | Callable[[re.Match[str]], str]]
@@ -41,6 +45,23 @@ _ASSEMBLY: dict[str, Sequence[Change]] = {
     "registers swapped": ((rf"(?<=    )(mulx|sub|sbb|adc|mov|cmovc)( +){_REGISTER}, {_REGISTER}\b", r"\1\2\4, \3"),),
     "instruction dropped": ((r"(?m)^    (?:mov|adc|adox|adcx|xor|setc|and|SAVE|vpand|vpor) .*\n", ""),),
     "constant off by one": ((rf"(?:(?<=\.quad )|(?<=, )){_NUMBER}\b", _off_by_one),),
+}
+_VECTOR = r"([yz]mm\d+)"
+_LANES: dict[str, Sequence[Change]] = {
+    "lanes: other operation": (
+        (r"vpmadd52huq", "vpmadd52luq"),
+        (r"vpaddq", "vpsubq"),
+        (r"vpsrlq", "vpsllq"),
+        (r"vpandq|vpxorq", "vporq"),
+    ),
+    "lanes: other operand": (
+        (rf"(?<=    )(vpsubq|vpermt2q|vpblendmq|vshufpd)( +\S+), {_VECTOR}, {_VECTOR}\b", r"\1\2, \4, \3"),
+        (r"(?<=mm)\d+(?=\n)", lambda match: str(int(match[0]) ^ 1)),
+        (r"(?<= \+ )\d+(?=\])", lambda match: str(int(match[0]) + 64)),
+        (r"\{k\d\}(\{z\})?", ""),
+    ),
+    "lanes: step dropped": ((r"(?m)^    (?:vp|vmov|kmov|neg|call).*\n", ""),),
+    "lanes: other constant": ((rf"(?:(?<=\.quad )|(?<=, ))(?:{_NUMBER}|\d+)\b", _off_by_one),),
 }
 _PORTABLE: dict[str, Sequence[Change]] = {
     "carry dropped": ((r", [cw]\d+\);", ", 0);"), (r", hi\d+\);", ", 0);")),
@@ -90,7 +111,9 @@ def _code_mutant(rng: Random, plan: CurvePlan, files: dict[str, bytes]) -> Outco
     kind, changes = rng.choice(
         list((_CARRYLESS if plan.field.code.is_binary else _ASSEMBLY if suffix[-1] == "S" else _PORTABLE).items())
     )
-    if rng.random() < 0.1:
+    if plan.target.vectors:
+        suffix, (kind, changes) = "lanes.S", rng.choice(list(_LANES.items()))
+    elif rng.random() < 0.1:
         kind, (suffix, change) = rng.choice(list(_OTHERS.items()))
         changes = [change]
     path = f"src/{plan.prefix}_{suffix}"
@@ -104,10 +127,8 @@ def _code_mutant(rng: Random, plan: CurvePlan, files: dict[str, bytes]) -> Outco
         code_obligations(plan, mutant, files), key=lambda x: (path not in x.claim, x.claim.split()[:1] != nearest)
     )
     result = result_of(first_failure(listed), EQUIVALENT)
-    if result == EQUIVALENT and not why_not_runnable(find_target(plan.target.name)):
-        with toolchain.workshop(mutant) as workshop:
-            workshop.make("obj/harness")
-            result = result if workshop.run_harness().succeeded else MISSED
+    if result == EQUIVALENT and (not why_not_runnable(plan.target) or lacks_only_vectors(plan.target)):
+        result = result if modelling.run_harness(plan, mutant).succeeded else MISSED
     line = text.count("\n", 0, place)
     return Outcome(kind, result, f"{path}:{line + 1}: {text.splitlines()[line].strip()}")
 
@@ -127,7 +148,7 @@ def _formula_mutant(rng: Random, plan: CurvePlan) -> Outcome | None:
 
 def run_mutant(library: int, seed: int) -> Outcome:
     rng, (plan, files) = Random(f"{library} {seed}"), _library(library)
-    is_formula = rng.random() < 0.15
+    is_formula = rng.random() < 0.15 and not plan.target.vectors
     while not (outcome := _formula_mutant(rng, plan) if is_formula else _code_mutant(rng, plan, files)):
         pass
     return outcome

@@ -16,7 +16,12 @@ from peers.libraries import ADAPTERS, BUILD, build_earlier, shared_object
 from peers.report import Result, Time, changes, chart, table
 from variants import ROOT, Built, Variant, build_all, run
 
-_COUNTED_AS = {"mul2_encoded": "mul2_vartime", "ecdh_batch": "ecdh_batch/1024", "mul_y": "mul"}
+_COUNTED_AS = {
+    "mul2_encoded": "mul2_vartime",
+    "ecdh_batch": "ecdh_batch/1024",
+    "short_batch": "ecdh_batch/1024",
+    "mul_y": "mul",
+}
 _RUNS = 3  # of a comparison with an earlier commit
 Times = dict[tuple[Library, str], tuple[Time, str]]
 
@@ -68,7 +73,7 @@ def _race(contests: Sequence[Contest], built: dict[Variant, Built], rounds: int,
             point = (built[each.library] if isinstance(each.library, Variant) else facts).sample_point.hex() or "00"
             if each.agrees or (each.library, each.function) not in points:
                 points[each.library, each.function] = point
-            if commit and each is contest.ours and not contest.variant.is_field:
+            if commit and each is contest.ours and not contest.variant.is_field and each.function != "x25519_batch":
                 points[Earlier(contest.variant, commit), each.function] = point
     arguments = [
         str(x) for (library, function), point in points.items() for x in (shared_object(library), function, point)

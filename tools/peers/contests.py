@@ -133,14 +133,15 @@ CONTESTS = (
         Contest(f"BLS12-381-G1 sum of {size}", _ours("BLS12-381-G1", function), (Entrant("blst", "blst-1", function),))
         for size, function in (("4,096", "short_sum"), ("65,536", "long_sum"))
     ),
-    Contest(
-        "Curve25519 xdh, many", _ours("Curve25519", "x25519"), (Entrant("crypto_mb", "crypto_mb", "x25519"),), _IFMA
+    *(
+        Contest(f"{name} batch of 128", _ours(name, ours), (Entrant("crypto_mb", "crypto_mb", theirs),), _IFMA)
+        for name, ours, theirs in (("Curve25519", "x25519_batch", "x25519"), ("P-256", "short_batch", "ecdh"))
     ),
-    Contest("P-256 batch of 1,024", _ours("P-256", "ecdh_batch"), (Entrant("crypto_mb", "crypto_mb", "ecdh"),), _IFMA),
     Contest("secp256k1 ecdh, portable64", _ours("secp256k1", "ecdh", "portable64"), _libsecp("ecdh")),
     *(
-        Contest(f"{name} batch of 1,024", _ours(name, "ecdh_batch"), (Entrant("our ecdh", Variant.of(name), "ecdh"),))
+        Contest(f"{name} batch of {size}", _ours(name, function), (Entrant("our ecdh", Variant.of(name), "ecdh"),))
         for name in ("secp256k1", "gls254-sparse")
+        for size, function in (("128", "short_batch"), ("1,024", "ecdh_batch"))
     ),
     Contest(
         "w256-j0-glv2 ecdh, not tuned",

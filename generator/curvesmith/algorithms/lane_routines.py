@@ -32,31 +32,30 @@ class LaneRoutines(Routines):
         self._records: dict[str, Record] = {}
         kept = ("affine", "base") if lanes.calls == 1 else ("plain", "base")
         self.types |= {kind: self._record(kind) for kind in ("fe", *self._layouts) if kind not in kept}
+        if lanes.calls > 1 and "entry" in self._layouts and scalar.types["affine"] is scalar.types["entry"]:
+            self.types["affine"] = self.types["entry"]
 
     def _storage(self, kind: str) -> Storage:
-        parameter = Parameter("", kind, False, self._layouts.get(kind, ()))
-        storage = self.lanes.lowering.layout(parameter).describe(parameter).storage
-        assert storage
-        return storage
+        return self.lanes.lowering.storage(Parameter("", kind, False, self._layouts.get(kind, ())))
 
     def _record(self, kind: str) -> Record:
-        storage, field = self._storage(kind), self.lanes.field
-        rows = Array(Array(Array(WORD, field.lanes), field.limbs.count), field.degree)
-        names = self._layouts.get(kind, ())
-        if self.lanes.calls > 1 and names:
-            members = tuple(Member(each, self._record("fe")) for each in names)
-            doc = f"{field.lanes} of {kind}, one in each lane."
+        storage, lowering, names = self._storage(kind), self.lanes.lowering, self._layouts.get(kind, ())
+        if lowering.calls > 1 and names:
+            members, doc = tuple(Member(each, self._record("fe")) for each in names), f"Each call's {kind}."
         else:
-            members, holds = (Member("limbs", rows),), ", ".join(names) or "one element" * (self.lanes.calls == 1)
-            maxima = ", ".join(map(hex, storage.maxima[: field.limbs.count * field.lanes : field.lanes]))
-            doc = f"The lanes hold {holds or 'an element each'}, in {field.limbs}. The limbs are at most {maxima}."
-        record = Record(storage.name, members, doc, runtime_header=LANES_HEADER, alignment=8 * field.lanes)
+            size = lowering.vectors * lowering.lanes
+            rows = Array(Array(Array(WORD, lowering.lanes), lowering.vectors), len(storage.maxima) // size)
+            holds = ", ".join(names) or ("one element" if lowering.calls == 1 else "each call's element")
+            maxima = ", ".join(map(hex, storage.maxima[: size : lowering.lanes]))
+            doc = f"The lanes hold {holds}, in {lowering.description}. The limbs are at most {maxima}."
+            members = (Member("limbs", rows),)
+        record = Record(storage.name, members, doc, runtime_header=LANES_HEADER, alignment=8 * lowering.lanes)
         return self._records.setdefault(storage.name, record)
 
     def __getitem__(self, name: str) -> Function:
         if (formula := self._formulas.get(self._aliases.get(name, name))) is None:
             return self._scalar[name]
-        return self.function(formula)
+        return self.function(formula.without_flag())
 
     def get(self, name: str) -> Function | None:
         return self[name] if name in self._formulas and name not in self._aliases else None
@@ -86,11 +85,11 @@ class LaneRoutines(Routines):
         return self.function(copying(f"{kind}_store", kind, self._layouts.get(kind, ()), "r = p, in words."), ["r"])
 
     def entry_scan(self, count: int) -> Function:
-        """It takes an array of entries, and an index for each call."""
+        """It takes an array of entries, and an index in each lane."""
         lanes, entry = self.lanes, self.types["entry"]
         if (name := f"{entry.name}_lookup") not in self._functions:
-            lower = cache(partial(scan, self._storage("entry"), count, lanes.field.lanes, lanes.calls))
-            index = WORD if lanes.calls == 1 else Array(WORD, lanes.calls)
+            lower = cache(partial(scan, self._storage("entry"), count, lanes.lowering.lanes, lanes.calls))
+            index = WORD if lanes.calls == 1 else Array(WORD, lanes.lowering.lanes)
             parameters = [Parameter(each, "", each == "r") for each in ("r", "table", "index")]
             self._functions[name] = _function(
                 name, "r = table[index].", parameters, [entry, Array(entry, count), index], lower

@@ -119,7 +119,7 @@ class WindowLoop(ABC):
             return
         for _ in range(1, self.window):
             total = g.double_partial(total)
-        if self.fuses_first and g.double_and_add:
+        if self.fuses_first and g.double_and_add and (not self.complete or window >= self.complete):
             total = g.double_and_add(total, addends.entries[0], addends.negate[0])
             self.add_window(total, addends, 1, window)
         else:

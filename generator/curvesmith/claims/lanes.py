@@ -14,9 +14,12 @@ from curvesmith_verify.algebra.laws import law_obligations
 from curvesmith_verify.algebra.outputs import formula_of
 from curvesmith_verify.code import sources
 from curvesmith_verify.code.frames import require_same_frame
-from curvesmith_verify.smt.obligations import Obligation
+from curvesmith_verify.smt.formulas import prove_formula
+from curvesmith_verify.smt.obligations import Obligation, kernel_obligations
 from curvesmith_verify.smt.premises import FieldPremises
 from curvesmith_verify.smt.verdict import Level
+from curvesmith_verify.smt.wiring import prove_wiring
+from curvesmith_verify.vectors.carryless import prove_carryless_routine
 from curvesmith_verify.vectors.routines import interface_of, prove_lane_routine
 from curvesmith_verify.vectors.scans import prove_lane_scan
 from curvesmith_verify.vectors.types import COPIES, prove_copy, prove_storages
@@ -32,7 +35,9 @@ def lane_claims(
     code, internal = shop.assemble(path), f"{plan.prefix}_internal_"
     routines = [*map(interface_of, file.lane_routines)]
     for each in routines:
-        if each.formula:
+        if each.scalar:
+            proof, claim = partial(prove_carryless_routine, code, internal + each.name, each), "computes its proved IR"
+        elif each.formula:
             proof = partial(prove_lane_routine, code, internal + each.name, each, premises.meaning)
             claim = f"computes {each.formula.name}{' in each lane' * (each.calls > 1)}, with each factor below 2^52"
         else:
@@ -45,11 +50,20 @@ def lane_claims(
     proof = partial(prove_storages, routines, scalar, premises.radix)
     yield Obligation("ranges", f"what a routine of {path} stores, any other can load", proof)
     yield from _meanings(plan, premises, routines)
+    if own := [replace(each.scalar, name=each.name) for each in routines if each.scalar]:
+        yield from kernel_obligations(own, is_binary=True)
+        for routine, formula in zip(own, (each.formula for each in routines if each.scalar), strict=True):
+            assert formula
+            assert formula_of(routine).statements == formula.statements
+            yield Obligation(
+                "formula", f"{routine.name} computes its formula", partial(prove_formula, routine, premises.meaning)
+            )
+        yield Obligation("ranges", f"each value of {path} is used within its range", partial(prove_wiring, own, {}))
 
 
 def _meanings(plan: Plan, premises: FieldPremises, routines: list[LaneRoutine]) -> Iterator[Obligation]:
     """A formula that a scalar routine has too, with the same constants, needs no second proof."""
-    proved = {each.name: formula_of(each).statements for each in plan.field_routines}
+    proved = {each.name: formula_of(each).without_flag().statements for each in plan.field_routines}
     proved |= {"fe_mul_many": proved["fe_mul"]}
     others: dict[str, Formula] = {}
     constants = dict(premises.constants)

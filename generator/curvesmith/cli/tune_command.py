@@ -9,7 +9,7 @@ from curvesmith import pipeline, toolchain
 from curvesmith.cli.commands import SpecArgument, TargetOption, plan_with_warnings, require_real_time
 from curvesmith.cli.output import print_facts, timed
 from curvesmith.cli.settings import SetOption
-from curvesmith.emit.facts import choices_text
+from curvesmith.emit.facts import choices_text, listed
 from curvesmith.errors import InputError
 from curvesmith.files import write_whole
 from curvesmith.plan import CurvePlan
@@ -51,7 +51,9 @@ def tune(
     with toolchain.workshop({}) as workshop, timed(f"Tuning {plan.name}", seconds) as report:
         search = Search(plan, workshop)
         for trial in search.trials(seconds):
-            change = ", ".join(f"{key} {str(value).lower()}" for key, value in trial.change.items())
+            change = listed(
+                Choices().model_copy(update=trial.change).model_dump(include={*trial.change}, exclude_none=True)
+            )
             report(f"{change}: {trial.function} takes {trial.ratio:.3f} of the time" + ", kept" * trial.is_kept)
         ratios = [f"{name} {search.ratio(search.best, plan, name):.2f}" for name in ("ecdh", "mul_base")]
 

@@ -1,5 +1,7 @@
 """The derived facts and the plan in words, for the library's README and for the command line."""
 
+from collections.abc import Mapping
+
 from curvesmith import notation
 from curvesmith.components.component import Library
 from curvesmith.derive.curve import Curve
@@ -26,7 +28,13 @@ def curve_facts(curve: Curve) -> Facts:
 def choices_text(choices: Choices) -> str:
     """Without the processor, which is free text."""
     chosen = choices.model_dump(exclude_defaults=True, exclude={"processor"})
-    return ", ".join(f"{key} {str(value).lower()}" for key, value in chosen.items()) or "the cost model's choices"
+    return listed(chosen) or "the cost model's choices"
+
+
+def listed(choices: Mapping[str, object]) -> str:
+    return ", ".join(
+        f"{key} ({listed(x)})" if isinstance(x, dict) else f"{key} {str(x).lower()}" for key, x in choices.items()
+    )
 
 
 def subject_facts(plan: Plan) -> Facts:

@@ -48,7 +48,7 @@ def library_files(plan: Plan, bindings: Sequence[Language] = ()) -> Files:
     sources, outline, routines = source_files(plan, program), Outline.of(program), RoutineFiles.of(plan)
     others = {
         **harness_files(program, outline, routines),
-        **_bench_files(plan, outline, routines),
+        **_bench_files(program, outline, routines),
         "README.md": render("build/README.md.j2", outline, routines, _readme(program, bindings)),
         spec: plan.request.resolved_spec,
         **binding_files(program, outline, Build.of(plan, sources), bindings),
@@ -66,7 +66,10 @@ def library_files(plan: Plan, bindings: Sequence[Language] = ()) -> Files:
 def build_files(program: Program, sources: Collection[str]) -> Files:
     """The Makefile, CMakeLists.txt and package/, for the paths that `source_files` gives."""
     plan, outline, build = program.plan, Outline.of(program), Build.of(program.plan, sources)
-    uncounted = [*(each.path for each in code_files(plan)), *(f"src/{plan.prefix}_{x}.c" for x in UNCOUNTED_SOURCES)]
+    uncounted = [
+        *(each.path for each in (*code_files(plan), program.lanes) if each),
+        *(f"src/{plan.prefix}_{x}.c" for x in UNCOUNTED_SOURCES),
+    ]
     parts = part_names(program.library)
     own = _Makefile(
         parts, [f"test/{each}.c" for each in ("harness", *parts)], uncounted, main_functions(outline.exports)
@@ -87,9 +90,10 @@ def _readme(program: Program, bindings: Sequence[Language]) -> _Readme:
     )
 
 
-def _bench_files(plan: Plan, outline: Outline, routines: RoutineFiles) -> Files:
+def _bench_files(program: Program, outline: Outline, routines: RoutineFiles) -> Files:
+    plan = program.plan
     names, views = ["usage.c", *["timing.c"] * outline.platform.is_hosted], list[object]((outline, routines))
     if isinstance(plan, CurvePlan) and not outline.platform.is_simulated:
         names += ["count.c", "counting.h"]
-        views.append(routine_tallies(plan))
+        views.append(routine_tallies(plan, program.lanes.lane_routines if program.lanes else ()))
     return {f"bench/{name}": render(f"build/{name}.j2", *views) for name in names}

@@ -73,6 +73,12 @@ class Formula:
         declared = {name for each in self.parameters if each.is_output for name in each.variables}
         return {each.target for each in self.statements} & (declared | {RETURN})
 
+    def without_flag(self) -> "Formula":
+        """Without what it returns."""
+        if RETURN not in self.outputs():
+            return self
+        return self.restricted_to(self.outputs() - {RETURN}, self.name, re.sub(r" [^.]*[Rr]eturns.*", "", self.summary))
+
     def restricted_to(self, wanted: Collection[str], name: str, summary: str) -> "Formula":
         """The same formula without the lines that the `wanted` outputs do not need."""
         needed = set(wanted)

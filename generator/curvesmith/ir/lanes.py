@@ -1,6 +1,6 @@
 """The lane IR: straight-line, single-assignment code on vectors of 64-bit words. It names no instruction set.
 
-The prover never runs it. It reads the machine code, and takes only a routine's formula and parameters from here.
+The prover never runs it. It reads the machine code, and takes from here only what that should compute.
 """
 
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Element, Formula
 
 FACTOR_BITS = 52
@@ -27,6 +28,7 @@ class Code(Enum):
     ADD = "(a, b): a + b, and a outside m"
     SUB = "(a, b): a - b, and a outside m"
     AND = "(a, b): a & b"
+    OR = "(a, b): a | b"
     XOR = "(a, b): a ^ b"
     SHL = "(a): a << n"
     SHR = "(a): a >> n"
@@ -67,7 +69,7 @@ class Kernel:
 class Kind(Enum):
     DATA = "a pointer to a record"
     FLAG = "a word that is 0 or 1"
-    MASK = "a word with a flag for each lane in its lowest bits"
+    MASK = "a word with a bit for each lane, which is the flag of that lane's call"
     INDEX = "a word"
 
 
@@ -113,6 +115,7 @@ class LaneRoutine:
     ops: tuple[Op, ...]
     formula: Formula | None = None  # None for a scan of a table
     constants: Mapping[str, Element] = field(default_factory=dict)  # of the formula
+    scalar: Routine | None = None  # over a binary field, the word IR that each call runs
 
     @property
     def kernels(self) -> list[Kernel]:

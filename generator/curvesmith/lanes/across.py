@@ -4,7 +4,6 @@ The products go in stages. Each stage mixes its factors from the lanes of earlie
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 from curvesmith.derive.field import FiniteField
@@ -15,8 +14,7 @@ from curvesmith.lanes.arithmetic import fits
 from curvesmith.lanes.forms import LaneField, LaneForms
 from curvesmith.lanes.mixing import mixed
 from curvesmith.lanes.products import Linear, Mixture, Products
-from curvesmith.lanes.records import InLimbs, InWords, Layout, Pack
-from curvesmith.lanes.words import Words
+from curvesmith.lanes.records import InLimbs, InWords, Layout, LimbLowering, Pack
 
 _RUNNING = ("point", "rungs")  # what a loop changes. It is mixed before it is multiplied, so it is stored uncarried.
 _RUNNING_ROOM, _MOST_RUNNING = 3, 1 << 61  # times a product
@@ -25,14 +23,8 @@ Row = dict[int, Mixture]
 """What some of the lanes are to hold."""
 
 
-@dataclass(frozen=True)
-class Across:
-    field: LaneField
-    words: Words
-
-    @staticmethod
-    def name_of(name: str) -> str:
-        return f"packed_{name}"
+class Across(LimbLowering):
+    calls = 1
 
     def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout:
         if parameter.name in in_words:
@@ -58,7 +50,6 @@ class Across:
         )
 
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
-        """The parameters `in_words` are the scalar code's records."""
         constants, ways = formula.constants_among(constants), []
         for joins in (False, True):
             numbers = FiniteField(self.field.limbs.prime, self.field.modulus)

@@ -1,16 +1,21 @@
 """How a routine's parameters lie in memory, and their loads and stores."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Self
 
 from curvesmith.ir.formula import Parameter
 from curvesmith.ir.lanes import Kind, LaneParameter, Place, Storage
 from curvesmith.lanes.arithmetic import LimbArithmetic, Number
 from curvesmith.lanes.builder import Builder, Vector
 from curvesmith.lanes.forms import LaneField
+from curvesmith.lanes.lowering import Lowering
 from curvesmith.lanes.shuffles import Source, columns_of, gathered, regrouped, rows_of
 from curvesmith.lanes.words import Words, from_words, to_words
+
+_MOST_INLINED_PRODUCTS = 50  # of limbs, in one of elements. Beyond that, a loop's code passes about 30 KB.
 
 Pack = tuple[Number, ...]
 """A field element in each lane, as its coefficients."""
@@ -114,3 +119,37 @@ class InWords:
 
 
 Layout = InLimbs | InWords
+
+
+@dataclass(frozen=True)
+class LimbLowering(Lowering):
+    field: LaneField
+    words: Words
+
+    @property
+    def lanes(self) -> int:
+        return self.field.lanes
+
+    @property
+    def vectors(self) -> int:
+        return self.field.limbs.count
+
+    @property
+    def description(self) -> str:
+        return f"{self.field.limbs}{', Karatsuba' * self.field.karatsuba}"
+
+    @property
+    def choices(self) -> dict[str, object]:
+        return {"limb_bits": self.field.limbs.width, "karatsuba": self.field.karatsuba, "eager": self.field.is_eager}
+
+    @abstractmethod
+    def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout: ...
+
+    def storage(self, parameter: Parameter) -> Storage:
+        storage = self.layout(parameter).describe(parameter).storage
+        assert storage
+        return storage
+
+    def compact(self) -> Self:
+        is_long = (self.vectors * self.field.degree) ** 2 > _MOST_INLINED_PRODUCTS
+        return replace(self, field=replace(self.field, calls_kernels=is_long))

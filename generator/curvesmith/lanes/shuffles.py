@@ -27,21 +27,26 @@ def regrouped(b: Builder, words: Sequence[Source]) -> list[Vector]:
     return [gathered(b, padded[start : start + b.lanes]) for start in range(0, len(padded), b.lanes)]
 
 
-def columns_of(b: Builder, vectors: Sequence[Vector]) -> list[Vector]:
-    """The vectors hold a record for each lane, one after the other. Vector j of the result has word j of each.
+def _units(b: Builder, vectors: Sequence[Vector], size: int) -> list[list[Source]]:
+    words = _lanes_of(b, vectors)
+    return [words[start : start + size] for start in range(0, len(words), size)]
 
-    Among n words, a riffle takes word i to 2i mod (n - 1). So log2(lanes) of them transpose records of any length.
+
+def columns_of(b: Builder, vectors: Sequence[Vector], size: int = 1) -> list[Vector]:
+    """The vectors hold records in a row, in units of `size` words. Vector j of the result has unit j of each.
+
+    Among n units, a riffle takes unit i to 2i mod (n - 1). So a few of them transpose records of any length.
     """
-    for _ in range(b.lanes.bit_length() - 1):
-        words = _lanes_of(b, vectors)
-        half = len(words) // 2
-        vectors = regrouped(b, [each for pair in zip(words[:half], words[half:], strict=True) for each in pair])
+    for _ in range((b.lanes // size).bit_length() - 1):
+        units = _units(b, vectors, size)
+        half = len(units) // 2
+        vectors = regrouped(b, [each for x, y in zip(units[:half], units[half:], strict=True) for each in x + y])
     return [*vectors]
 
 
-def rows_of(b: Builder, vectors: Sequence[Vector]) -> list[Vector]:
+def rows_of(b: Builder, vectors: Sequence[Vector], size: int = 1) -> list[Vector]:
     """The inverse of `columns_of`."""
-    for _ in range(b.lanes.bit_length() - 1):
-        words = _lanes_of(b, vectors)
-        vectors = regrouped(b, words[::2] + words[1::2])
+    for _ in range((b.lanes // size).bit_length() - 1):
+        units = _units(b, vectors, size)
+        vectors = regrouped(b, [each for unit in units[::2] + units[1::2] for each in unit])
     return [*vectors]

@@ -1,25 +1,20 @@
 """Lowers a formula for as many calls at once as there are lanes."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from curvesmith.fields.representation import Form
 from curvesmith.fields.tower import Forms, evaluate
 from curvesmith.ir.expression import Apply, Name, names_in
 from curvesmith.ir.formula import Element, Formula, Parameter, Statement
 from curvesmith.ir.lanes import Kind, LaneParameter, LaneRoutine
-from curvesmith.lanes.forms import LaneField, LaneForms
-from curvesmith.lanes.records import InLimbs, InWords, Layout, Pack
-from curvesmith.lanes.words import Words
+from curvesmith.lanes.forms import LaneForms
+from curvesmith.lanes.records import InLimbs, InWords, Layout, LimbLowering, Pack
 
 
-@dataclass(frozen=True)
-class SideBySide:
-    field: LaneField
-    words: Words
-
-    def name_of(self, name: str) -> str:
-        return f"{name}_x{self.field.lanes}"
+class SideBySide(LimbLowering):
+    @property
+    def calls(self) -> int:
+        return self.lanes
 
     def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout:
         if parameter.name in in_words:
@@ -27,7 +22,6 @@ class SideBySide:
         return InLimbs(self.field, self.field.limbs.carried, False)
 
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
-        """The parameters `in_words` are arrays of the scalar code's records."""
         forms = LaneForms(self.field, is_urgent=False)
         constants = formula.constants_among(constants)
         names = {name: tuple(map(forms.constant, element)) for name, element in constants.items()}

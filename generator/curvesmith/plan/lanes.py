@@ -1,11 +1,13 @@
 """Chooses how a field lies in the lanes of the target's vectors, and prices formulas there."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 
 from curvesmith.fields.lowering import FieldCode
 from curvesmith.ir.formula import Element, Formula
 from curvesmith.lanes.across import Across
+from curvesmith.lanes.carryless import CarrylessLanes
 from curvesmith.lanes.forms import LaneField
 from curvesmith.lanes.limbs import Limbs
 from curvesmith.lanes.routines import Lanes
@@ -14,8 +16,8 @@ from curvesmith.lanes.words import Words
 from curvesmith.spec.tuning import LaneChoices
 from curvesmith.targets.target import Target
 
-WORTHWHILE = 0.9
-"""Vector code is taken if its estimate is below this share of the scalar code's."""
+WORTHWHILE = 0.8
+"""Vector code is taken if its estimate is below this share of the scalar code's. It leaves out calls and spills."""
 
 _EAGER_WIDTH = 48  # up to which a sum of carried limbs can be a factor
 
@@ -51,7 +53,11 @@ class LanePrices(Mapping[str, float]):
 
 def lane_options(kind: type[Across | SideBySide], code: FieldCode, target: Target, lanes: int) -> Iterator[Lanes]:
     own = code.representation
-    if not target.vectors or code.is_binary or own.spacing:
+    if code.is_binary and kind is SideBySide:
+        yield from (
+            Lanes(CarrylessLanes(replace(code, karatsuba=x), lanes), target) for x in (False, True)[: code.degree]
+        )
+    if code.is_binary or own.spacing:
         return
     for limbs, karatsuba, is_eager in product(
         Limbs.variants(own.base_modulus), (False, True)[: code.degree], (False, True)
@@ -61,14 +67,10 @@ def lane_options(kind: type[Across | SideBySide], code: FieldCode, target: Targe
             yield Lanes(kind(field, Words(own.limbs, own.stored_max, own.radix)), target)
 
 
-def choices_of(lanes: Lanes) -> dict[str, object]:
-    """As a tuning names it."""
-    field = lanes.field
-    return {"limb_bits": field.limbs.width, "karatsuba": field.karatsuba, "eager": field.is_eager}
-
-
 def cheapest_lanes(options: Iterator[Lanes], tuned: LaneChoices, price: Callable[[Lanes], float]) -> Lanes | None:
     listed = [*options]
-    wanted = [x for x in listed if all(getattr(tuned, key) in (None, value) for key, value in choices_of(x).items())]
+    wanted = [
+        x for x in listed if all(getattr(tuned, key) in (None, value) for key, value in x.lowering.choices.items())
+    ]
     listed = wanted or listed
     return min(listed, key=price) if listed[1:] else next(iter(listed), None)

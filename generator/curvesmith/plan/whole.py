@@ -16,6 +16,7 @@ from curvesmith.lanes.routines import Lanes
 from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.methods.membership import residue_tests
 from curvesmith.methods.scalar_code import Split
+from curvesmith.models.binary import Lambda
 from curvesmith.models.edwards import Extended
 from curvesmith.models.group_code import GroupCode, group_code, more_formulas
 from curvesmith.models.jacobian import Jacobian
@@ -149,8 +150,8 @@ class CurvePlan(Plan):
 
     @property
     def _has_lane_formulas(self) -> bool:
-        """The others test for 0 on the way, or have no complete addition that packs."""
-        return isinstance(self.model, Jacobian | Projective | Extended)
+        """In the others, a sum that is right for all points needs tests for 0 on the way."""
+        return isinstance(self.model, Jacobian | Projective | Extended | Lambda)
 
     @cached_property
     def side_by_side(self) -> "CurvePlan | None":
@@ -195,8 +196,11 @@ class CurvePlan(Plan):
         view.suffix = "_packed" if lanes.calls == 1 else f"_x{lanes.calls}"
         view.choices = Choices(method=tuned.method, window=tuned.window, fused=False)
         formulas, aliases = self.field.formulas.formulas | group.formulas, self.field.formulas.aliases | group.aliases
+        formulas = {name: each.without_flag() for name, each in formulas.items()}
         prices = LanePrices(lanes, formulas, group.constants, aliases, self.field.costs["fe_invert"])
-        view.costs = Costs(prices, model, group, self.target, lanes.field.limbs.count)
+        view.costs = Costs(
+            prices, model, group, self.target, self.field.limbs if self.field.code.is_binary else lanes.lowering.vectors
+        )
         return view
 
     def read(self, text: str, **constants: Element) -> GroupCode:

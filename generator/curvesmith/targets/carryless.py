@@ -23,14 +23,15 @@ _SHUFFLES = ("lows", "middle", "outer", "highs")
 class _Text:
     unit: Unit
     pairs: bool
+    is_evex: bool  # whether the compiler may use the 32 registers and the three-way logic of AVX-512
     functions: list[str]
 
 
-def print_unit(unit: Unit, operations: str, pairs: bool) -> str:
+def print_unit(unit: Unit, operations: str, pairs: bool, is_evex: bool = False) -> str:
     """`operations` is the template that defines the vector operations."""
     kernels = _Kernels()
     routines = [_RoutinePrinter(routine, kernels, pairs).text() for routine in unit.routines]
-    return render(operations, _Text(unit, pairs, [*kernels.texts, *routines]))
+    return render(operations, _Text(unit, pairs, is_evex, [*kernels.texts, *routines]))
 
 
 def _constant(kind: str, value: int) -> str:

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from curvesmith.components.batch import Batch
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.mul import Multiplication
 from curvesmith.emit.units import code_files, inlines_loops
+from curvesmith.lanes.across import Across
+from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.field import field_options
+from curvesmith.plan.lanes import lane_options
 from curvesmith.spec.tuning import MAX_LAG
 from curvesmith.targets.target import Language
 
@@ -60,7 +65,28 @@ def _combs(plan: CurvePlan) -> Iterator[Change]:
     return ({"comb_teeth": comb.teeth + step} for step in (-1, 1) if comb)
 
 
+def _lanes(key: str, plan: CurvePlan) -> Iterator[Change]:
+    """Of one call across the lanes, or of calls side by side: whether at all, how many lanes, the limbs, the method."""
+    tuned, unit = getattr(plan.choices, key), plan.target.vectors
+    if not unit or not plan.may_use_vectors or (key == "side_by_side" and not plan.find(Batch)):
+        return
+    is_packed = key == "packed"
+    changes: list[Change] = [{"lanes": each} for each in (0, unit.lanes // 2, unit.lanes)[:: 1 if is_packed else 2]]
+    if (view := getattr(plan, key)) and (
+        ranking := plan[Multiplication].packed if is_packed else plan[Batch].side_by_side
+    ):
+        options = lane_options(
+            Across if is_packed else SideBySide, plan.field.code, plan.target, view.lanes.lowering.lanes
+        )
+        changes += [each.lowering.choices for each in options]
+        near = (each for each in ranking.candidates[1:] if each.cost < _WITHIN_REACH * ranking.chosen.cost)
+        changes += [{"method": each.kind.name, "window": each.window} for each in near]
+    yield from ({key: tuned.model_copy(update=each)} for each in changes)
+
+
 AXES = (
+    Axis("ecdh", partial(_lanes, "packed")),
     *(Axis("ecdh", each) for each in (_methods, _schedules, _representations, _inlining, _inversion, _coordinates)),
     Axis("mul_base", _combs),
+    Axis("ecdh_batch", partial(_lanes, "side_by_side")),
 )

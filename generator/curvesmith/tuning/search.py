@@ -83,7 +83,9 @@ class Search:
             files = {path: text.encode() for path, text in source_files(plan, program).items()}
             self._libraries[key] = name = f"./{sha256(b''.join(files.values())).hexdigest()[:16]}.so"
             if name not in self._built:
-                untimed = unused_sources(program, ("ecdh", "mul_base"))
+                untimed = unused_sources(
+                    program, ("ecdh", "mul_base", *["ecdh_batch", "batch_scratch_bytes"] * bool(plan.target.vectors))
+                )
                 sources = [path for path in files if not path.endswith(".h") and path not in untimed]
                 self._workshop.add(files)
                 self._workshop.compile(name, sources, ["-shared"])

@@ -16,7 +16,9 @@ def prove_lane_scan(data: bytes, symbol: str, routine: LaneRoutine) -> None:
         offsets = [*range(size)] if routine.calls == 1 else [x for y in integers_of([result], call) for _, x in y.slots]
         require(all((result.name, each) in machine.stored for each in offsets), "it leaves a word of its result unset")
         roots = [machine.stored[result.name, each] for each in offsets]
+        share = routine.lanes // routine.calls if routine.calls > 1 else 1
+        own = range(call * share, (call + 1) * share)  # Each of a call's lanes has its index.
         for entry in range(table.count):
-            graph, found = specialised(source, roots, {source.input((index.name, call)): entry})
+            graph, found = specialised(source, roots, {source.input((index.name, each)): entry for each in own})
             wanted = [graph.input((table.name, entry * size + each)) for each in offsets]
             require(found == wanted, f"it does not give entry {entry} of {table.count}")

@@ -6,6 +6,7 @@ from curvesmith.ir.expression import Name
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine, Storage
+from curvesmith_verify.code.call import cell_words
 from curvesmith_verify.smt.verdict import require
 from curvesmith_verify.vectors.graph import ONES
 
@@ -53,7 +54,7 @@ def _order(storage: Storage) -> frozenset[object]:
 def _require_scalar_layout(storage: Storage, scalar: Sequence[Routine], radix: int) -> None:
     found = {(x.member, x.coefficient, x.words, storage.most) for x in storage.places}
     cells = {
-        (cell.variable.partition(".")[2], cell.index, tuple(range(cell.offset, cell.offset + cell.words)), cell.max)
+        (cell.variable.partition(".")[2], cell.index, tuple(cell_words(routine, cell)), cell.max)
         for routine in scalar
         if routine.name not in ("fe_from_integers", "fe_to_integers")
         for parameter in routine.parameters

@@ -42,6 +42,7 @@ class ProductsMemory(Struct):
 
 class InLanes(WindowLoop):
     g: SideBySideGroup
+    fuses_first = True
 
     def __init__(self, mul: WindowedMul) -> None:
         super().__init__(mul.g, mul.method, mul.scalar_split, int(mul.terms), int(mul.complete))
@@ -58,14 +59,16 @@ class InLanes(WindowLoop):
 
     @procedure()
     def fetch(self, m: Secret[Products], window: Size) -> Secret[WindowEntries]:
-        addends, indices = blank(WindowEntries), array(Word, self.lanes)
+        field = self.g.field
+        addends, indices = blank(WindowEntries), array(Word, self.lanes * field.share)
         for t in range(self.terms):
             addends.negate[t] = 0
             for lane in range(self.lanes):
                 digit = self._mul.digit_at(m.rows[lane], t, window)
                 negate = Flag(digit >> self._mul.index_bits)
-                indices[lane] = (digit ^ mask_of(negate)) & (self.entries - 1)
-                addends.negate[t] |= Word(negate) << lane
+                for word in tuple(range(field.share)):
+                    indices[lane * field.share + word] = (digit ^ mask_of(negate)) & (self.entries - 1)
+                addends.negate[t] |= field.mask_for(lane, negate)
             addends.entries[t] = self._scan(m.table[t * self.entries :], indices)
         return addends
 
@@ -76,7 +79,7 @@ class InLanes(WindowLoop):
         for lane in range(self.lanes):
             m.rows[lane], signs = self._mul.recode_with_signs(k[min(lane, count - 1)])
             for image in range(self.g.dimension):
-                masks.are_negative[image] |= signs.are_negative[image] << lane
+                masks.are_negative[image] |= self.g.field.mask_for(lane, signs.are_negative[image])
         m.frame = self._mul.build_tables(m.table, p, masks)
 
     @shared(name="point_mul")

@@ -58,7 +58,8 @@ class WindowedMul(MulMethod, WindowLoop):
         method, self.scalar_split = ranking.chosen.windowed, ranking.splits[0]
         assert method
         WindowLoop.__init__(self, self.g, method, self.scalar_split, method.tables, ranking.chosen.complete_steps)
-        self.tables, self.whole_window = library.tables, self.g.routines.get(WINDOW_ROUTINE)
+        self.tables = library.tables
+        self.whole_window = self.g.routines[WINDOW_ROUTINE] if ranking.whole_window else None
         self.index_bits = Constant("INDEX_BITS", method.entries.bit_length() - 1, "A digit's sign comes above these.")
         if isinstance(self.g, PackedGroup):
             self.g.expect_tables(method.entries)

@@ -88,10 +88,9 @@ def _print_unit(unit: Unit) -> str:
     return render("targets/x86_64.S.j2", _Text(unit, functions, pool, scans))
 
 
-def _carryless(pairs: bool) -> Printer:
-    return Printer(
-        "carryless.c", Language.C, partial(carryless.print_unit, operations=_CARRYLESS_OPERATIONS, pairs=pairs)
-    )
+def _carryless(pairs: bool, is_evex: bool = False) -> Printer:
+    printing = partial(carryless.print_unit, operations=_CARRYLESS_OPERATIONS, pairs=pairs, is_evex=is_evex)
+    return Printer("carryless.c", Language.C, printing)
 
 
 X86_64_ADX = Target(
@@ -118,6 +117,7 @@ X86_64_AVX512 = replace(
     X86_64_VPCLMUL,
     name="x86_64-avx512",
     description="as x86_64-vpclmul, with products in the lanes of AVX-512 IFMA",
+    binary=_carryless(pairs=True, is_evex=True),
     vectors=AVX_512,
     cpu_features=(*X86_64_VPCLMUL.cpu_features, *AVX_512.cpu_features),
 )

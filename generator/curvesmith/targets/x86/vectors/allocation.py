@@ -130,7 +130,8 @@ class Allocation:
 
     def _call(self, kernel: Kernel, operands: Sequence[Operand]) -> None:
         """A kernel may change every register."""
-        for slot, operand in enumerate(operands):
+        # Those in registers go first, since one that is needed no more would not be spilled.
+        for slot, operand in sorted(enumerate(operands), key=lambda each: each[1] not in self._vectors.held):
             self._emit("vmovdqa64", self._slot(slot), self._register(operand, ()))
         self._vectors.release(operands)
         for value in [*self._vectors.held]:

@@ -65,6 +65,7 @@ _PLAIN = {
     Code.ADD: ("vpaddq", Port.SIMPLE, 1),
     Code.SUB: ("vpsubq", Port.SIMPLE, 1),
     Code.AND: ("vpandq", Port.SIMPLE, 1),
+    Code.OR: ("vporq", Port.SIMPLE, 1),
     Code.XOR: ("vpxorq", Port.SIMPLE, 1),
     Code.TIMES: ("vpmullq", Port.MULTIPLY, 4),
     Code.EQUAL: ("vpcmpeqq", Port.SHUFFLE, 5),
