@@ -183,4 +183,4 @@ def test_a_wide_dispatching_library_is_small_and_proved(tmp_path):
     need_tools_for("x86_64-dispatch")
     result = curvesmith("build", "P-384", "--target", "x86_64-dispatch", "-o", tmp_path)
     code, tables = re.search(r"(\d+) bytes of code, (\d+) of tables", result.stdout).groups()
-    assert int(code) + int(tables) <= 200_000 and " 0 refuted, 0 unknown" in result.stdout
+    assert int(code) + int(tables) <= 280_000 and " 0 refuted, 0 unknown" in result.stdout

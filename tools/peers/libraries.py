@@ -75,10 +75,15 @@ def _earlier_checkout(commit: str) -> Path:
 def _our_library(name: str, prefix: str, folder: Path, is_field: bool = False) -> Path:
     names = [f"-DPREFIX={prefix}", f"-DCAPITALS={prefix.upper()}", "-include", folder / f"include/{prefix}.h"]
     units = (each for each in ("bip340", "ecdsa", "msm", "xdh") if (folder / f"src/{prefix}_{each}.c").exists())
+    has_batch = f"{prefix}_xdh_batch(" in (folder / f"include/{prefix}.h").read_text(encoding="utf-8")
     return compile_adapter(
         name,
         "our_field.c" if is_field else "ours.c",
-        [*names, *(f"-DHAS_{each.upper()}" for each in units), folder / f"lib{prefix}.a"],
+        [
+            *names,
+            *(f"-DHAS_{each.upper()}" for each in (*units, *["xdh_batch"] * has_batch)),
+            folder / f"lib{prefix}.a",
+        ],
     )
 
 

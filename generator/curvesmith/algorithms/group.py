@@ -36,6 +36,7 @@ Addition = Callable[[Point, Any, int], Point]
 class Group:
     flag_type: Integer = FLAG  # of `Flags`
     as_flags: Any = Flag
+    double_finite: Callable[[Point], Point] | None = None  # a quicker doubling, but not of the identity
 
     def __init__(self, f: Field, model: Model) -> None:
         self.f, self.g, self.model, self.curve = f, self, model, model.curve

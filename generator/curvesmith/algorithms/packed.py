@@ -1,13 +1,15 @@
 """A group whose point has its coordinates across the lanes of a vector. The procedures on it are the usual ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.lane_routines import LaneRoutines
 from curvesmith.algorithms.values import Entry, Point
+from curvesmith.ir.formula import Formula
 from curvesmith.language import Secret, Slice, Value, Word, procedure, require, select
 from curvesmith.language.types import Record
+from curvesmith.models.group_code import FINITE_DOUBLING
 from curvesmith.models.model import Model
 
 if TYPE_CHECKING:
@@ -27,16 +29,16 @@ class PackedGroup(Group):
 
     routines: LaneRoutines
 
-    def __init__(self, scalar: Group, routines: LaneRoutines, model: Model, conversions: dict[str, Any]) -> None:
-        """`conversions` has the formulas from and to the scalar code's coordinates, if those are others."""
+    def __init__(self, scalar: Group, routines: LaneRoutines, model: Model, formulas: Mapping[str, Formula]) -> None:
         self.scalar = scalar
         super().__init__(scalar.f.in_lanes(routines, "_packed"), model)
-        self._converts = bool(conversions)
+        self._converts = model is not scalar.model
+        self.double_finite = routines.get(FINITE_DOUBLING)
         self._load: Callable[[ScalarPoint], Point] = routines.loading("point")
         self._store: Callable[[Point], ScalarPoint] = routines.storing("point")
-        if conversions:
-            self._load = routines.function(conversions["point_from_jacobian"], ["p"])
-            self._store = routines.function(conversions["point_to_jacobian"], ["r"])
+        if self._converts:
+            self._load = routines.function(formulas["point_from_jacobian"], ["p"])
+            self._store = routines.function(formulas["point_to_jacobian"], ["r"])
 
     def _name_lookups(self) -> None:
         self.entry.operations["lookup"] = self._lookup

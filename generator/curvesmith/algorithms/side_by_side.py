@@ -76,8 +76,6 @@ class SideBySideGroup(Group):
         super().__init__(field.f, scalar.model)
         self._add_finite = self.routines.get("point_add_distinct")  # which returns nothing here
         self.in_every_call = self._in_every_call
-        self.load: Callable[[Slice[Point]], Point] = self.routines.loading("point")
-        self.store: Callable[[Point], Slice[Point]] = self.routines.storing("point")
 
     def _name_lookups(self) -> None:
         """Each lane has an index of its own, which `lookup` cannot express."""

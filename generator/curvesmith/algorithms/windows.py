@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from curvesmith.algorithms.group import Group
@@ -73,6 +74,11 @@ class WindowLoop(ABC):
         self.terms = Constant("TERMS", terms, "A window adds this many entries.")
         self.complete = Constant("COMPLETE_WINDOWS", complete_windows, _WHY_COMPLETE)
 
+    @cached_property
+    def first_finite(self) -> Constant:
+        doc = "From this window up, the sum so far is never the identity: no vector of the lattice is so short."
+        return Constant("FIRST_FINITE_WINDOW", self.method.exceptional_windows(), doc)
+
     @property
     def first_whole(self) -> int:
         """The lowest window that `whole_window` can take. Where that is partial, it cannot take the last."""
@@ -116,6 +122,11 @@ class WindowLoop(ABC):
             total = self.whole_window(
                 total, *(each for t in range(self.terms) for each in (addends.entries[t], addends.negate[t]))
             )
+            return
+        if g.double_finite and window >= self.first_finite:
+            for _ in range(self.window):
+                total = g.double_finite(total)
+            self.add_window(total, addends, 0, window)
             return
         for _ in range(1, self.window):
             total = g.double_partial(total)

@@ -22,7 +22,6 @@ from curvesmith.lanes.routines import Lanes
 from curvesmith.language import Unit
 from curvesmith.language.module import Module
 from curvesmith.language.types import Sizes
-from curvesmith.models.group_code import jacobian_conversions
 from curvesmith.plan import Choice, CurvePlan, Plan, Wish
 from curvesmith.plan.reference import reference_library
 from curvesmith_verify.reference import library as reference
@@ -151,8 +150,7 @@ class Library:
         plan = self._curve_plan.packed
         assert plan
         assert plan.lanes
-        conversions = {} if plan.model is self.g.model else jacobian_conversions(plan.group)
-        return PackedGroup(self.g, self._lane_routines(plan.lanes, plan), plan.model, conversions)
+        return PackedGroup(self.g, self._lane_routines(plan.lanes, plan), plan.model, plan.group.formulas)
 
     @cached_property
     def packed(self) -> "Library":

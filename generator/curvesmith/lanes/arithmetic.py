@@ -52,8 +52,12 @@ class Columns:
 
 
 class LimbArithmetic:
-    def __init__(self, b: Builder, limbs: Limbs, is_urgent: bool) -> None:
-        """`is_urgent` says that the next step waits for each result, so that latency counts more than work."""
+    def __init__(self, b: Builder, limbs: Limbs, is_urgent: bool, is_small: bool = False) -> None:
+        """`is_urgent` says that the next step waits for each result, so that latency counts more than work.
+
+        With `is_small`, all lanes get one bias, whose constants then take a word each.
+        """
+        self._is_small = is_small
         self.b, self.limbs, self._is_urgent = b, limbs, is_urgent
 
     def constant(self, elements: int | Sequence[int]) -> Number:
@@ -75,7 +79,7 @@ class LimbArithmetic:
             return x
         limbs, biases = self.limbs, []
         for lane in range(self.b.lanes):
-            lacks = [max(0, -limb.intervals[lane][0]) for limb in x]
+            lacks = [max(0, -(limb.least if self._is_small else limb.intervals[lane][0])) for limb in x]
             rest = limbs.digits(-from_words(lacks, limbs.width) % limbs.prime)
             biases.append([each + (rest[i] if i < len(rest) else 0) for i, each in enumerate(lacks)])
         return tuple(

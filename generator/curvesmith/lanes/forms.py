@@ -27,6 +27,7 @@ class LaneField:
     karatsuba: bool = False
     is_eager: bool = False  # whether each product is carried at once, so that sums of a few need no carry
     calls_kernels: bool = False  # whether products are calls, which is a little slower and much smaller
+    is_frugal: bool = False  # whether each call is of one product, so that there are fewer kernels
 
     @property
     def degree(self) -> int:
@@ -41,7 +42,7 @@ class LaneField:
 class LaneForms:
     def __init__(self, field: LaneField, is_urgent: bool) -> None:
         self.field, self.b, self._is_urgent = field, Builder(field.lanes), is_urgent
-        self.f = LimbArithmetic(self.b, field.limbs, is_urgent)
+        self.f = LimbArithmetic(self.b, field.limbs, is_urgent, field.is_frugal)
         self.base_modulus, self.small_max = field.limbs.prime, field.limbs.small_max
         # Calls cannot share a product.
         self.tower = tower_over(self, field.modulus, field.karatsuba and not field.calls_kernels)
@@ -104,6 +105,8 @@ class LaneForms:
         """Their common coefficient waits until they are reduced."""
         if not form:
             return []
+        if self.field.is_frugal and len(form.terms) > 1:
+            return [each for term in form.terms for each in self._products(Polynomial((term,)))]
         common = gcd(*(c for _, c in form.terms)) * (1 if any(c > 0 for _, c in form.terms) else -1)
         order = [*dict.fromkeys(number for monomial, _ in form.terms for number in monomial)]
         shape = Polynomial.of((tuple(sorted(map(order.index, x))), c // common) for x, c in form.terms)

@@ -41,8 +41,8 @@ class Lowering(ABC):
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
         """The parameters `in_words` are the scalar code's records: one for each call."""
 
-    def compact(self) -> Self:
-        """The same with less code, where that would be long."""
+    def compact(self, is_frugal: bool) -> Self:
+        """The same with less code, where that would be long. If it is frugal, even at some cost in time."""
         return self
 
     def name_of(self, name: str) -> str:

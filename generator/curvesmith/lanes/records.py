@@ -150,6 +150,11 @@ class LimbLowering(Lowering):
         assert storage
         return storage
 
-    def compact(self) -> Self:
+    def compact(self, is_frugal: bool) -> Self:
         is_long = (self.vectors * self.field.degree) ** 2 > _MOST_INLINED_PRODUCTS
-        return replace(self, field=replace(self.field, calls_kernels=is_long))
+        return replace(
+            self,
+            field=replace(
+                self.field, calls_kernels=is_long, is_frugal=is_frugal and is_long and self.field.degree == 1
+            ),
+        )

@@ -8,7 +8,6 @@ from curvesmith.lanes.lowering import Lowering
 from curvesmith.targets.target import Target
 
 _COST_PER_CYCLE = 2.55  # the scalar code's, in the units of `ir.integers.cost`, measured on Zen 4
-_ALWAYS_WHOLE = ("point_double", "point_add_entry", "xdh_step")
 _USUALLY_WHOLE = ("point_add_affine", "plain_add", "plain_sum_denominator", "fe_mul_many")
 
 
@@ -21,8 +20,10 @@ def copying(name: str, kind: str, members: tuple[str, ...], summary: str) -> For
 class Lanes:
     """A routine is lowered when it is first asked for, so a library has only those that it calls."""
 
-    def __init__(self, lowering: Lowering, target: Target) -> None:
+    def __init__(self, lowering: Lowering, target: Target, steps: Collection[str] = ()) -> None:
+        """`steps` names the routines of the loops that wait for each result, where a call to a kernel costs most."""
         assert target.vectors
+        self._steps = steps
         self.lowering, self.calls, self._target, self._unit = lowering, lowering.calls, target, target.vectors
         self._routines: dict[Formula, LaneRoutine] = {}
 
@@ -30,7 +31,9 @@ class Lanes:
         self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()
     ) -> LaneRoutine:
         if formula not in self._routines:
-            lowering = self.lowering if self._is_whole(formula.name) else self.lowering.compact()
+            lowering = (
+                self.lowering if self._is_whole(formula.name) else self.lowering.compact(bool(self._target.paths))
+            )
             self._routines[formula] = lowering.lower(formula, constants, {*in_words, *self.usually_in_words(formula)})
         return self._routines[formula]
 
@@ -42,9 +45,14 @@ class Lanes:
         """For each call."""
         return _COST_PER_CYCLE * self._unit.cycles(self.routine(formula, constants, in_words)) / self.calls
 
+    @property
+    def is_short_of_room(self) -> bool:
+        """Then only the variable base, batches and buckets get code on vectors."""
+        return bool(self._target.paths) and self.lowering.compact(True) != self.lowering
+
     def _is_whole(self, name: str) -> bool:
         """Even in a wide field. A dispatching library has the scalar code too, and so less room."""
-        return (name in _ALWAYS_WHOLE and self.calls == 1) or (name in _USUALLY_WHOLE and not self._target.paths)
+        return name in self._steps or (name in _USUALLY_WHOLE and not self._target.paths)
 
     def __str__(self) -> str:
         return f"{self.lowering.lanes if self.calls == 1 else self.calls} lanes of {self.lowering.description}"

@@ -9,7 +9,10 @@ from curvesmith.models.affine import add_affine_forms
 from curvesmith.models.map_formulas import MapFormulas
 from curvesmith.models.model import Model, RationalModel
 from curvesmith.models.mumford import Mumford
+from curvesmith.models.projective import Projective
 from curvesmith.models.pruning import without_zeros
+
+FINITE_DOUBLING = "point_double_finite"
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,10 @@ def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str
     return GroupCode(book.layouts, book.formulas, constants, {}, general, book.fragments)
 
 
-def jacobian_conversions(group: GroupCode) -> dict[str, Formula]:
-    """Of a group in projective coordinates."""
-    return read_formulary(_formulas_file("projective-jacobian"), book=Formulary(dict(group.layouts), {})).formulas
+def packed_code(model: Projective) -> GroupCode:
+    """With the formulas that only the lanes have a use for."""
+    group = group_code(model, ())
+    return group | more_formulas(model, group, _formulas_file("projective-packed"), {})
 
 
 def plain_code(model: Model, group: GroupCode) -> GroupCode:

@@ -79,6 +79,8 @@ class Model(ABC):
     def holds(self, condition: str) -> bool:
         if condition == "framed":
             return self.has_frames
+        if condition.endswith(" is not 0"):
+            return not self.holds(condition.replace(" is not ", " = "))
         key, _, value = condition.partition(" = ")
         return self.form.shape.coefficients[key] == self.curve.field(int(value))
 

@@ -1,6 +1,6 @@
 """Chooses how a field lies in the lanes of the target's vectors, and prices formulas there."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 
@@ -51,7 +51,9 @@ class LanePrices(Mapping[str, float]):
         return len(self._formulas)
 
 
-def lane_options(kind: type[Across | SideBySide], code: FieldCode, target: Target, lanes: int) -> Iterator[Lanes]:
+def lane_options(
+    kind: type[Across | SideBySide], code: FieldCode, target: Target, lanes: int, steps: Collection[str] = ()
+) -> Iterator[Lanes]:
     own = code.representation
     if code.is_binary and kind is SideBySide:
         yield from (
@@ -64,7 +66,7 @@ def lane_options(kind: type[Across | SideBySide], code: FieldCode, target: Targe
     ):
         if limbs.width <= _EAGER_WIDTH or not is_eager:
             field = LaneField(limbs, code.modulus, lanes, karatsuba, is_eager)
-            yield Lanes(kind(field, Words(own.limbs, own.stored_max, own.radix)), target)
+            yield Lanes(kind(field, Words(own.limbs, own.stored_max, own.radix)), target, steps)
 
 
 def cheapest_lanes(options: Iterator[Lanes], tuned: LaneChoices, price: Callable[[Lanes], float]) -> Lanes | None:

@@ -18,7 +18,7 @@ from curvesmith.methods.membership import residue_tests
 from curvesmith.methods.scalar_code import Split
 from curvesmith.models.binary import Lambda
 from curvesmith.models.edwards import Extended
-from curvesmith.models.group_code import GroupCode, group_code, more_formulas
+from curvesmith.models.group_code import FINITE_DOUBLING, GroupCode, group_code, more_formulas, packed_code
 from curvesmith.models.jacobian import Jacobian
 from curvesmith.models.model import Model
 from curvesmith.models.projective import Projective
@@ -169,25 +169,24 @@ class CurvePlan(Plan):
         tuned, unit, model, group = self.choices.packed, self.target.vectors, self.model, self.group
         if not unit or not self.may_use_vectors or tuned.lanes == 0 or not self._has_lane_formulas:
             return None
-        if isinstance(model, Jacobian):
-            if self.preferences.coordinates != "auto":
-                return None
-            group = group_code(model := Projective(self.curve, model.form), ())
-
-        def price(lanes: Lanes) -> float:
-            doubling, addition = (
-                lanes.cost(group.formulas[x], group.constants) for x in ("point_double", "point_add_entry")
-            )
-            return DOUBLINGS_PER_ADDITION / self.curve.splitting.dimension * doubling + addition
-
-        lanes = cheapest_lanes(
-            lane_options(Across, self.field.code, self.target, tuned.lanes or unit.lanes // 2), tuned, price
-        )
+        if isinstance(model, Jacobian) and self.preferences.coordinates != "auto":
+            return None
+        if isinstance(model, Jacobian | Projective):
+            model = model if isinstance(model, Projective) else Projective(self.curve, model.form)
+            group = packed_code(model)
         # A coordinate that is left out would only leave its lane empty.
         partial_forms = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
-        return (
-            self._viewed(lanes, model, replace(group, aliases=group.aliases | partial_forms), tuned) if lanes else None
-        )
+        group = replace(group, aliases=group.aliases | partial_forms)
+        doubling = FINITE_DOUBLING if FINITE_DOUBLING in group.formulas else "point_double"
+
+        def price(lanes: Lanes) -> float:
+            first, second = (lanes.cost(group.formulas[x], group.constants) for x in (doubling, "point_add_entry"))
+            return DOUBLINGS_PER_ADDITION / self.curve.splitting.dimension * first + second
+
+        steps = {doubling, "xdh_step", *["point_add_entry"] * (not self.target.paths)}
+        options = lane_options(Across, self.field.code, self.target, tuned.lanes or unit.lanes // 2, steps)
+        lanes = cheapest_lanes(options, tuned, price)
+        return self._viewed(lanes, model, group, tuned) if lanes else None
 
     def _viewed(self, lanes: Lanes, model: Model, group: GroupCode, tuned: LaneChoices) -> "CurvePlan":
         view = CurvePlan.__new__(CurvePlan)
@@ -197,6 +196,8 @@ class CurvePlan(Plan):
         view.choices = Choices(method=tuned.method, window=tuned.window, fused=False)
         formulas, aliases = self.field.formulas.formulas | group.formulas, self.field.formulas.aliases | group.aliases
         formulas = {name: each.without_flag() for name, each in formulas.items()}
+        if FINITE_DOUBLING in formulas:
+            aliases |= dict.fromkeys(("point_double", "point_double_partial"), FINITE_DOUBLING)
         prices = LanePrices(lanes, formulas, group.constants, aliases, self.field.costs["fe_invert"])
         view.costs = Costs(
             prices, model, group, self.target, self.field.limbs if self.field.code.is_binary else lanes.lowering.vectors

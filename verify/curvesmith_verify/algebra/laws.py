@@ -142,6 +142,10 @@ class _Laws:
         result = self._gives(self._chart.sum(self._p), self._first)
         self._has_denominator(result["Z"], self._chart.doubling_denominator(self._p), (4, 0))
 
+    def point_double_finite(self) -> None:
+        result = self._gives(self._chart.sum(self._p), self._first)
+        self._has_denominator(result["Z"], self._chart.doubling_denominator(self._p), (6, 0))
+
     def point_add_distinct(self) -> None:
         result = self._gives(self._chart.sum(self._p, self._q), self._first, self._as("point", self._q))
         self._fails_only_at(result, self._p, self._q, self._z1, self._z2)

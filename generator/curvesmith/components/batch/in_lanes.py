@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from curvesmith.algorithms.packed import ScalarPoint
-from curvesmith.algorithms.side_by_side import SideBySideGroup
+from curvesmith.algorithms.side_by_side import ScalarFe, SideBySideGroup
 from curvesmith.algorithms.values import Entry, Fe, Point, ScalarBytes
 from curvesmith.algorithms.windows import DigitRows, WindowEntries, WindowLoop
 from curvesmith.algorithms.words import mask_of
@@ -47,6 +47,7 @@ class InLanes(WindowLoop):
     def __init__(self, mul: WindowedMul) -> None:
         super().__init__(mul.g, mul.method, mul.scalar_split, int(mul.terms), int(mul.complete))
         self._mul, self.lanes = mul, self.g.field.lanes
+        self._members = tuple((each.name,) for each in self.g.point.members)
         self._scan = self.g.routines.entry_scan(int(self.entries))
         doc = (
             f"{int(self.lanes)} multiplications at once, one in each lane. A flag is then a mask, with a bit for each."
@@ -87,14 +88,16 @@ class InLanes(WindowLoop):
         self, p: Out[Secret[Slice[ScalarPoint]]], k: Secret[Slice[ScalarBytes]], count: Size, m: Out[Secret[Products]]
     ) -> None:
         """p[i] = [k[i]]p[i] for each i < count <= CALLS_AT_ONCE. None is the identity."""
-        each = array(ScalarPoint, self.lanes)
-        for lane in range(self.lanes):
-            each[lane] = p[min(lane, count - 1)]
-        total = self.g.load(each)
+        field, total, each = self.g.field, blank(Point), array(ScalarFe, self.lanes)
+        for member in self._members:
+            for lane in range(self.lanes):
+                each[lane] = p[min(lane, count - 1)][member]
+            total[member] = field.load(each)
         self.prepare(m, total, k, count)
         total = self.sum_windows(m)
         if self.g.model.has_frames:
             self._mul.tables.leave_frame(total, m.frame)
-        each = self.g.store(total)
-        for lane in range(count):
-            p[lane] = each[lane]
+        for member in self._members:
+            each = field.store(total[member])
+            for lane in range(count):
+                p[lane][member] = each[lane]

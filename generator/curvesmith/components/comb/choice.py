@@ -59,7 +59,10 @@ def choose_comb(plan: CurvePlan) -> BaseTable:
     least = min(cost for _, cost in priced)
     comb, _ = min((x for x in priced if x[1] <= _NEARLY_AS_FAST * least), key=lambda x: (x[0].entries, x[1]))
     view, is_tuned = plan.packed, bool(plan.choices.packed.lanes)
-    is_packed = bool(view and (is_tuned or view.costs["point_add_affine"] < WORTHWHILE * costs["point_add_affine"]))
+    has_room = view and view.lanes and not view.lanes.is_short_of_room
+    is_packed = bool(
+        view and has_room and (is_tuned or view.costs["point_add_affine"] < WORTHWHILE * costs["point_add_affine"])
+    )
     return BaseTable(comb, comb.split(plan.target.machine), comb.entries * size, is_packed)
 
 

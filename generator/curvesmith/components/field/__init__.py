@@ -30,7 +30,11 @@ class FieldArithmetic(Component):
     @classmethod
     def choose(cls, plan: Plan) -> ManyProducts:
         lanes, formula = plan.lanes_side_by_side, replace(plan.field.formulas.formulas["fe_mul"], name="fe_mul_many")
-        gains = lanes and lanes.cost(formula, {}, ["r", "a", "b"]) < WORTHWHILE * plan.field.costs["fe_mul"]
+        gains = (
+            lanes
+            and not lanes.is_short_of_room
+            and lanes.cost(formula, {}, ["r", "a", "b"]) < WORTHWHILE * plan.field.costs["fe_mul"]
+        )
         return ManyProducts(formula if gains else None)
 
     @cached_property

@@ -93,6 +93,10 @@ class WindowedMul(MulMethod, WindowLoop):
             whole, bounds = relations_of_images(self.plan, premises), self.scalar_split.contract.bounds
             proof = partial(prove_windows, whole, bounds, method.window, complete * method.window)
             yield claim(f"no addition of mul is exceptional{before_the_last(complete, 'window')}", proof)
+        if self.g.double_finite and (first := int(self.first_finite)) < method.windows:
+            whole, bounds = relations_of_images(self.plan, premises), self.scalar_split.contract.bounds
+            proof = partial(prove_windows, whole, bounds, method.window, first * method.window)
+            yield claim(f"mul does not double the identity{before_the_last(first, 'window')}", proof)
 
     @property
     @abstractmethod
