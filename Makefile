@@ -22,6 +22,7 @@ PYTHON ?= python3
 SPEC ?= ted127-glv4
 BIN := .venv/bin
 PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl libsodium-dev libsecp256k1-dev libssl-dev \
+	bochs bochs-term bochsbios vgabios \
 	qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-avr avr-libc libsimavr-dev libelf-dev lld llvm wasi-libc libclang-rt-dev-wasm32 \
 	cmake g++ pkg-config python3-dev $(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,cargo librust-cc-dev)

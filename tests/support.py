@@ -17,6 +17,7 @@ from curvesmith.emit.folder import install
 from curvesmith.emit.sources import source_files
 from curvesmith.errors import InputError
 from curvesmith.spec.document import read_spec, shipped_specs
+from curvesmith.spec.tuning import Tuning, TuningFile
 from curvesmith.targets.registry import find_target, why_not_runnable
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -38,6 +39,11 @@ SMALL_CURVES = {
     "extension": _SMALL + "field: {prime: 2^31 - 1, extension: i^2 + 1}\ncurve: {model: weierstrass, a: 0, b: 3 + i}\n",
     "binary": _SMALL + "field: {polynomial: z^41 + z^3 + 1}\ncurve: {model: binary-weierstrass, a: 0, b: 1}\n",
 }
+# Its order is prime and a is not 0, so that it stays in Weierstrass form, with the general formulas.
+GENERAL_CURVE = (
+    _SMALL + "field: {prime: 707806240747649886571}\n"
+    "curve: {model: weierstrass, a: 0xc7f279d6d1a93a169, b: 0xd106e09f24443580f}\n"
+)
 
 
 def grouped(name, *marks):
@@ -86,8 +92,11 @@ def curve_of(text):
     return derive(read_spec(text, "test.yaml"))
 
 
-def plan_of(text, target="portable64"):
-    return pipeline.plan_document(read_spec(text, "test.yaml"), target)
+def plan_of(text, target="portable64", **choices):
+    """The choices are those of a tuning file."""
+    tuning = choices and {"format": 1, "curve": curve_of(text).digest, "targets": {target: choices}}
+    file = TuningFile(Path("test.tuning.json"), Tuning.model_validate(tuning)) if choices else None
+    return pipeline.plan_document(read_spec(text, "test.yaml"), target, file)
 
 
 shipped_plan = cache(pipeline.plan_spec)
@@ -228,3 +237,8 @@ def assert_known_answers(folder, plan, name):
         assert base != "G" or library.mul_base(int(k, 16)) == expected
         x = expected[1 : 1 + library.field_bytes]
         assert library.ecdh(int(k, 16) * pow(cofactor, -1, order) % order, point) == x
+
+
+def assemble_for_elf(text, target="x86_64-avx512"):
+    with toolchain.workshop({"code.S": text.encode()}, find_target(target)) as shop:
+        return shop.assemble("code.S")

@@ -20,6 +20,7 @@ from support import ROOT, SMALL_CURVES, long, need_program, plan_of, write_libra
 
 HASWELL = "avx2 bmi2 pclmulqdq"
 ZEN_3 = f"{HASWELL} adx vpclmulqdq"
+ZEN_4 = f"{ZEN_3} avx512f avx512dq avx512vl avx512ifma"
 AS_ON_WINDOWS = """
 import os, signal
 del os.killpg, signal.alarm, signal.SIGHUP, signal.SIGQUIT, signal.SIGSTOP
@@ -44,6 +45,7 @@ def host(monkeypatch):
         (("darwin", "arm64"), "aarch64", "aarch64"),
         (("darwin", "x86_64", f"{HASWELL} adx"), "x86_64-adx", "x86_64-adx"),
         (("win32", "AMD64", ZEN_3), "x86_64-adx", "x86_64-vpclmul"),
+        (("linux", "x86_64", ZEN_4), "x86_64-adx", "x86_64-vpclmul"),  # until the vector code has been timed
         (("win32", "ARM64"), "portable64", "portable64"),
         (("freebsd14", "amd64"), "x86_64-dispatch", "x86_64-dispatch"),
         (("linux", "x86_64", HASWELL), "portable64", "portable64"),

@@ -18,6 +18,12 @@ from curvesmith_verify.vectors.model import STEP_BYTES, program_of
 
 _NOTICE = "Putting the prover's model in the place of the vector instructions, which this CPU lacks"
 _STEPS, _SOURCE, _LABEL = "model/steps", "model/lanes.c", "model_steps"
+_WITHOUT_AVX_512 = b"""#include <immintrin.h>
+#define AVX_512
+#define HALF(a, b, i, n) _mm_clmulepi64_si128(_mm256_extracti128_si256(a, n), _mm256_extracti128_si256(b, n), i)
+#undef _mm256_clmulepi64_epi128
+#define _mm256_clmulepi64_epi128(a, b, i) _mm256_set_m128i(HALF(a, b, i, 1), HALF(a, b, i, 0))
+"""
 
 
 @dataclass(frozen=True)
@@ -43,10 +49,10 @@ def run_harness(plan: Plan, files: Mapping[str, bytes]) -> toolchain.HarnessRun:
 def modelled(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The file of vector routines is assembled as it is now, and replaced by one that runs what the prover reads.
 
-    The C of a binary field is compiled for AVX2 instead.
+    The C of a binary field is compiled for AVX2 instead, with each pair of carry-less products as two.
     """
     logging.getLogger("curvesmith").info(_NOTICE)
-    files = {x: b"#define AVX_512\n" * x.endswith("_carryless.c") + data for x, data in files.items()}
+    files = {x: _WITHOUT_AVX_512 * x.endswith("_carryless.c") + data for x, data in files.items()}
     if not (lanes := Program.of(plan).lanes):
         return files
     with toolchain.workshop(files, plan.target) as shop:

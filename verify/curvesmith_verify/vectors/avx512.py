@@ -117,7 +117,7 @@ def _vector(m: Machine, mnemonic: str, operands: list[str]) -> None:
     elif mnemonic == "vpcmpeqq" and target[0] == "k" and not parts[2]:
         equal = map(partial(graph.apply, Op.EQUAL), *(_read(m, each, mask) for each in sources))
         m.masks[target] = [*(graph.apply(Op.BIT, each, graph.zero) for each in equal), *[graph.zero] * (8 - count)]
-    elif not _VECTOR.fullmatch(target):
+    elif not _VECTOR.fullmatch(target) or (mnemonic == "vpxord" and parts[2]):  # whose mask has two bits to a word
         raise unsupported("it is not modelled")
     else:
         result = _result(m, mnemonic, target, sources, mask)
@@ -151,7 +151,7 @@ def _read(m: Machine, operand: str, lanes: list[int]) -> list[int]:
 def _result(m: Machine, mnemonic: str, target: str, sources: list[str], mask: list[int]) -> list[int]:
     graph, count = m.graph, len(mask)
     apply, every, lanes = graph.apply, [graph.constant(1)] * count, range(count)
-    if mnemonic in ("vpxor", "vpxord") and sources[0] == sources[1] and mask == every:
+    if mnemonic in ("vpxor", "vpxord") and sources[0] == sources[1]:
         return [graph.zero] * count
     if mnemonic in ("vmovdqu64", "vmovdqa64"):
         return _read(m, sources[0], mask)

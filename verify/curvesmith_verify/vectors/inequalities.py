@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from curvesmith.ir.polynomial import Polynomial, total
 from curvesmith_verify.smt import solver
+from curvesmith_verify.vectors.graph import Op
 from curvesmith_verify.vectors.integers import Integers, Quotient, Sum
 
 _DEPTHS = (16, 32, 64, 128)
@@ -31,8 +32,14 @@ def _facts(integers: Integers, roots: set[int], depth: int) -> Iterator[str]:
                 yield f"(or {solver.is_zero(_variable(node) - low)} {solver.is_zero(_variable(node) - high)})"
             meaning = integers.meanings[node]
             inner, bits = meaning if isinstance(meaning, Quotient) else (meaning, 0)
-            if distance < depth and isinstance(inner, Sum) and not inner.product:
+            if distance < depth and isinstance(inner, Sum) and not inner.product and not _is_wide(integers, node):
                 value = total(_variable(each) * c for each, c in inner.terms) + inner.constant
                 yield solver.within(value - _variable(node) * (1 << bits), 0, (1 << bits) - 1)
                 below |= {each for each, _ in inner.terms}
         layer = below - seen
+
+
+def _is_wide(integers: Integers, node: int) -> bool:
+    """A product, unless one factor is a flag. What lies behind it slows Z3 down, and bounds nothing."""
+    op, args, _ = integers.graph.nodes[node]
+    return op in (Op.LOW_PRODUCT, Op.HIGH_PRODUCT) and all(integers.intervals[each][1] > 1 for each in args)

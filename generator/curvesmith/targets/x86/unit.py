@@ -119,7 +119,7 @@ X86_64_AVX512 = replace(
     description="as x86_64-vpclmul, with products in the lanes of AVX-512 IFMA",
     binary=_carryless(pairs=True, is_evex=True),
     vectors=AVX_512,
-    cpu_features=(*X86_64_VPCLMUL.cpu_features, *AVX_512.cpu_features),
+    cpu_features=(*X86_64_ADX.cpu_features, *AVX_512.cpu_features),
 )
 X86_64_DISPATCH = replace(
     X86_64_AVX512,

@@ -108,6 +108,6 @@ AVX_512 = VectorUnit(
     lanes=8,
     print=_print,
     cycles=lambda routine: _scheduled(routine)[1].cycles,
-    cpu_features=("avx512f", "avx512dq", "avx512vl", "avx512ifma"),
+    cpu_features=("vpclmulqdq", "avx512f", "avx512dq", "avx512vl", "avx512ifma"),
     is_measured=False,
 )
