@@ -32,7 +32,7 @@ from support import (
 TARGET = "x86_64-avx512"
 SPECS = {kind: text.replace("features: []", "features: [batch, msm]") for kind, text in SMALL_CURVES.items()}
 SPECS |= {name: spec_text(name) for name in ("toy-binary-gls2", "toy-g2-glv4")}
-SPECS["ladder"] = spec_text("Curve25519") + "features: [xdh]\nbase_table: 512\nwide_table: 1 KB\n"
+SPECS["ladder"] = spec_text("Curve25519") + "features: [rfc7748]\nbase_table: 512\nwide_table: 1 KB\n"
 SPECS["Edwards"] = "extends: gls1271\nfeatures: [batch]\nbase_table: 1 KB\nwide_table: 1 KB\n"
 SPECS["a is not 0"] = GENERAL_CURVE.replace("[]", "[batch, msm]")
 SPECS["extension"] = SPECS["extension"].replace("2^31 - 1", "2^61 - 1")
