@@ -1,0 +1,1 @@
+"""Follows whole functions through the machine code of a linked program."""
