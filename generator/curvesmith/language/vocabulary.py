@@ -117,6 +117,7 @@ class Declaration:
     keeps_frame: bool = False  # whether it must not be inlined, so that its variables are gone when it returns
     export: Export | None = None
     runtime_header: str = ""
+    declassifies: tuple[str, ...] = ()  # what each of its calls of `declassify` lets be known
 
 
 def _declaring(declaration: Declaration) -> Callable[[F], F]:
@@ -132,9 +133,9 @@ def declaration_of(callee: object) -> Declaration | None:
     return found if isinstance(found, Declaration) else None
 
 
-def procedure(name: str = "", results: tuple[str, ...] = (), keeps_frame: bool = False) -> Callable[[F], F]:
+def procedure(name: str = "", results: tuple[str, ...] = (), keeps_frame: bool = False, declassifies: tuple[str, ...] = ()) -> Callable[[F], F]:
     """One that is printed with its callers."""
-    return _declaring(Declaration(name, results, keeps_frame=keeps_frame))
+    return _declaring(Declaration(name, results, keeps_frame=keeps_frame, declassifies=declassifies))
 
 
 def shared(name: str = "", results: tuple[str, ...] = (), keeps_frame: bool = False) -> Callable[[F], F]:

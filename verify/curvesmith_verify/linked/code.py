@@ -13,6 +13,9 @@ _FILLS = ("memset", "__memset_chk")
 _ENDINGS = ("abort", "__stack_chk_fail")
 _LONGEST_BLOCK = 4000  # steps
 
+END = 2
+"""The return address of an exported function. No program has a function there."""
+
 
 class Code:
     def __init__(self, program: Program, cpu: Cpu) -> None:
@@ -26,6 +29,11 @@ class Code:
         if address not in self._blocks:
             self._blocks[address] = self._outside(address) if address in self.outside else self._lifted(address)
         return self._blocks[address]
+
+    def symbol(self, name: str) -> int:
+        if len(found := self.program.symbols.get(name, [])) != 1:
+            raise NotProvedError(Status.UNKNOWN, f"the file has {len(found) or 'no'} symbols named {name}")
+        return found[0]
 
     def builder(self, address: int = 0) -> Builder:
         b = Builder(self.cpu.registers)

@@ -40,7 +40,8 @@ class Op(Enum):
     TIMED = "(operands): the instruction's time depends on them"
     COPY = "(to, from, count): as C's memmove"
     FILL = "(to, byte, count): as C's memset"
-    DECLASSIFY = "(bit): the same bit, which may be known from here on"
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every step would wait for it.
 
 
 class Step(NamedTuple):

@@ -93,7 +93,7 @@ class Ecdsa(CurveComponent):
         encoding, _ = self._encoding.encode(p)
         return self._scalars.reduce(encoding[1:][: self.f.bytes])
 
-    @procedure(results=("r", "s"))
+    @procedure(results=("r", "s"), declassifies=("whether a nonce is in range", "whether its r or s is 0"))
     def sign_with(
         self, nonce: Secret[ScalarBytes], secret: Secret[Residue], message: Residue
     ) -> tuple[Secret[Residue], Secret[Residue], Flag]:

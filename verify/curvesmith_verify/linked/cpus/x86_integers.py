@@ -177,7 +177,7 @@ def shifted(a: Bits, op: Op, count: Bits) -> Bits:
     return a[known:].resized(a.bits) if op is Op.SHR else a[known:].sign_extended(a.bits)
 
 
-def _funnel(low: Bits, high: Bits, count: Bits, is_left: bool) -> Bits:
+def funnel(low: Bits, high: Bits, count: Bits, is_left: bool) -> Bits:
     """The high word of the pair shifted left, or the low word of it shifted right, by less than a word."""
     if (known := count.constant) is None:
         return (joined(low, high) << count)[low.bits :] if is_left else (joined(low, high) >> count)[: low.bits]
@@ -216,7 +216,7 @@ def _shift_pair(x: Instruction) -> None:
     if x.bits < 32:  # where the count may exceed the width
         raise NotModelledError
     a, b, count, is_left = x.read(x.operands[0]), x.read(x.operands[1]), _count(x), x.mnemonic == "shld"
-    result = _funnel(b, a, count, is_left) if is_left else _funnel(a, b, count, is_left)
+    result = funnel(b, a, count, is_left) if is_left else funnel(a, b, count, is_left)
     carry = _last_out(a, Op.SHL if is_left else Op.SHR, count)
     _finish_shift(x, result, count, a[-1] ^ result[-1], cf=carry, zf=result.equals(0), sf=result[-1])
 
@@ -224,14 +224,14 @@ def _shift_pair(x: Instruction) -> None:
 @INTEGERS.of("rol ror")
 def _rotate(x: Instruction) -> None:
     a, count, is_left = x.read(x.operands[0]), _count(x), x.mnemonic == "rol"
-    result = _funnel(a, a, count & x.bits - 1, is_left)
+    result = funnel(a, a, count & x.bits - 1, is_left)
     _finish_shift(x, result, count, a[-1] ^ result[-1], cf=result[0 if is_left else -1])
 
 
 @INTEGERS.of("shlx shrx sarx rorx")
 def _shift_without_flags(x: Instruction) -> None:
     a, count = x.read(x.operands[1]), _count(x)
-    x.give(_funnel(a, a, count, False) if x.mnemonic == "rorx" else shifted(a, _SHIFTS[x.mnemonic[:3]], count))
+    x.give(funnel(a, a, count, False) if x.mnemonic == "rorx" else shifted(a, _SHIFTS[x.mnemonic[:3]], count))
 
 
 @INTEGERS.of("bt", *_BIT_CHANGES)

@@ -51,7 +51,7 @@ _NAMED = {
     "qword ptr fs:[0x28]": Operand(Kind.STACK_GUARD, 64),
 }
 _NUMBER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
-_MEMORY = re.compile(r"(?:(\w+) ptr )?\[(.+)\](?:\{1to(\d+)\})?")
+_MEMORY = re.compile(r"(?:(\w+) ptr )?(?:[cd]s:)?\[(.+)\](?:\{1to(\d+)\})?")  # These two segments start at 0.
 
 
 @lru_cache(maxsize=1 << 14)
@@ -67,6 +67,8 @@ def parse_operand(text: str) -> Operand:
         register, _, factor = term.partition("*")
         if _NUMBER.fullmatch(term):
             displacement = int(term, 0)
+        elif register in _NAMED and _NAMED[register].kind is Kind.VECTOR:
+            index, scale = _NAMED[register].name, int(factor or 1)
         elif register not in (*GENERAL, "rip"):
             raise NotModelledError
         elif base or factor:
@@ -93,7 +95,8 @@ class Instruction:
     mnemonic: str
     operands: Sequence[Operand]
     following: int
-    mask: str = ""  # of AVX-512, which has a bit for each lane in every instruction that is modelled
+    mask: str = ""  # of AVX-512
+    unit: int = 64  # how many bits of a vector each bit of the mask is for
     is_zeroing: bool = False
 
     @property
@@ -108,6 +111,8 @@ class Instruction:
 
     def address(self, operand: Operand, offset: int = 0) -> Bits:
         b, displacement = self.b, operand.number + offset
+        if operand.scaled in LANES:
+            raise NotModelledError
         if operand.name == "rip":
             return b.constant(self.following + displacement, 64)
         terms = [b[operand.name]] if operand.name else []
@@ -158,45 +163,57 @@ class Instruction:
         return self.b.effect(Op.UNDEFINED, bits)
 
     def guards(self) -> list[Bits]:
-        """For each lane, whether the mask lets it through."""
-        count = max(each.bits for each in self.operands) // 64
-        return self.b[self.mask][:count].split(1) if self.mask else [self.b.constant(1, 1)] * count
+        """The bits of the mask, if there is one."""
+        return self.b[self.mask][: max(x.bits for x in self.operands) // self.unit].split(1) if self.mask else []
 
     def elements(self, operand: Operand, bits: int = 64, guards: Sequence[Bits] = ()) -> list[Bits]:
-        """A lane of memory whose guard is 0 is not accessed."""
-        b, lanes = self.b, range(operand.bits // 64)
+        """Guards share an operand in memory equally, and what only guards of 0 need is not accessed."""
+        b = self.b
         if operand.kind is Kind.VECTOR:
-            parts = [b[LANES[operand.name][i]] for i in lanes]
-        elif operand.kind is not Kind.MEMORY or not lanes:
+            parts = [b[name] for name in LANES[operand.name][: operand.bits // 64]]
+        elif operand.kind is not Kind.MEMORY:
             parts = [self.read(operand)]
-        elif operand.bits == 64:
+        elif operand.bits <= 64:
             is_needed = ~joined(*guards).equals(0) if guards else None
-            parts = [b.load(self.address(operand), 64, is_needed)] * operand.copies
+            parts = [b.load(self.address(operand), operand.bits, is_needed)] * operand.copies
         else:
-            parts = [b.load(self.address(operand, 8 * i), 64, guards[i] if guards else None) for i in lanes]
+            parts = [b.load(*each) for each in self._accesses(operand, guards)]
         return regrouped(parts, bits)
+
+    def _accesses(self, operand: Operand, guards: Sequence[Bits]) -> list[tuple[Bits, int, Bits]]:
+        guards = guards or [self.b.constant(1, 1)] * (operand.bits // 64)
+        bits = operand.bits // len(guards)
+        return [(self.address(operand, i * bits // 8), bits, guard) for i, guard in enumerate(guards)]
 
     def sources(self, count: int, bits: int = 64, guards: Sequence[Bits] = ()) -> list[list[Bits]]:
         """The last operands but an immediate. So the destination is the first of them, where it is also a source."""
         operands = [each for each in self.operands if each.kind is not Kind.IMMEDIATE]
         return [self.elements(each, bits, guards) for each in operands[-count:]]
 
+    def store_vector(self, elements: Sequence[Bits], guards: Sequence[Bits]) -> None:
+        accesses = self._accesses(self.operands[0], guards)
+        for (address, _, guard), part in zip(accesses, regrouped(elements, accesses[0][1]), strict=True):
+            self.b.store(address, part, guard)
+
     def give_vector(self, elements: Sequence[Bits], unmasked: Sequence[Bits] = ()) -> None:
-        """A lane that the mask leaves out is cleared, or taken from `unmasked`, or else kept."""
-        b, target, lanes = self.b, self.operands[0], regrouped(elements, 64)
-        if target.kind not in (Kind.VECTOR, Kind.MEMORY) or sum(each.bits for each in lanes) != target.bits:
+        """An element that the mask leaves out is cleared, or taken from `unmasked`, or else kept."""
+        b, target = self.b, self.operands[0]
+        if target.kind not in (Kind.VECTOR, Kind.MEMORY) or sum(each.bits for each in elements) != target.bits:
             raise NotModelledError
         if target.kind is Kind.MEMORY:
-            for i, (lane, guard) in enumerate(zip(lanes, self.guards(), strict=False)):
-                b.store(self.address(target, 8 * i), lane, guard)
+            self.store_vector(elements, self.guards())
             return
-        zeros = [b.constant(0, 64)] * 8
         if self.mask:
-            others = zeros if self.is_zeroing else unmasked or self.elements(target)
-            lanes = [*map(Bits.select, self.guards(), lanes, others)]
-        # SSE keeps the rest of the register, and AVX clears it.
-        for name, lane in zip(LANES[target.name], lanes + zeros * self.mnemonic.startswith("v"), strict=False):
+            zeros = [b.constant(0, self.unit)] * 64
+            others = zeros if self.is_zeroing else unmasked or self.elements(target, self.unit)
+            elements = [*map(Bits.select, self.guards(), regrouped(elements, self.unit), others)]
+        rest = [b.constant(0, 64)] * 8 if self.mnemonic.startswith("v") else []  # SSE keeps it, and AVX clears it.
+        for name, lane in zip(LANES[target.name], regrouped(elements, 64) + rest, strict=False):
             b[name] = lane
+
+    def give_mask(self, bits: Sequence[Bits]) -> None:
+        value = joined(*bits).resized(64)
+        self.give(value & self.b[self.mask] if self.mask else value)
 
 
 Meaning = Callable[[Instruction], None]

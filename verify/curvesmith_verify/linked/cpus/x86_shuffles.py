@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from curvesmith_verify.linked.blocks import Bits
-from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, Meanings
+from curvesmith_verify.linked.cpus.cpu import NotModelledError
+from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind, Meanings, Operand
 from curvesmith_verify.linked.cpus.x86_vectors import SIZES, stem_of
 
 SHUFFLES = Meanings()
@@ -20,6 +21,7 @@ _BROADCASTS = {"vbroadcastss": 32, "vbroadcastsd": 64} | {f"vpbroadcast{x}": bit
 _WIDENINGS = [f"pmov{kind}x{sizes}" for kind in "sz" for sizes in ("bw", "bd", "bq", "wd", "wq", "dq")]
 _BLENDS = {"pblendw": 16, "pblendd": 32, "blendps": 32, "blendpd": 64}
 _BLENDS_BY_SIGN = {"pblendvb": 8, "blendvps": 32, "blendvpd": 64}
+_BLOCKS = [kind + shape for kind in "if" for shape in ("128", "32x4", "64x2", "32x8", "64x4")]
 _PACKS = {"packsswb": 16, "packuswb": 16, "packssdw": 32, "packusdw": 32}
 
 
@@ -80,9 +82,33 @@ def _in_blocks(x: Instruction) -> None:
     x.give_vector([element for each in blocks for element in function(x.operands[-1].number & 0xFF, *each)])
 
 
-@SHUFFLES.of("movaps movapd movups movupd movdqa movdqu vmovdqa64 vmovdqu64")
+@SHUFFLES.of("movaps movapd movups movupd movdqa movdqu vmovdqa32 vmovdqu32 vmovdqa64 vmovdqu64 vmovdqu8 vmovdqu16")
 def _move(x: Instruction) -> None:
     x.give_vector(x.elements(x.operands[1], 64, x.guards()))
+
+
+@SHUFFLES.of("vpmaskmovd vpmaskmovq")
+def _move_by_sign(x: Instruction) -> None:
+    bits = SIZES[x.mnemonic[-1]]
+    guards = [each[-1] for each in x.elements(x.operands[1], bits)]
+    elements = x.elements(x.operands[2], bits, guards)
+    if x.operands[0].kind is Kind.MEMORY:
+        x.store_vector(elements, guards)
+    else:
+        x.give_vector(elements)
+
+
+@SHUFFLES.of("vpgatherdd vpgatherqq")
+def _gather(x: Instruction) -> None:
+    if len(x.operands) != 3:  # as AVX-512 has it
+        raise NotModelledError
+    (target, source, signs), bits = x.operands, SIZES[x.mnemonic[-1]]
+    base, indices = x.address(source._replace(scaled="")), Operand(Kind.VECTOR, x.bits, source.scaled)
+    elements = zip(*(x.elements(each, bits) for each in (indices, signs, target)), strict=True)
+    loads = ((base + i.sign_extended(64) * source.scale, sign[-1], old) for i, sign, old in elements)
+    x.give_vector([guard.select(x.b.load(address, bits, guard), old) for address, guard, old in loads])
+    for name in LANES[signs.name]:
+        x.b[name] = 0
 
 
 @SHUFFLES.of(*_SCALARS)
@@ -128,15 +154,30 @@ def _insert_and_clear(x: Instruction) -> None:
     x.give_vector([x.b.constant(0, 32) if n >> i & 1 else each for i, each in enumerate(a)])
 
 
-@SHUFFLES.of("vinserti128 vinsertf128")
+@SHUFFLES.of(*(f"vinsert{each}" for each in _BLOCKS))
 def _insert_block(x: Instruction) -> None:
     a, b = x.sources(2)
-    x.give_vector(a[:2] + b if x.immediate & 1 else b + a[2:])
+    start = x.immediate * len(b) % len(a)
+    x.give_vector(a[:start] + b + a[start + len(b) :])
 
 
-@SHUFFLES.of("vextracti128 vextractf128")
+@SHUFFLES.of(*(f"vextract{each}" for each in _BLOCKS))
 def _extract_block(x: Instruction) -> None:
-    x.give_vector(_blocks(x.elements(x.operands[1]))[x.immediate & 1])
+    blocks = _blocks(x.elements(x.operands[1]), x.bits)
+    x.give_vector(blocks[x.immediate % len(blocks)])
+
+
+@SHUFFLES.of("vshufi32x4 vshuff32x4 vshufi64x2 vshuff64x2")
+def _shuffle_blocks(x: Instruction) -> None:
+    (a, b), n = map(_blocks, x.sources(2)), x.immediate
+    picks = [a[n & 1], b[n >> 1 & 1]] if x.bits == 256 else [(a, b)[i // 2][n >> 2 * i & 3] for i in range(4)]
+    x.give_vector([*chain(*picks)])
+
+
+@SHUFFLES.of("valignd valignq")
+def _align(x: Instruction) -> None:
+    a, b = x.sources(2, SIZES[x.mnemonic[-1]])
+    x.give_vector((b + a)[x.immediate % len(a) :][: len(a)])
 
 
 @SHUFFLES.of("vperm2i128 vperm2f128")
@@ -152,9 +193,9 @@ def _broadcast(x: Instruction) -> None:
     x.give_vector(x.elements(x.operands[1], bits, x.guards())[:1] * (x.bits // bits))
 
 
-@SHUFFLES.of("vbroadcasti128 vbroadcastf128")
+@SHUFFLES.of(*(f"vbroadcast{each}" for each in _BLOCKS))
 def _broadcast_block(x: Instruction) -> None:
-    x.give_vector(x.elements(x.operands[1]) * 2)
+    x.give_vector(x.elements(x.operands[1]) * (x.bits // x.operands[1].bits))
 
 
 @SHUFFLES.of(*_WIDENINGS)
@@ -188,9 +229,9 @@ def _blend_by_sign(x: Instruction) -> None:
     x.give_vector([c[-1].select(b, a) for a, b, c in zip(*x.sources(3, _BLENDS_BY_SIGN[stem_of(x)]), strict=True)])
 
 
-@SHUFFLES.of("vpblendmq")
+@SHUFFLES.of("vpblendmd vpblendmq")
 def _blend_by_mask(x: Instruction) -> None:
-    a, b = x.sources(2, 64, x.guards())
+    a, b = x.sources(2, x.unit, x.guards())
     x.give_vector(b, unmasked=a)
 
 
@@ -214,7 +255,8 @@ def _permute(x: Instruction) -> None:
         x.give_vector([_picked(each, a) for each in indices])
 
 
-@SHUFFLES.of("vpermt2q")
+@SHUFFLES.of("vpermt2d vpermt2q vpermi2d vpermi2q")
 def _permute_two(x: Instruction) -> None:
-    a, indices, b = x.sources(3)
+    first, second, b = x.sources(3, SIZES[x.mnemonic[-1]])
+    a, indices = (first, second) if x.mnemonic.startswith("vpermt") else (second, first)
     x.give_vector([_picked(each, a + b) for each in indices])

@@ -8,8 +8,7 @@ from functools import reduce
 from operator import add, and_, mul, or_, sub, xor
 
 from curvesmith_verify.linked.blocks import Bits, joined
-from curvesmith_verify.linked.cpus.cpu import NotModelledError
-from curvesmith_verify.linked.cpus.x86_integers import shifted
+from curvesmith_verify.linked.cpus.x86_integers import funnel, shifted
 from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind, Meanings
 from curvesmith_verify.linked.operations import Op
 
@@ -42,8 +41,6 @@ _ELEMENTWISE: dict[str, tuple[int, _Binary]] = {
     **_sized("psub", "bwdq", sub),
     **_sized("paddus", "bw", lambda a, b: (~a).is_below(b).select(a.builder.constant(-1, a.bits), a + b)),
     **_sized("psubus", "bw", lambda a, b: b.is_below(a).select(a - b, 0)),
-    **_sized("pcmpeq", "bwdq", lambda a, b: a.equals(b).sign_extended(a.bits)),
-    **_sized("pcmpgt", "bwdq", lambda a, b: _is_less(b, a).sign_extended(a.bits)),
     **_sized("pminu", "bwd", lambda a, b: a.is_below(b).select(a, b)),
     **_sized("pmaxu", "bwd", lambda a, b: a.is_below(b).select(b, a)),
     **_sized("pmins", "bwd", lambda a, b: _is_less(a, b).select(a, b)),
@@ -51,15 +48,29 @@ _ELEMENTWISE: dict[str, tuple[int, _Binary]] = {
     **_sized("pmull", "wd", mul),
     **_sized("vpsllv", "dq", lambda a, b: a << b),
     **_sized("vpsrlv", "dq", lambda a, b: a >> b),
-    "vpsravd": (32, Bits.shifted_with_sign),
+    **_sized("vpsrav", "dq", Bits.shifted_with_sign),
     "vpmullq": (64, mul),
     "pmuludq": (64, lambda a, b: a[:32].resized(64) * b[:32].resized(64)),
     "pmuldq": (64, lambda a, b: a[:32].sign_extended(64) * b[:32].sign_extended(64)),
 }
+_COMPARISONS = {
+    **_sized("pcmpeq", "bwdq", Bits.equals),
+    **_sized("pcmpgt", "bwdq", lambda a, b: _is_less(b, a)),
+    **_sized("vpcmpneq", "dq", lambda a, b: ~a.equals(b)),
+    **_sized("vptestm", "dq", lambda a, b: ~(a & b).equals(0)),
+    **_sized("vptestnm", "dq", lambda a, b: (a & b).equals(0)),
+}
+_ON_MASKS = {
+    **_sized("kand", "bwdq", and_),
+    **_sized("kandn", "bwdq", lambda a, b: ~a & b),
+    **_sized("kor", "bwdq", or_),
+    **_sized("kxor", "bwdq", xor),
+    **_sized("kxnor", "bwdq", lambda a, b: ~(a ^ b)),
+}
 _SHIFTS = {
     stem + each: (op, SIZES[each])
-    for stem, op, letters in (("psll", Op.SHL, "wdq"), ("psrl", Op.SHR, "wdq"), ("psra", Op.SAR, "wd"))
-    for each in letters
+    for stem, op in (("psll", Op.SHL), ("psrl", Op.SHR), ("psra", Op.SAR))
+    for each in "wdq"
 }
 _SIGN_MASKS = {"pmovmskb": 8, "movmskps": 32, "movmskpd": 64}
 
@@ -71,19 +82,32 @@ def stem_of(x: Instruction) -> str:
 @VECTORS.of(*_ELEMENTWISE)
 def _elementwise(x: Instruction) -> None:
     bits, function = _ELEMENTWISE.get(x.mnemonic) or _ELEMENTWISE[stem_of(x)]
+    x.give_vector([*map(function, *x.sources(2, bits, x.guards()))])
+
+
+@VECTORS.of(*_COMPARISONS)
+def _compare(x: Instruction) -> None:
+    bits, function = _COMPARISONS.get(x.mnemonic) or _COMPARISONS[stem_of(x)]
     results = [*map(function, *x.sources(2, bits, x.guards()))]
-    if x.operands[0].kind is Kind.REGISTER:  # a comparison into a mask
-        x.give(joined(*(each[0] & guard for each, guard in zip(results, x.guards(), strict=True))).resized(64))
+    if x.operands[0].kind is Kind.VECTOR:
+        x.give_vector([each.sign_extended(bits) for each in results])
     else:
-        x.give_vector(results)
+        x.give_mask(results)
 
 
-@VECTORS.of(*_SHIFTS)
+@VECTORS.of(*_SHIFTS.keys() - {"psraq"}, "vpsraq")
 def _shift(x: Instruction) -> None:
     op, bits = _SHIFTS[stem_of(x)]
     last = x.operands[-1]
     count = x.b.constant(x.immediate, 8) if last.kind is Kind.IMMEDIATE else x.elements(last)[0]
     x.give_vector([shifted(each, op, count) for each in x.elements(x.operands[-2], bits, x.guards())])
+
+
+@VECTORS.of("vprold vprolq vprord vprorq")
+def _rotate(x: Instruction) -> None:
+    bits = SIZES[x.mnemonic[-1]]
+    count, is_left = x.b.constant(x.immediate % bits, 8), x.mnemonic.startswith("vprol")
+    x.give_vector([funnel(each, each, count, is_left) for each in x.elements(x.operands[1], bits, x.guards())])
 
 
 @VECTORS.of("vpmadd52luq vpmadd52huq")
@@ -116,7 +140,7 @@ def _tabulated(table: int, inputs: list[Bits], zero: Bits) -> Bits:
     return first & _tabulated(if_set ^ if_clear, rest, zero) ^ otherwise
 
 
-@VECTORS.of("vpternlogq")
+@VECTORS.of("vpternlogd vpternlogq")
 def _any_logic(x: Instruction) -> None:
     lanes = zip(*x.sources(3, 64, x.guards()), strict=True)
     x.give_vector([_tabulated(x.immediate, [*each], x.b.constant(0, 64)) for each in lanes])
@@ -141,19 +165,19 @@ def _clear(x: Instruction) -> None:
             x.b[name] = 0
 
 
-@VECTORS.of("kmovb kmovw")
+@VECTORS.of("kmovb kmovw kmovd kmovq knotb knotw knotd knotq")
 def _move_mask(x: Instruction) -> None:
-    x.give(x.read(x.operands[1])[: SIZES[x.mnemonic[-1]]].resized(x.bits))
+    value = x.read(x.operands[1])[: SIZES[x.mnemonic[-1]]]
+    x.give((~value if x.mnemonic.startswith("knot") else value).resized(x.bits))
 
 
-@VECTORS.of("kxorw")
-def _xor_masks(x: Instruction) -> None:
-    a, b = x.values(2)
-    x.give((a ^ b)[:16].resized(64))
+@VECTORS.of(*_ON_MASKS)
+def _combine_masks(x: Instruction) -> None:
+    bits, function = _ON_MASKS[x.mnemonic]
+    x.give(function(*(each[:bits] for each in x.values(2))).resized(64))
 
 
-@VECTORS.of("vpmovm2q")
+@VECTORS.of("vpmovm2d vpmovm2q")
 def _spread_mask(x: Instruction) -> None:
-    if x.mask:
-        raise NotModelledError
-    x.give_vector([bit.sign_extended(64) for bit in x.read(x.operands[1])[: x.bits // 64].split(1)])
+    bits = SIZES[x.mnemonic[-1]]
+    x.give_vector([each.sign_extended(bits) for each in x.read(x.operands[1])[: x.bits // bits].split(1)])

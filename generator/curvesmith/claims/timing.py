@@ -1,0 +1,97 @@
+"""Lists the claims that a linked library's functions are constant-time."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+
+from curvesmith.language.module import Module
+from curvesmith.language.tree import Call, Function, Role, Variable
+from curvesmith.language.types import BYTE, SCRATCH, SCRATCH_ALIGNMENT, SIZE, Integer, Record, Sizes, Slice, is_bytes
+from curvesmith.plan import Plan
+from curvesmith_verify.linked.timing.proof import Argument, Buffer, Number, Timing, prove_constant_time
+from curvesmith_verify.smt.obligations import Obligation
+from curvesmith_verify.smt.verdict import Level
+
+KIND = "constant-time"
+_ENCODINGS = ("peer",)  # whose length is only compared, so that one run covers all
+_MOST_BYTES = 130  # which passes two blocks of the hash
+_MOST_ITEMS = 2
+_SCRATCH_BYTES = 1 << 30
+
+
+def timed_exports(module: Module) -> list[Function]:
+    """Those that take a secret, but for the ones that start threads."""
+    return [x for x in module.exports if x.takes_secrets and not any(map(_is_pool, x.parameters))]
+
+
+def _is_pool(parameter: Variable) -> bool:
+    return isinstance(parameter.type, Record) and parameter.type.name == "pool"
+
+
+def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) -> Obligation:
+    lengths, reasons = _lengths(plan, function), [*_declassified(function)]
+    cases = [
+        [*_arguments(function, module.sizes, length, is_given)]
+        for length, is_given in product(lengths, (True, False)[: 1 + any(x.is_optional for x in function.parameters)])
+    ]
+    internal, paths = f"{plan.prefix}_internal_", range(len(plan.target.paths))
+    flag_bits, setting = module.sizes.word_bits * bool(reasons), f"{internal}path" * bool(paths)
+    timing = Timing(f"{plan.prefix}_{function.name}", cases, f"{internal}declassify", flag_bits, setting, paths or (0,))
+    public = [each.name for each in function.parameters if not each.is_secret]
+    remarks = [f"{' and '.join(public)} {'are' if public[1:] else 'is'} public"] * bool(public)
+    remarks += [f"for the {_counted_by(function)} {_listed(lengths)}"] * (len(lengths) > 1)
+    remarks += ["once a path is chosen"] * bool(paths)
+    remarks += [f"it declassifies {' and '.join(reasons)}"] * bool(reasons)
+    claim = "; ".join([f"{function.name} is constant-time", *remarks])
+    return Obligation(KIND, claim, partial(prove_constant_time, binary, timing), Level.OBJECT)
+
+
+def _counted_by(function: Function) -> str:
+    return "lengths" if any(x.has_length and x.type == Slice(BYTE) for x in function.parameters) else "counts"
+
+
+def _listed(numbers: Sequence[int | None]) -> str:
+    is_range = [*numbers] == [*range(len(numbers))]
+    return f"0 to {numbers[-1]}" if is_range else ", ".join(map(str, numbers))
+
+
+def _lengths(plan: Plan, function: Function) -> Sequence[int | None]:
+    counted = next((each for each in function.parameters if each.has_length), None)
+    if not counted or counted.name in _ENCODINGS:
+        return [None]
+    if counted.type == Slice(BYTE):
+        return range(_MOST_BYTES + 1)
+    lanes = plan.lanes_side_by_side
+    return [*range(_MOST_ITEMS + 1), *([lanes.calls + 1] if lanes else [])]
+
+
+def _declassified(function: Function) -> Iterator[str]:
+    calls = [x for x in function.expressions if isinstance(x, Call) and x.function.name == "declassify"]
+    reasons = function.declaration.declassifies
+    yield from (*reasons, *[f"a flag in {function.name}"] * (len(calls) - len(reasons)))
+    for each in function.callees:
+        yield from _declassified(each) if each.body else ()
+
+
+def _arguments(function: Function, sizes: Sizes, length: int | None, is_given: bool) -> Iterator[Argument]:
+    """`is_given` is of the optional ones."""
+    size_bits, variables = sizes.bits(SIZE), (*function.results, *function.parameters)
+    public_bytes = tuple(x.name for x in function.parameters if is_bytes(x.type) and not x.is_secret)
+    for each in variables:
+        kind, name, is_written = each.type, each.name, each.role is not Role.INPUT
+        if each.is_optional and not is_given:
+            yield Number(size_bits, 0)
+        elif isinstance(kind, Integer):
+            yield Number(sizes.bits(kind), is_secret=each.is_secret)
+        elif kind is SCRATCH:
+            yield Buffer(name, _SCRATCH_BYTES, is_written=True, alignment=int(SCRATCH_ALIGNMENT))
+        elif isinstance(kind, Slice) and isinstance(kind.element, Slice):
+            yield Buffer(name, 0, False, items=[Buffer(f"{name}[{i}]", 0, False) for i in range(length or 0)])
+            yield Buffer("lengths", 0, False)
+        elif isinstance(kind, Slice):
+            yield Buffer(name, (length or 0) * sizes.bytes(kind.element), each.is_secret, is_written)
+        else:
+            aliases = public_bytes if is_written and is_bytes(kind) else ()
+            yield Buffer(name, sizes.bytes(kind), each.is_secret, is_written, aliases=aliases)
+        if each.has_length:
+            yield Number(size_bits, length)

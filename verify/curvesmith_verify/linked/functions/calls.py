@@ -1,0 +1,72 @@
+"""A call of a function that is not followed, since a claim says what it does."""
+
+from collections.abc import Sequence
+
+from curvesmith_verify.linked.blocks import Block
+from curvesmith_verify.linked.functions.diagrams import Bit
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
+from curvesmith_verify.linked.functions.steps import Stepper
+from curvesmith_verify.linked.operations import Op
+from curvesmith_verify.linked.timing.values import Pointer, Region
+
+_Range = tuple[Region, range, str]
+
+
+class Call:
+    """Nothing is written until `finish`, so that the call can be tried again once a bit is decided."""
+
+    def __init__(self, path: Path, stepper: Stepper, count: int) -> None:
+        self.path, self._stepper = path, stepper
+        self.result: Value | None = None  # of which a word's low bits are set, or else all are unknown
+        self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
+        self._read: list[_Range] = []
+        self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
+        cpu, b = path.code.cpu, path.code.builder(path.address)
+        b.effect(Op.TIMED, 0, *path.code.arguments(b, [cpu.pointer_bits] * count))
+        block = b.finished(0)
+        values = stepper.run(path, block)
+        self.arguments = [values[each] for step in block.steps if step.op is Op.TIMED for each in step.operands]
+
+    def read(self, address: Value, size: int, kind: str = "") -> list[Byte]:
+        if isinstance(address, Pointer) and size:
+            self._read.append((*self.path.place(address, size), kind))
+        return self.path.read(address, size)
+
+    def write(self, address: Value, parts: Sequence[Byte | None], kind: str = "") -> None:
+        self._written.append((address, parts, kind))
+
+    def flag(self, value: Value) -> Bit:
+        low, *rest = self.path.word(value, self.path.code.cpu.pointer_bits)
+        if any(self.path.known(each) is not False for each in rest if each):
+            raise unknown("a flag may be neither 0 nor 1")
+        return low if (answer := self.path.known(low)) is None else int(answer)
+
+    def finish(self) -> None:
+        """An output may be the same object as an input of its kind. The callee may use the stack below the caller's."""
+        path, cpu = self.path, self.path.code.cpu
+        stack, below = path.place(path.register(cpu.stack_pointer), 0)
+        written = [(*path.place(address, len(parts)), kind) for address, parts, kind in self._written]
+        for i, own in enumerate(written):
+            others = [*written[:i], *(each for each in self._read if each != own or not own[2])]
+            if any(x is own[0] and y.start < own[1].stop and own[1].start < y.stop for x, y, _ in others):
+                raise unknown("an output overlaps another argument")
+        b = path.code.builder(path.address)
+        cpu.give_back(b, b.effect(Op.UNDEFINED, cpu.pointer_bits))
+        self._return(b.finished(0))
+        top = path.place(path.register(cpu.stack_pointer), 0)[1].start
+        if any(x is stack and y.start < top for x, y, _ in (*written, *self._read)):
+            raise unknown("an argument lies in the callee's own stack")
+        for address, parts, _ in self._written:
+            path.write(address, parts)
+        frame = path.memory.get(stack, {})
+        for offset in [each for each in frame if each < below.start] if min(frame, default=0) < below.start else ():
+            del frame[offset]
+        changes = cpu.registers.keys() - cpu.kept_registers if self.changes is None else self.changes - cpu.kept_registers
+        path.registers = {name: value for name, value in path.registers.items() if name not in changes}
+        if self.result is not None:
+            path.registers[cpu.result_register] = self.result
+
+    def _return(self, block: Block) -> None:
+        if not isinstance(target := self._stepper.run(self.path, block)[block.target], int):
+            raise unknown("the prover cannot tell where it returns to")
+        self.path.address = target

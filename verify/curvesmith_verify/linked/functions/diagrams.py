@@ -1,0 +1,132 @@
+"""Boolean functions as reduced, ordered decision diagrams, so that equal functions are equal numbers.
+
+0 and 1 are the constants, a negative number is a variable, and any other is a node. The variables come in families,
+one for each unknown integer. They are ordered by their weights, which keeps sums and comparisons of integers small.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import reduce
+
+from curvesmith_verify.smt.verdict import NotProvedError, Status
+
+Bit = int
+Word = tuple[Bit, ...]
+"""The lowest bit first."""
+
+FEW = 12
+"""A function of up to this many variables may be tried on all their values."""
+
+_FAMILY_BITS = 40
+_MOST_NODES = 3_000_000
+
+
+def constant(value: int, bits: int) -> Word:
+    return tuple(value >> i & 1 for i in range(bits))
+
+
+def value_of(word: Sequence[Bit]) -> int | None:
+    return sum(bit << i for i, bit in enumerate(word)) if {*word} <= {0, 1} else None
+
+
+class Diagrams:
+    def __init__(self) -> None:
+        self._nodes: list[tuple[Bit, Bit, Bit]] = [(0, 0, 0), (0, 1, 1)]  # a variable, and the function without and with
+        self._numbers: dict[tuple[Bit, Bit, Bit], Bit] = {}
+        self._choices: dict[tuple[Bit, Bit, Bit], Bit] = {}
+        self._named: dict[Hashable, Word] = {}
+        self._few: dict[Bit, frozenset[Bit] | None] = {0: frozenset(), 1: frozenset()}
+        self._families: dict[Bit, frozenset[int]] = {0: frozenset(), 1: frozenset()}
+        self._count = 0
+
+    def fresh(self, bits: int) -> Word:
+        self._count += 1
+        return tuple(range(-self._count, -self._count - (bits << _FAMILY_BITS), -1 << _FAMILY_BITS))
+
+    def named(self, name: Hashable, bits: int) -> Word:
+        if (name, bits) not in self._named:
+            self._named[name, bits] = self.fresh(bits)
+        return self._named[name, bits]
+
+    def _parts(self, f: Bit) -> tuple[Bit, Bit, Bit]:
+        return (f, 0, 1) if f < 0 else self._nodes[f]
+
+    def choose(self, f: Bit, g: Bit, h: Bit) -> Bit:
+        """g where f holds, and h elsewhere."""
+        if f == 1 or g == h:
+            return g
+        if f == 0:
+            return h
+        if g == 1 and h == 0:
+            return f
+        if (known := self._choices.get((f, g, h))) is None:
+            parts = self._parts(f), self._parts(g), self._parts(h)
+            top = min(parts[0][0], parts[1][0], parts[2][0])
+            lows, highs = zip(*(x[1:] if x[0] == top else (y, y) for x, y in zip(parts, (f, g, h), strict=True)), strict=True)
+            known = self._choices[f, g, h] = self._node(top, self.choose(*lows), self.choose(*highs))
+        return known
+
+    def _node(self, variable: Bit, low: Bit, high: Bit) -> Bit:
+        if low == high or (low, high) == (0, 1):
+            return low if low == high else variable
+        if (number := self._numbers.get((variable, low, high))) is None:
+            if (number := len(self._nodes)) > _MOST_NODES:
+                raise NotProvedError(Status.UNKNOWN, "its work on bits is too involved")
+            self._nodes.append((variable, low, high))
+            self._numbers[variable, low, high] = number
+        return number
+
+    def negation(self, f: Bit) -> Bit:
+        return self.choose(f, 0, 1)
+
+    def both(self, f: Bit, g: Bit) -> Bit:
+        return self.choose(f, g, 0)
+
+    def either(self, f: Bit, g: Bit) -> Bit:
+        return self.choose(f, 1, g)
+
+    def differ(self, f: Bit, g: Bit) -> Bit:
+        return f if g == 0 else g if f == 0 else self.choose(f, self.negation(g), g)
+
+    def all_of(self, bits: Iterable[Bit]) -> Bit:
+        return reduce(self.both, bits, 1)
+
+    def added(self, a: Word, b: Word, carry: Bit = 0) -> Word:
+        total = []
+        for x, y in zip(a, b, strict=True):
+            one = self.differ(x, y)
+            total.append(self.differ(one, carry))
+            carry = self.choose(one, carry, x)
+        return tuple(total)
+
+    def are_equal(self, a: Word, b: Word) -> Bit:
+        return self.all_of(self.negation(self.differ(x, y)) for x, y in zip(a, b, strict=True))
+
+    def is_below(self, a: Word, b: Word) -> Bit:
+        result = 0
+        for x, y in zip(a, b, strict=True):
+            result = self.choose(self.differ(x, y), y, result)
+        return result
+
+    def is_at_most(self, a: Word, most: int) -> Bit:
+        return 1 if most + 1 >> len(a) else self.is_below(a, constant(most + 1, len(a)))
+
+    def variables(self, f: Bit) -> frozenset[Bit] | None:
+        """None if they are more than a few."""
+        if f not in self._few:
+            top, low, high = self._parts(f)
+            first, second = self.variables(low), self.variables(high)
+            found = None if first is None or second is None else first | second | {top}
+            self._few[f] = found if found is not None and len(found) <= FEW else None
+        return self._few[f]
+
+    def families(self, f: Bit) -> frozenset[int]:
+        if f not in self._families:
+            top, low, high = self._parts(f)
+            self._families[f] = self.families(low) | self.families(high) | {-top % (1 << _FAMILY_BITS)}
+        return self._families[f]
+
+    def evaluate(self, f: Bit, values: Mapping[Bit, int]) -> int:
+        while f not in (0, 1):
+            top, low, high = self._parts(f)
+            f = high if values[top] else low
+        return f

@@ -1,0 +1,79 @@
+"""What the routines of the field do, as their `formula` claims say."""
+
+from curvesmith.ir.field import Routine
+from curvesmith.ir.formula import RETURN
+from curvesmith_verify.algebra.evaluation import Evaluator
+from curvesmith_verify.linked.functions.calls import Call
+from curvesmith_verify.linked.functions.diagrams import Bit, Word
+from curvesmith_verify.linked.functions.elements import Element, Unknown
+from curvesmith_verify.linked.functions.numbers import Numbers, padded
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
+
+
+class FieldRules:
+    def __init__(self, numbers: Numbers) -> None:
+        self._numbers, self._field, premises = numbers, numbers.field, numbers.library.premises
+        self._constants = {x: self._field.constant(self._field.numbers(*y)) for x, y in premises.constants.items()}
+        self._functions = {"norm": self._field.norm, "tr": self._field.trace}
+        self._powers: dict[Unknown, Bit] = {}  # the root of unity to the power of a bit
+
+    def apply(self, routine: Routine, call: Call) -> None:
+        numbers, path, formula = self._numbers, call.path, self._numbers.library.formulas[routine.name]
+        if routine.name in ("fe_from_integers", "fe_to_integers"):
+            call.write(call.arguments[0], self._converted(routine.name, path, call.read(call.arguments[1], numbers.size, "fe")), "fe")
+            return
+        sizes = {"fe": numbers.size, "base": numbers.coefficient_size}
+        pairs = [*zip(formula.parameters, call.arguments, strict=True)]
+        inputs = [
+            call.flag(y) if x.type == "flag" else numbers.element(path, call.read(y, sizes[x.type], x.type))
+            for x, y in pairs
+            if not x.is_output
+        ]
+        if (special := self._in_a_root(routine.name, path, inputs)) is not None:
+            outputs: list[Element | Word] = [special]
+        else:
+            given = (path.decide(each) if isinstance(each, int) else each for each in inputs)
+            evaluator = Evaluator({"": formula}, self._constants, self._field.integer, lambda a: numbers.is_zero(path, a), self._functions)
+            outputs = [x if isinstance(x, Element) else (int(x),) for x in evaluator.run("", *given).values()]
+        if RETURN in formula.outputs():
+            flag = outputs.pop()
+            assert isinstance(flag, tuple)
+            call.result = padded(flag, routine.word_bits)
+        for (parameter, address), value in zip((x for x in pairs if x[0].is_output), outputs, strict=True):
+            assert isinstance(value, Element)
+            call.write(address, numbers.stored(value, sizes[parameter.type]), parameter.type)
+
+    def _converted(self, name: str, path: Path, parts: list[Byte]) -> list[Byte]:
+        numbers, size = self._numbers, self._numbers.coefficient_size
+        if name == "fe_to_integers":
+            words = numbers.integers.least(path, numbers.element(path, parts))
+            return [byte for each in words for byte in bytes_of(padded(each, 8 * size), size)]
+        words = [path.word(parts[i : i + size], 0) for i in range(0, len(parts), size)]
+        return numbers.stored(numbers.integers.element(path, words, self._field.numbers.p - 1))
+
+    def any_square(self, path: Path) -> Element:
+        """Other than 0, in F_p. With p - 1 = q 2^s, its root is an element of order q times a power of the root of unity."""
+        p = self._field.numbers.p
+        twos = (p - 1) & (1 - p)
+        root, step = self._field.of(Unknown((p - 1) // twos)), -pow((p - 1) // twos, -1, twos)
+        for i, bit in enumerate(path.bits.fresh(twos.bit_length() - 1)):
+            self._powers[power := Unknown(twos)] = bit
+            root *= self._field.of(power, step << i)
+        return root * root
+
+    def _in_a_root(self, name: str, path: Path, inputs: list[Bit | Element]) -> Element | Word | None:
+        """The steps of Tonelli and Shanks, without a path for each outcome of their tests."""
+        field = self._field
+        match name, inputs:
+            case "base_is_one", [Element() as a] if a.constant is None:
+                known = (bit for x, bit in self._powers.items() if a == field.of(x, x.order // 2))
+                return (path.bits.negation(bit),) if (bit := next(known, None)) else path.anything(1)
+            case "base_select", [int(flag), Element() as a, Element() as b] if flag not in (0, 1):
+                power = next((x for x, bit in self._powers.items() if path.bits.negation(bit) == flag), None)
+                unit = self._constants.get("root_of_unity", field.one)
+                for i in range(power.order.bit_length() if power else 0):
+                    if power and a * unit == b:
+                        return a * field.of(power, 1 << i)
+                    unit *= unit
+                return field.anything()
+        return None

@@ -1,0 +1,279 @@
+"""What the routines on points do, as their `law` claims and the lemmas say. Each checks its precondition."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from curvesmith.ir.expression import names_in
+from curvesmith.ir.formula import Formula
+from curvesmith_verify.linked.functions.calls import Call
+from curvesmith_verify.linked.functions.diagrams import FEW, Bit
+from curvesmith_verify.linked.functions.elements import Element
+from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
+from curvesmith_verify.linked.functions.path import Path, Value, unknown
+from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point, Points
+from curvesmith_verify.linked.functions.scalar_rules import Rule
+from curvesmith_verify.linked.timing.values import Pointer
+from curvesmith_verify.smt.verdict import NotProvedError
+
+
+def group_rules(points: Points) -> Iterator[tuple[str, Rule]]:
+    for name, formula in points.facts.formulas.items():
+        is_map = name.partition("_")[2] in points.facts.eigenvalues
+        rule = getattr(_Application, "endomorphism" if is_map else name.removesuffix("_partial"), None)
+        if rule:
+            yield name, (len(formula.parameters), partial(_apply, points, formula, rule))
+    for layout, counts in points.numbers.library.scans.items():
+        yield f"{layout}_lookup", (4, partial(_look_up, points, layout, counts))
+
+
+def _apply(points: Points, formula: Formula, rule: Callable[..., None], call: Call) -> None:
+    rule(_Application(points, formula, call))
+
+
+def _by_bits(path: Path, bits: Sequence[Bit], option: Callable[[int], Multiple]) -> Multiple:
+    """The option for the number that the bits spell."""
+    found = [path.bits.variables(each) for each in bits]
+    variables = sorted(frozenset().union(*filter(None, found)))
+    if None in found or len(variables) > FEW:
+        raise unknown("a choice depends on too many bits")
+    cases = ({x: case >> i & 1 for i, x in enumerate(variables)} for case in range(1 << len(variables)))
+    return chosen(variables, [option(sum(path.bits.evaluate(x, case) << i for i, x in enumerate(bits))) for case in cases])
+
+
+def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> None:
+    path, (result, table, count, index), size = call.path, call.arguments, points.size(layout)
+    if count not in counts or not isinstance(count, int):
+        raise unknown("the scan is not proved for a table of this length")
+    parts = call.read(table, count * size)
+    entries = [points.read(path, parts[i * size : (i + 1) * size], layout) for i in range(count)]
+
+    def entry(number: int) -> Multiple:
+        if number >= count:
+            raise unknown("the index can pass the end of the table")
+        return entries[number].multiple
+
+    found = _by_bits(path, path.word(index, path.code.cpu.pointer_bits), entry)
+    call.write(result, points.stored(points.at(found, points.frame_of(*entries), layout), layout, is_finite=True))
+
+
+@cache
+def _used(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset(name for line in formula.statements for name in names_in(line.expression)), frozenset(formula.outputs())
+
+
+class _Application:
+    """Each public method is the rule for the routine of its name. A failed addition leaves an unknown result."""
+
+    def __init__(self, points: Points, formula: Formula, call: Call) -> None:
+        self._points, self._formula, self._call, self._path = points, formula, call, call.path
+        self._name, self._lemmas, self._numbers = formula.name, points.lemmas, points.numbers
+        self._inputs = [i for i, each in enumerate(formula.parameters) if not each.is_output]
+
+    def _kind(self, index: int) -> str:
+        """Where entries are affine, the two are one type."""
+        kind, layouts = self._formula.parameters[index].type, self._points.layouts
+        return "affine" if kind == "entry" and layouts["entry"] == layouts["affine"] else kind
+
+    def _point(self, number: int) -> Point:
+        index = self._inputs[number]
+        parameter, layout = self._formula.parameters[index], self._kind(index)
+        names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[0]]
+        names += parameter.members[:2]
+        parts = self._call.read(self._call.arguments[index], self._points.size(layout), layout)
+        return self._points.read(self._path, parts, layout, names)
+
+    def _element(self, number: int) -> Element:
+        address = self._call.arguments[self._inputs[number]]
+        return self._numbers.element(self._path, self._call.read(address, self._numbers.size, "fe"))
+
+    def _flag(self, number: int) -> Bit:
+        return self._call.flag(self._call.arguments[self._inputs[number]])
+
+    def _signed(self, number: int) -> Point:
+        point = self._point(number)
+        return replace(point, multiple=_by_bits(self._path, [self._flag(number + 1)], lambda x: point.multiple * (1 - 2 * x)))
+
+    def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
+        parameter, layout = self._formula.parameters[index], self._kind(index)
+        names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[1]]
+        self._call.write(self._call.arguments[index], self._points.stored(point, layout, is_finite, names), layout)
+
+    def _give_element(self, index: int, value: Element) -> None:
+        self._call.write(self._call.arguments[index], self._numbers.stored(value), "fe")
+
+    def _give_multiple(self, multiple: Multiple, *operands: Point, is_finite: bool = False) -> None:
+        self._give(self._points.at(multiple, self._frame(*operands), self._kind(0)), is_finite)
+
+    def _give_unknown(self, why: str) -> None:
+        self._path.doubt = self._path.doubt or f"{self._name} {why}"
+        size = self._numbers.size
+        for parameter, address in zip(self._formula.parameters, self._call.arguments, strict=True):
+            if parameter.is_output:
+                elements = (self._numbers.field.anything() for _ in parameter.members or "r")
+                self._call.write(address, [x for each in elements for x in self._numbers.stored(each, size)], parameter.type)
+
+    def _frame(self, *operands: Point) -> Element:
+        frame = self._points.frame_of(*operands)
+        if frame == self._numbers.field.one:
+            return frame
+        if (count := self._lemmas.frame_conjugations(self._name)) is None:
+            raise unknown("it is not right in a frame")
+        return self._numbers.field.conjugates(frame)[count]
+
+    def _is_identity(self, point: Multiple) -> bool:
+        return self._points.is_identity(self._path, point)
+
+    def _require_distinct(self, p: Multiple, q: Multiple) -> None:
+        if self._points.is_jacobian and any(map(self._is_identity, (p, q, p + q, p - q))):
+            raise unknown("it may meet the identity, or equal or opposite points")
+
+    def point_set_identity(self) -> None:
+        self._lemmas.keeps_identity(self._name)
+        self._give_multiple(ZERO)
+
+    def point_set_generator(self) -> None:
+        self._give_multiple(Multiple.of(GENERATOR), is_finite=True)
+
+    def point_is_identity(self) -> None:
+        self._lemmas.tells_identity()
+        self._call.result = int(self._is_identity(self._point(0).multiple))
+
+    def point_equal(self) -> None:
+        self._lemmas.tells_equal(self._name)
+        self._lemmas.compares_identity()
+        self._frame(p := self._point(0), q := self._point(1))
+        self._call.result = int(self._is_identity(p.multiple - q.multiple))
+
+    def point_select(self) -> None:
+        """The other operand may hold any elements."""
+        if (flag := self._flag(0)) in (0, 1):
+            for number in (1, 2):
+                self._require_elements(number)
+            point = self._point(2 - flag)
+            self._lemmas.selects()
+            self._give(self._points.at(point.multiple, point.frame), False)
+        else:
+            p, q = self._point(1), self._point(2)
+            self._lemmas.selects()
+            multiple = _by_bits(self._path, [flag], lambda x: (q, p)[x].multiple)
+            self._give(self._points.at(multiple, self._points.frame_of(p, q)), False)
+
+    def _require_elements(self, number: int) -> None:
+        size = self._numbers.size
+        parts = self._call.read(self._call.arguments[self._inputs[number]], self._points.size("point"), "point")
+        for start in range(0, len(parts), size):
+            self._numbers.element(self._path, parts[start : start + size])
+
+    def point_negate(self) -> None:
+        self._lemmas.keeps_identity(self._name)
+        self._give_multiple((p := self._point(0)).multiple * -1, p)
+
+    def point_double(self) -> None:
+        p, points = self._point(0), self._points
+        if not points.is_jacobian:
+            self._give_multiple(p.multiple * 2)
+            return
+        self._lemmas.keeps_identity(self._name)
+        result = points.at(p.multiple * 2, self._frame(p))
+        if p.y and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
+            result = replace(result, scale=(p.y + p.y) * p.scale)
+        self._give(result, points.is_surely_finite(self._path, p.multiple))
+
+    def point_add_distinct(self) -> None:
+        self._lemmas.tells_equal(self._name)
+        p, q = self._point(0), self._point(1)
+        if self._is_identity(p.multiple) or self._is_identity(q.multiple):
+            self._give_unknown("was given the identity")
+            self._call.result = (*self._path.anything(1), *[0] * (self._path.code.cpu.pointer_bits - 1))
+            return
+        self._frame(p, q)
+        self._call.result = int(self._is_identity(p.multiple - q.multiple))
+        if self._call.result:
+            self._give_unknown("was given equal points")
+        else:
+            self._lemmas.cancels_opposites()
+            self._give_multiple(p.multiple + q.multiple, p, q)
+
+    def _add_entries(self, doublings: int) -> None:
+        p = self._point(0)
+        total, addends = p.multiple * (1 << doublings), [*map(self._signed, range(1, len(self._inputs), 2))]
+        for each in addends:
+            self._require_distinct(total, each.multiple)
+            total += each.multiple
+        self._give_multiple(total, p, *addends, is_finite=True)
+
+    def point_add_entry(self) -> None:
+        self._add_entries(0)
+
+    point_add_affine = point_add_entry
+
+    def point_window(self) -> None:
+        self._add_entries(self._points.facts.window)
+
+    def point_from_entry(self) -> None:
+        if not self._points.is_jacobian and self._kind(1) == "entry":
+            self._lemmas.keeps_identity(self._name)
+        self._give_multiple((q := self._signed(0)).multiple, q, is_finite=True)
+
+    point_from_affine = point_from_entry
+
+    def entry_from_point(self) -> None:
+        p = self._point(0)
+        if not self._points.is_jacobian:
+            self._lemmas.keeps_identity(self._name)
+            self._give_multiple(p.multiple)
+            return
+        self._lemmas.ignores_z(self._name)
+        if not (scale := p.scale * self._element(1)).is_unit or self._is_identity(p.multiple):
+            raise unknown("its factor may be 0, or its point the identity")
+        self._give(Point(p.multiple, scale, scale), True)
+
+    def point_add_co_z(self) -> None:
+        self._lemmas.ignores_z(self._name)
+        p, q, ratio = self._point(0), self._point(1), self._numbers.field.unit()
+        self._require_distinct(p.multiple, q.multiple)
+        if p.scale != q.scale:
+            raise unknown("its points do not share their Z")
+        self._give(Point(p.multiple + q.multiple, p.frame, p.scale * ratio), True)
+        self._give(Point(q.multiple, p.scale * ratio, p.scale * ratio), True, 1)
+        self._give_element(2, ratio)
+
+    def endomorphism(self) -> None:
+        p, facts = self._point(0), self._points.facts
+        if self._is_identity(p.multiple):
+            self._give_unknown("was given the identity")
+        else:
+            eigenvalue = facts.eigenvalues[self._name.partition("_")[2]]
+            self._give_multiple(p.multiple.mapped(eigenvalue, facts.order), p, is_finite=True)
+
+    def _denominator(self, p: Point) -> Element | None:
+        """None for the identity. It depends on the very members, of which the second tells."""
+        if self._is_identity(p.multiple):
+            return None
+        if p.frame != self._numbers.field.one:
+            raise unknown("its point is in a frame")
+        return self._points.denominators.setdefault((p.y, p.scale), self._numbers.field.unit())
+
+    def point_denominator(self) -> None:
+        self._give_element(0, self._denominator(self._point(0)) or self._numbers.field.anything())
+
+    def point_to_xy(self) -> None:
+        p, inverse = self._point(0), self._element(1)
+        if (denominator := self._denominator(p)) and denominator * inverse == self._numbers.field.one:
+            for index, value in enumerate(self._points.coordinates(self._path, p.multiple)):
+                self._give_element(index, value)
+        else:
+            self._give_unknown("was given the identity, or not the inverse of its denominator")
+
+    def point_from_xy(self) -> None:
+        """Only where the whole curve is the subgroup."""
+        if not self._points.is_whole_curve:
+            raise unknown("there is no rule for points outside the subgroup")
+        self._lemmas.tests_equation()
+        x, y = self._element(0), self._element(1)
+        self._call.result = int(self._numbers.is_zero(self._path, self._points.equation(x, y)))
+        if self._call.result:
+            self._give_multiple(Multiple.of(Given(x, y)), is_finite=True)
+        else:
+            self._give_unknown("was given no point of the curve")

@@ -1,0 +1,202 @@
+"""What the `law` claims leave open of the point formulas: the identity, exact tests, and frames.
+
+Jacobian points that are used as if their Z were smaller by a factor, the frame, lie on an isomorphic curve.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, wraps
+from itertools import product
+from typing import Concatenate, ParamSpec, TypeVar
+
+from curvesmith_verify.algebra.evaluation import Evaluator
+from curvesmith_verify.algebra.group import Group, GroupFacts, Members, require_point
+from curvesmith_verify.algebra.ring import Function
+from curvesmith_verify.smt.verdict import NotProvedError, require
+
+COORDINATES = ("jacobian", "projective", "extended")
+"""Those that the lemmas are for."""
+
+_UNITS = ("z1", "z2", "f", "g")
+_MOST_TESTS = 4
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _once(lemma: Callable[Concatenate["Lemmas", P], T]) -> Callable[Concatenate["Lemmas", P], T]:
+    return wraps(lemma)(cache(lemma))  # type: ignore[arg-type, return-value]
+
+
+class _MixedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Weight:
+    """The power of each conjugate of the frame by which a value is scaled. None for the constant 0."""
+
+    powers: tuple[int, ...] | None
+
+    def __add__(self, other: "_Weight") -> "_Weight":
+        if None not in (self.powers, other.powers) and self != other:
+            raise _MixedError
+        return other if self.powers is None else self
+
+    __sub__ = __truediv__ = __add__
+
+    def __mul__(self, other: "_Weight") -> "_Weight":
+        return _Weight(self.powers and other.powers and tuple(map(int.__add__, self.powers, other.powers)))
+
+    def __neg__(self) -> "_Weight":
+        return self
+
+    def conjugate(self) -> "_Weight":
+        return _Weight(self.powers and (self.powers[-1], *self.powers[:-1]))
+
+    def is_zero(self) -> bool:
+        return False
+
+
+class Lemmas:
+    """Each method raises unless its lemma holds, or says what it has found."""
+
+    def __init__(self, facts: GroupFacts) -> None:
+        self._facts, self._group = facts, Group(facts, is_generic=False)
+        self._chart, self._variable = self._group.chart, self._group.ring.variable
+        self._zero, self._one = map(self._group.ring.integer, (0, 1))
+        self._p, self._q = ((self._variable(f"s{i}"), self._variable(f"t{i}")) for i in (1, 2))
+
+    def _point(self, at: tuple[Function, Function], scale: str = "z1", layout: str = "point") -> dict[str, Function]:
+        return self._chart.members(self._facts.layouts[layout], at, self._variable(scale))
+
+    def _identity(self, scale: str = "z1", layout: str = "point") -> dict[str, Function]:
+        """In every form that it may have."""
+        z = self._variable(scale)
+        if self._facts.coordinates == "extended":
+            return self._point((self._zero, self._one), scale, layout)
+        forms = (z * z, z * z * z) if self._facts.coordinates == "jacobian" else (self._zero, z)
+        return dict(zip(self._facts.layouts[layout], (*forms, self._zero), strict=True))
+
+    def _is_unit(self, value: Function, *others: Function) -> bool:
+        return any(value.scale_degrees(each, _UNITS) is not None for each in (self._one, *others))
+
+    def _require_identity(self, name: str, members: Members) -> None:
+        if self._facts.coordinates == "extended":
+            require_point(self._chart, members, (self._zero, self._one))
+            require(self._is_unit(self._chart.scale_of(members)), f"{name} does not give the identity")
+            return
+        x, y, z = members.values()
+        has_form = (x * x * x).equals(y * y) if self._facts.coordinates == "jacobian" else x.is_zero()
+        require(has_form and z.is_zero() and self._is_unit(y), f"{name} does not give the identity")
+
+    @_once
+    def keeps_identity(self, name: str) -> None:
+        inputs = [each.type for each in self._facts.formulas[name].parameters if not each.is_output]
+        for flag in (False, True)[: 1 + ("flag" in inputs)]:
+            arguments = (flag if each == "flag" else self._identity(layout=each) for each in inputs)
+            self._require_identity(name, self._group.members(name, *arguments))
+
+    def _answers(self, name: str, arguments: Sequence[Members | Function], *nonzero: Function) -> set[bool]:
+        """A test of what is not known to be 0, or not to be, goes both ways."""
+
+        def run(guesses: Iterator[bool]) -> bool:
+            def decide(value: Function) -> bool:
+                return value.is_zero() or (not self._is_unit(value, *nonzero) and next(guesses))
+
+            group = self._group
+            return Evaluator(group.formulas, group.constants, group.integer, decide).flag(name, *arguments)
+
+        return {run(iter(each)) for each in product((False, True), repeat=_MOST_TESTS)}
+
+    def _require_answer(self, name: str, answer: bool, arguments: Sequence[Members | Function], *nonzero: Function) -> None:
+        require(self._answers(name, arguments, *nonzero) == {answer}, f"{name} can give the wrong answer")
+
+    @_once
+    def tells_identity(self) -> None:
+        """On an Edwards curve, only the identity has y = 1."""
+        gaps = [self._p[1] - self._one] * (self._facts.coordinates == "extended")
+        self._require_answer("point_is_identity", True, [self._identity()])
+        self._require_answer("point_is_identity", False, [self._point(self._p)], *gaps)
+
+    @_once
+    def tells_equal(self, name: str) -> None:
+        """Of finite points."""
+        p, q, first = self._p, self._q, self._point(self._p)
+        self._require_answer(name, True, [first, self._point(p, "z2")])
+        self._require_answer(name, False, [first, self._point(q, "z2")], p[0] - q[0])
+        self._require_answer(name, False, [first, self._point((p[0], q[1]), "z2")], p[1] - q[1])
+
+    @_once
+    def compares_identity(self) -> None:
+        if self._facts.coordinates != "extended":
+            identity, other = self._identity(), self._point(self._p, "z2")
+            self._require_answer("point_equal", True, [identity, self._identity("z2")])
+            self._require_answer("point_equal", False, [identity, other])
+            self._require_answer("point_equal", False, [other, identity])
+
+    @_once
+    def cancels_opposites(self) -> None:
+        """A point of odd order has y other than 0."""
+        p = self._p[0], self._variable("f")
+        total = self._group.members("point_add_distinct", self._point(p), self._point((p[0], -p[1]), "z2"))
+        self._require_identity("point_add_distinct", total)
+
+    @_once
+    def tests_equation(self) -> None:
+        equation = self._group.chart_of(self._facts.outer).equation(*self._p)
+        self._require_answer("point_from_xy", False, self._p, equation)
+        group = Group(self._facts, is_generic=False)
+        on_curve, _ = group.unknown_point(1, group.chart_of(self._facts.outer))
+        tested: list[Function] = []
+
+        def note(value: Function) -> bool:
+            tested.append(value)
+            return True
+
+        flag = Evaluator(group.formulas, group.constants, group.integer, note).flag("point_from_xy", *on_curve)
+        require(flag and all(each.is_zero() for each in tested), "point_from_xy can refuse a point of the curve")
+
+    @_once
+    def doubles_z_by_y(self, name: str) -> bool:
+        x, y, z = map(self._variable, ("s1", "t1", "z1"))
+        return self._group.members(name, {"X": x, "Y": y, "Z": z})["Z"].equals((y + y) * z)
+
+    @_once
+    def ignores_z(self, name: str) -> None:
+        """Z enters no output, but that a point's Z is a multiple of it."""
+        (x, y), z, outputs = self._p, self._variable("z1"), []
+        second = dict(zip("xy", self._q, strict=True)) if name == "point_add_co_z" else self._variable("f")
+        for each in (z, self._one):
+            outputs.append([x for y in self._group.each_output(name, {"X": x, "Y": y, "Z": each}, second) for x in y.items()])
+        pairs = zip(*outputs, strict=True)
+        require(all(a.equals(b * z if member == "Z" else b) for (member, a), (_, b) in pairs), f"{name} depends on Z")
+
+    @_once
+    def frame_conjugations(self, name: str) -> int | None:
+        """From operands in one frame, its result is in that frame, conjugated this often. None if it is in no frame."""
+        formula, degree = self._facts.formulas[name], len(self._facts.field.modulus) - 1
+
+        def weight(power: int) -> _Weight:
+            return _Weight((power, *[0] * (degree - 1)))
+
+        constants = {x: weight(0) if any(y) else _Weight(None) for x, y in self._facts.field.constants.items()}
+        evaluator = Evaluator({name: formula}, constants, lambda value: weight(0) if value else _Weight(None))
+        inputs, found = [each for each in formula.parameters if not each.is_output], set()
+        for flags in map(iter, product((False, True), repeat=sum(each.type == "flag" for each in inputs))):
+            given = (dict(zip(x.members, map(weight, (2, 3, 0)), strict=False)) or next(flags) for x in inputs)
+            try:
+                outputs = evaluator.each_output(name, *given)
+            except (_MixedError, NotProvedError):
+                return None
+            found.add(_conjugations(*outputs[0].values()) if outputs else 0)
+        return found.pop() if len(found) == 1 else None
+
+
+def _conjugations(x: _Weight, y: _Weight, z: _Weight | None = None) -> int | None:
+    if not x.powers or not (scale := z.powers if z else (0,) * len(x.powers)):
+        return None
+    for count in range(len(scale)):
+        whole = _Weight(tuple(each + (i == count) for i, each in enumerate(scale)))
+        if (x, y) == (whole * whole, whole * whole * whole):
+            return count
+    return None

@@ -1,0 +1,234 @@
+"""Proves that the machine code of `find_matrix` gives the matrix of a batch of divsteps.
+
+The code runs into a graph of steps, and so does the model below. From the inputs up, each value of the code that agrees
+with one of the model's on samples is proved equal to it by Z3, from the divstep or two before it, and replaced by it.
+
+`_prove_model` shows that the model's step is the divstep, on words that hold low + 2^20 u + 2^41 v, and that such a word
+is packed and unpacked rightly. The step is linear and sees only the lowest bit, so after 20 of them u and v are a row
+of their matrix. That matrix gives the lowest 20 bits fewer of the next f and g, so 60 bits last for three rounds.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from random import Random
+from typing import Any
+
+import z3
+
+from curvesmith.ir.gcd_contract import BATCH_STEPS, ROUND_STEPS
+from curvesmith_verify.code.divsteps import require_divstep, require_packing
+from curvesmith_verify.linked.blocks import Bits, Builder, Exit, joined
+from curvesmith_verify.linked.code import END, Code
+from curvesmith_verify.linked.functions.path import unknown
+from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
+from curvesmith_verify.smt.solver import check, limited
+
+_BITS, _SAMPLES, _MOST_BLOCKS = 64, 40, 5000
+_UNIT, _TOP = 1 << ROUND_STEPS, 1 << 63
+_RESOURCE_LIMIT = 3_000_000
+_REACHES = (0, 1, 2)  # how many stages before its own a proof looks into
+
+
+def _packed(x: Any, u: Any, v: Any) -> Any:
+    return ((x + _UNIT // 2) & _UNIT - 1) - _UNIT // 2 + u * _UNIT + v * 2 * _UNIT**2
+
+
+def _unpacked(x: Any, shift: Any) -> list[Any]:
+    raised = x + _UNIT // 2 + (_UNIT - 1) * (_UNIT + 2 * _UNIT**2)
+    return [(shift(raised, ROUND_STEPS) & 2 * _UNIT - 1) - (_UNIT - 1), shift(raised, 2 * ROUND_STEPS + 1) - (_UNIT - 1)]
+
+
+def _divstep(eta: Any, f: Any, h: Any, shift: Any) -> list[Any]:
+    """h = 2g + 2^63."""
+    is_positive, is_odd, half = -shift(eta, 63), -(shift(h, 1) & 1), shift(h, 1)
+    swaps = is_positive & is_odd
+    return [(eta ^ swaps) - 1, f ^ swaps & (f ^ half - _TOP // 2), half + _TOP // 2 - swaps + (is_odd & (f ^ is_positive))]
+
+
+@cache
+def _prove_model() -> None:
+    require_divstep(lambda eta, f, h: _divstep(eta, f, h, z3.LShR))
+    require_packing(_packed, lambda x: _unpacked(x, z3.LShR))
+
+
+def _model(b: Builder, eta: Bits, f: Bits, g: Bits, stages: list[int]) -> list[Bits]:
+    """The four entries with their offset, and the next eta. `stages` gets the number of steps after each stage."""
+    shift, total = Bits.__rshift__, [b.constant(each, _BITS) for each in (1, 0, 0, 1)]
+    for _ in range(BATCH_STEPS // ROUND_STEPS):
+        state = [eta, _packed(f, _UNIT, 0), (_packed(g, 0, _UNIT) << 1) + _TOP]
+        stages.append(len(b.steps))
+        for _ in range(ROUND_STEPS):
+            state = _divstep(state[0], state[1], state[2], shift)
+            stages.append(len(b.steps))
+        rows, eta = [_unpacked(state[1], shift), _unpacked((state[2] >> 1) - _TOP // 2, shift)], state[0]
+        stages.append(len(b.steps))
+        f, g = ((u * f + v * g) >> ROUND_STEPS for u, v in rows)
+        total = [u * total[column] + v * total[2 + column] for u, v in rows for column in (0, 1)]
+        stages.append(len(b.steps))
+    return [*(each + _UNIT**3 for each in total), eta]
+
+
+class _Run:
+    """Of code whose only branch on an unknown is the test of a stack protector."""
+
+    def __init__(self, code: Code, b: Builder) -> None:
+        self._code, self._b = code, b
+        self.registers: dict[str, Bits] = {}
+        self.memory: dict[tuple[int, int], Bits] = {}
+
+    def follow(self, address: int, may_fork: bool = True) -> bool:
+        """Returns whether it returns."""
+        for _ in range(_MOST_BLOCKS):
+            if address == END or self._code.outside.get(address) == "__stack_chk_fail":
+                return address == END
+            block = self._code.block(address)
+            values = self.run(block.steps)
+            condition, target = values[block.condition].constant, values[block.target].constant
+            if condition != 0 and (target is None or block.exit is Exit.STOP or (condition is None and not may_fork)):
+                break
+            if condition is None and target is not None:
+                other = _Run(self._code, self._b)
+                other.registers, other.memory = self.registers.copy(), self.memory.copy()
+                if (returns := other.follow(target, False)) == self.follow(block.following, False):
+                    break
+                self.registers, self.memory = (other.registers, other.memory) if returns else (self.registers, self.memory)
+                return True
+            address = target if condition and target is not None else block.following
+        raise self._code.failure(address, "the prover cannot follow the divsteps from here")
+
+    def run(self, steps: tuple[Step, ...]) -> list[Bits]:
+        b, values = self._b, list[Bits]()
+        for op, bits, places, number, name, address in steps:
+            operands, value = tuple(values[each] for each in places), b.constant(0, 1)
+            if op in PURE:
+                value = b.pure(op, bits, operands, number)
+            elif op is Op.GET:
+                value = self.registers.get(name, b[name])
+            elif op is Op.SET:
+                self.registers[name] = operands[0]
+            elif op in (Op.UNDEFINED, Op.ENVIRONMENT):
+                value = b.effect(op, bits)
+            elif op is Op.LOAD and operands[1].constant:
+                value = self.load(operands[0], bits // 8)
+            elif op is Op.STORE and operands[2].constant:
+                base, offset = self.place(operands[0])
+                self.memory.update({(base, offset + i): x for i, x in enumerate(operands[1].split(8))})
+            else:
+                raise self._code.failure(address, "the prover cannot follow it among the divsteps")
+            values.append(value)
+        return values
+
+    def place(self, address: Bits) -> tuple[int, int]:
+        """A step, and a constant that is added to it."""
+        steps, index, offset = self._b.steps, address.index, 0
+        while steps[index].op in (Op.ADD, Op.SUB):
+            op, (first, second) = steps[index].op, steps[index].operands
+            first, second = (second, first) if op is Op.ADD and steps[first].op is Op.CONSTANT else (first, second)
+            if steps[second].op is not Op.CONSTANT:
+                break
+            index, offset = first, offset + steps[second].number * (1 if op is Op.ADD else -1)
+        return index, signed(offset % (1 << _BITS), _BITS)
+
+    def load(self, address: Bits, size: int) -> Bits:
+        if address.constant is not None and (data := self._code.program.constant(address.constant, size)):
+            return self._b.constant(int.from_bytes(data, "little"), 8 * size)
+        base, offset = self.place(address)
+        places = [(base, offset + i) for i in range(size)]
+        return joined(*(self.memory[x] if x in self.memory else self._b.effect(Op.UNDEFINED, 8) for x in places))
+
+
+@cache
+def matrix_registers(code: Code, address: int) -> frozenset[str]:
+    """Those that the function there changes. Raises unless it is right."""
+    _prove_model()
+    cpu, b, stages = code.cpu, code.builder(), list[int]()
+    result, eta, f, g = code.arguments(b, [_BITS] * 4)
+    stages.append(len(b.steps))
+    wanted = _model(b, eta, f, g, stages)
+    stages.append(len(b.steps))
+    run, start, stack = _Run(code, b), code.builder(), b[cpu.stack_pointer]
+    cpu.link(start, END)
+    run.run(start.finished(0).steps)
+    before = run.registers.copy()
+    if not run.follow(address) or run.place(run.registers.get(cpu.stack_pointer, stack)) != (stack.index, 0):
+        raise unknown("find_matrix does not return")
+    if not all(x < 0 if base == stack.index else base == result.index and 0 <= x < 32 for base, x in run.memory):
+        raise unknown("find_matrix writes outside its matrix and its stack")
+    changed = frozenset(x for x, y in run.registers.items() if y is not b[x] and x not in before)
+    found = [*(run.load(result + 8 * i, 8) for i in range(4)), run.registers.get(cpu.result_register, result)]
+    merged = _Sweep(b.steps, stages, eta.index).merged()
+    if changed & cpu.kept_registers - {cpu.stack_pointer} or [merged[x.index] for x in found] != [x.index for x in wanted]:
+        raise unknown("find_matrix is not shown to give the matrix of its divsteps")
+    return changed | before.keys()
+
+
+class _Sweep:
+    def __init__(self, steps: list[Step], stages: list[int], eta: int) -> None:
+        self._steps, self._stages, self._proved = steps, stages, dict[object, bool]()
+        self._merged = [*range(len(steps))]
+        rng, self._samples = Random(0), list[tuple[int, ...]]()
+        for index, (op, bits, places, number, _, _) in enumerate(steps):
+            if op in PURE:
+                columns = zip(*(self._samples[each] for each in places), strict=True) if places else [()] * _SAMPLES
+                self._samples.append(tuple(compute(op, bits, number, *each) for each in columns))
+            else:
+                draws = (rng.randrange(-9, 9) if index == eta else rng.getrandbits(bits) for _ in range(_SAMPLES))
+                self._samples.append(tuple(each % (1 << bits) for each in draws))
+
+    def merged(self) -> list[int]:
+        """For each step, the model's that equals it, or itself."""
+        size, steps = self._stages[-1], self._steps
+        alike = {(steps[i].bits, self._samples[i]): i for i in reversed(range(size)) if steps[i].operands}
+        for index in range(size, len(steps)):
+            other = alike.get((steps[index].bits, self._samples[index]))
+            if other and any(self._are_equal(index, other, reach) for reach in _REACHES):
+                self._merged[index] = other
+        return self._merged
+
+    def _are_equal(self, index: int, other: int, reach: int) -> bool:
+        """The model's steps before a cut are any values."""
+        cut = self._stages[max(0, sum(each <= other for each in self._stages) - 1 - reach)]
+        numbers: dict[int, int] = {}
+        shape = (*self._cone(index, cut, numbers), *self._cone(other, cut, numbers), numbers[index], numbers[other])
+        if shape not in self._proved:
+            vectors: list[Any] = []
+            for op, bits, places, number in shape[:-2]:  # type: ignore[misc]
+                vectors.append(_vector(op, bits, number, [vectors[each] for each in places], len(vectors)))
+            solver = z3.SolverFor("QF_BV")
+            solver.add(z3.simplify(vectors[numbers[index]] - vectors[numbers[other]], som=True) != 0)
+            with limited(_RESOURCE_LIMIT):
+                self._proved[shape] = check(solver) == z3.unsat
+        return self._proved[shape]
+
+    def _cone(self, index: int, cut: int, numbers: dict[int, int]) -> Iterator[tuple[Op, int, tuple[int, ...], int]]:
+        if index not in numbers:
+            op, bits, places, number, _, _ = self._steps[index]
+            is_open = op is Op.CONSTANT or (op in PURE and index >= cut)
+            operands = [self._merged[each] for each in places] if is_open else []
+            for each in operands:
+                yield from self._cone(each, cut, numbers)
+            numbers[index] = len(numbers)
+            yield (op, bits, tuple(numbers[each] for each in operands), number) if is_open else (Op.GET, bits, (), 0)
+
+
+def _vector(op: Op, bits: int, number: int, operands: list[Any], name: int) -> Any:
+    """An operation that divsteps have no use for gives any value."""
+    match op, operands:
+        case Op.CONSTANT, _:
+            return z3.BitVecVal(number, bits)
+        case Op.ADD | Op.SUB | Op.MUL | Op.AND | Op.OR | Op.XOR, [a, b]:
+            return getattr(a, f"__{op.name.lower()}__")(b)
+        case Op.SHL | Op.SHR | Op.SAR, [a, b] if z3.is_bv_value(b):
+            count = min(b.as_long(), bits)
+            return a << count if op is Op.SHL else z3.LShR(a, count) if op is Op.SHR else a >> count
+        case Op.EQUAL | Op.BELOW, [a, b]:
+            return z3.If(a == b if op is Op.EQUAL else z3.ULT(a, b), z3.BitVecVal(1, 1), z3.BitVecVal(0, 1))
+        case Op.SELECT, [bit, a, b]:
+            return z3.If(bit == 1, a, b)
+        case Op.EXTRACT, [a]:
+            return z3.Extract(number + bits - 1, number, a)
+        case Op.CONCAT, [low, high]:
+            return z3.Concat(high, low)
+        case Op.SIGN_EXTEND, [a]:
+            return z3.SignExt(bits - number, a)
+    return z3.BitVec(f"v{name}", bits)

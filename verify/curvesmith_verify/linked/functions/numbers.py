@@ -1,0 +1,133 @@
+"""Field elements and residues in memory, and as the bits of integers."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
+from curvesmith_verify.linked.functions.elements import Element, Field, Unknown
+from curvesmith_verify.linked.functions.library import Library
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.reference import field as reference
+from curvesmith_verify.reference.stated import Stated
+
+
+def trimmed(word: Word) -> Word:
+    return word[: max((i + 1 for i, bit in enumerate(word) if bit), default=0)]
+
+
+def padded(word: Word, bits: int) -> Word:
+    return word + (0,) * (bits - len(word))
+
+
+def big_endian(word: Word, size: int) -> list[Byte]:
+    return [*bytes_of(padded(word, 8 * size), size)][::-1]
+
+
+class Tokens:
+    """Bytes that stand for something, and that may be copied but not changed."""
+
+    def __init__(self, bits: Diagrams) -> None:
+        self._bits = bits
+        self._known: dict[Byte, tuple[list[Byte], object]] = {}
+
+    def new(self, meaning: object, size: int) -> list[Byte]:
+        word = self._bits.fresh(8 * size)
+        parts: list[Byte] = [word[i : i + 8] for i in range(0, len(word), 8)]
+        self._known[parts[0]] = parts, meaning
+        return parts
+
+    def meaning(self, parts: Sequence[Byte], is_start: bool = False) -> object:
+        whole, meaning = self._known.get(parts[0], ([], None))
+        return meaning if [*parts] == (whole[: len(parts)] if is_start else whole) else None
+
+
+class Integers:
+    """Between a field and the least integers that stand for its coefficients."""
+
+    def __init__(self, numbers: reference.Field, bits: Diagrams) -> None:
+        self.field, self._bits, self._prime = Field(numbers), bits, numbers.p
+        self._words: dict[Hashable, list[Word]] = {}
+        self._elements: dict[tuple[Word, ...], Element] = {}
+        self._families: dict[int, Word] = {}
+        self.is_exact = False  # whether to split the path on whether an integer is least already
+
+    def least(self, path: Path, a: Element) -> list[Word]:
+        size, given = self._prime.bit_length(), a.unknown
+        if (value := a.constant) is not None:
+            return [constant(each, size) for each in value.coefficients]
+        if self.is_exact and given and given.bits and path.decide(self._bits.is_at_most(given.bits, self._prime - 1)):
+            return [padded(given.bits, size)[:size]]
+        if (words := self._words.get(key := a.normal())) is None:
+            words = self._words[key] = [self._bits.fresh(size) for _ in range(self.field.numbers.degree)]
+            self._elements[tuple(words)] = a
+            self._families |= {x: each for each in words for x in self._bits.families(each[0])}
+        for each in words if self.is_exact else ():
+            path.assume(self._bits.is_at_most(each, self._prime - 1))
+        return words
+
+    def element(self, path: Path, words: Sequence[Word], most: int) -> Element:
+        """Of integers that must be at most `most`."""
+        words = [trimmed(self._settled(path, each)) for each in words]
+        if (known := self._elements.get(tuple(words))) and most >= self._prime - 1:
+            return known
+        if not all(path.known(self._bits.is_at_most(each, most)) for each in words):
+            raise unknown("an integer may be too large")
+        total = self.field.zero
+        for i, each in enumerate(words):
+            value = value_of(each)
+            part = self.field.named(each, Unknown(bits=each)) if value is None else self.field.integer(value)
+            total += part * self.field.constant(self.field.numbers(*[0] * i, 1))
+        return total
+
+    def _settled(self, path: Path, word: Word) -> Word:
+        """Code may have changed an integer according to whether it is 0."""
+        for bit in (each for each in word if each > 1):
+            for own in (self._families[x] for x in self._bits.families(bit) if x in self._families):
+                if path.decide(self._is_zero(own)):
+                    return path.settled(word)
+                if path.known(self._bits.are_equal(padded(own, len(word)), padded(word, len(own)))):
+                    return own
+        return word
+
+    def _is_zero(self, word: Word) -> Bit:
+        return self._bits.is_at_most(word, 0)
+
+    def is_zero(self, path: Path, a: Element) -> bool:
+        """As code that looks at the integers would find."""
+        return path.decide(self._bits.all_of(map(self._is_zero, self.least(path, a))))
+
+
+class Numbers:
+    def __init__(self, library: Library, bits: Diagrams) -> None:
+        self.library, self.tokens, stated = library, Tokens(bits), library.premises.stated
+        self.integers = Integers(stated.field, bits)
+        self.field, self.degree = self.integers.field, stated.field.degree
+        self._cell = library.routines["fe_mul"].loads[0][0]
+        self.coefficient_size = self._cell.words * library.routines["fe_mul"].word_bits // 8
+        self.size, self._bits = self.degree * self.coefficient_size, bits
+
+    @cached_property
+    def residues(self) -> Integers:
+        stated = self.library.premises.stated
+        assert isinstance(stated, Stated)
+        return Integers(reference.Field(stated.order), self._bits)
+
+    def element(self, path: Path, parts: Sequence[Byte]) -> Element:
+        """Of bytes that a routine has stored, or of constants in its range. No routine may be given any others."""
+        if isinstance(found := self.tokens.meaning(parts), Element):
+            return found
+        size, premises = self.coefficient_size, self.library.premises
+        stored = [value_of(path.word([*parts[i : i + size]], 0)) for i in range(0, len(parts), size)]
+        if not all(each is not None and each <= self._cell.max for each in stored):
+            raise unknown("an operand is not known to be an element of the field")
+        numbers = self.field.numbers
+        return self.field.constant(numbers(*filter(lambda x: x is not None, stored)) / numbers(premises.radix))  # type: ignore[arg-type]
+
+    def read(self, path: Path, address: Value, size: int = 0) -> Element:
+        return self.element(path, path.read(address, size or self.size))
+
+    def stored(self, a: Element, size: int = 0) -> list[Byte]:
+        return self.tokens.new(a, size or self.size)
+
+    def is_zero(self, path: Path, a: Element) -> bool:
+        return path.decide(self.field.zero_test(path, a))

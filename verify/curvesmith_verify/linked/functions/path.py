@@ -1,0 +1,149 @@
+"""One path through a function: its registers, its memory, and what has been assumed on the way."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
+from curvesmith_verify.linked.code import Code
+from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
+from curvesmith_verify.linked.timing import values as pointers
+from curvesmith_verify.linked.timing.values import Piece, Pointer, Region
+from curvesmith_verify.smt.verdict import NotProvedError, Status
+
+Byte = int | Word | Piece
+Value = Byte | Pointer | list[Byte]
+
+
+class UndecidedError(Exception):
+    """The step is tried again on two paths, one for each value of the bit."""
+
+    def __init__(self, bit: Bit) -> None:
+        self.bit = bit
+
+
+def unknown(detail: str) -> NotProvedError:
+    return NotProvedError(Status.UNKNOWN, detail)
+
+
+def bytes_of(value: Value, size: int) -> Sequence[Byte]:
+    if isinstance(value, int):
+        return value.to_bytes(size, "little")
+    if isinstance(value, tuple):
+        return [packed(value[i : i + 8]) for i in range(0, 8 * size, 8)]
+    if isinstance(value, Pointer):
+        return [Piece(value, i, size) for i in range(size)]
+    return value if isinstance(value, list) else [value]
+
+
+def from_bytes(parts: Sequence[Byte]) -> Value:
+    first = parts[0]
+    if isinstance(first, Piece) and first.size == len(parts) and (whole := pointers.whole_of(parts)):  # type: ignore[arg-type]
+        assert isinstance(whole, Pointer)
+        return whole
+    if len(parts) == 1:
+        return first
+    return int.from_bytes(parts, "little") if all(type(each) is int for each in parts) else [*parts]  # type: ignore[arg-type]
+
+
+def packed(word: Word) -> int | Word:
+    return word if word[0] < 0 or (value := value_of(word)) is None else value
+
+
+class Path:
+    """A register or a byte that was not set has a value of its own, of which nothing is known."""
+
+    def __init__(self, code: Code, bits: Diagrams) -> None:
+        self.code, self.bits, self.address = code, bits, 0
+        self.registers: dict[str, Value] = {}
+        self.memory: dict[Region, dict[int, Byte]] = {}
+        self.lengths: dict[Region, Word] = {}  # of the objects that may be read; the stack has none
+        self.assumptions: tuple[Bit, ...] = ()
+        self.clock = 0  # names what is unknown, so that a step finds the same when it is tried again
+        self.hashes = 0
+        self.doubt = ""  # why a value first became unknown, for a message
+
+    def copy(self) -> Self:
+        other = copy(self)
+        other.registers, other.memory = self.registers.copy(), {x: y.copy() for x, y in self.memory.items()}
+        return other
+
+    def anything(self, bits: int) -> Word:
+        self.clock += 1
+        return self.bits.named(("unknown", self.clock), bits)
+
+    def word(self, value: Value, bits: int) -> Word:
+        if isinstance(value, tuple):
+            return value
+        if isinstance(value, int):
+            return constant(value, bits)
+        if isinstance(value, list):
+            return tuple(bit for each in value for bit in self.word(each, 8))
+        return self.anything(bits)  # of an address
+
+    def known(self, bit: Bit) -> bool | None:
+        """Only the assumptions that are linked to it by their variables are used."""
+        if bit in (0, 1):
+            return bool(bit)
+        families, rest, given = self.bits.families(bit), self.assumptions, 1
+        while linked := [each for each in rest if families & self.bits.families(each)]:
+            given, rest = self.bits.all_of((given, *linked)), tuple(each for each in rest if each not in linked)
+            families = families.union(*map(self.bits.families, linked))
+        possible = self.bits.both(given, bit)
+        return True if possible == given else False if possible == 0 else None
+
+    def decide(self, bit: Bit) -> bool:
+        if (answer := self.known(bit)) is None:
+            raise UndecidedError(bit)
+        return answer
+
+    def assume(self, bit: Bit) -> None:
+        self.assumptions += (bit,) * (bit not in self.assumptions)
+
+    def settled(self, word: Word) -> Word:
+        return tuple(bit if (answer := self.known(bit)) is None else int(answer) for bit in word)
+
+    def number(self, value: Value, bits: int) -> int:
+        """With a path for each value that it can have."""
+        return value if isinstance(value, int) else sum(self.decide(x) << i for i, x in enumerate(self.word(value, bits)))
+
+    def register(self, name: str) -> Value:
+        if name not in self.registers:
+            self.registers[name] = self.anything(self.code.cpu.registers[name])
+        return self.registers[name]
+
+    def place(self, address: Value, size: int) -> tuple[Region, range]:
+        if not isinstance(address, Pointer) or not address.region:
+            raise unknown("the prover cannot tell which memory it accesses")
+        return address.region, range(address.offset, address.offset + size)
+
+    def read(self, address: Value, size: int) -> list[Byte]:
+        if not size:
+            return []
+        if not isinstance(address, Pointer):
+            address = self.number(address, self.code.cpu.pointer_bits)
+            if not self.code.program.segment_at(address, size):
+                raise unknown("it reads memory that is neither an argument nor the program's")
+            return [*(self.code.program.constant(address, size) or bytes_of(self.anything(8 * size), size))]
+        region, offsets = self.place(address, size)
+        length = self.lengths.get(region)
+        if length and (offsets.start < 0 or self.known(self.bits.is_at_most(length, offsets[-1])) is not False):
+            raise unknown(f"it may read outside {region.name}")
+        own = self.memory.setdefault(region, {})
+        if None in (parts := [*map(own.get, offsets)]):
+            own.update({x: self.anything(8) for x in offsets if x not in own})
+            return [*map(own.__getitem__, offsets)]
+        return parts  # type: ignore[return-value]
+
+    def write(self, address: Value, parts: Sequence[Byte | None]) -> None:
+        """None forgets a byte. The program's own data is never taken as known, so a write there needs no note."""
+        program = self.code.program
+        if isinstance(address, int) and program.segment_at(address, len(parts)):
+            if any(program.constant(address + i, 1) for i in range(len(parts))):
+                raise unknown("it writes to the program's constants")
+        elif parts:
+            region, offsets = self.place(address, len(parts))
+            if offsets[0] not in region.extent or offsets[-1] not in region.extent:
+                raise unknown(f"it writes outside what it may of {region.name}")
+            self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))  # type: ignore[arg-type]
+            for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in parts else ():
+                del self.memory[region][offset]

@@ -1,0 +1,175 @@
+"""Points in memory, and whether one is the identity."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from curvesmith_verify.algebra.charts import Chart
+from curvesmith_verify.linked.functions.diagrams import Bit
+from curvesmith_verify.linked.functions.elements import Element, Unknown
+from curvesmith_verify.linked.functions.lemmas import Lemmas
+from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs
+from curvesmith_verify.linked.functions.numbers import Numbers
+from curvesmith_verify.linked.functions.path import Byte, Path, unknown
+from curvesmith_verify.reference.curves import Curve
+from curvesmith_verify.reference.models import make_group
+from curvesmith_verify.smt.exceptions import Relations
+from curvesmith_verify.smt.premises import Premises
+
+GENERATOR = "G"
+
+
+@dataclass(frozen=True)
+class Product:
+    """A base point: a residue times an earlier point."""
+
+    factor: Element
+    point: frozenset[tuple[Base, Signs, int]]
+
+
+@dataclass(frozen=True)
+class Given:
+    """A base point with these coordinates, which are on the curve."""
+
+    x: Element
+    y: Element
+
+
+@dataclass(frozen=True)
+class Point:
+    """In Jacobian coordinates its members are x s^2, y s^3 and s / frame, where s is the scale. Elsewhere both are 1."""
+
+    multiple: Multiple
+    frame: Element
+    scale: Element
+    y: Element | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Stored:
+    multiple: Multiple
+    scale: Element
+    gate: Unknown | None  # a factor of a Jacobian Z, which is 0 at the identity and otherwise 1
+
+
+class Points:
+    def __init__(self, numbers: Numbers) -> None:
+        library, premises = numbers.library, numbers.library.premises
+        assert library.group
+        assert isinstance(premises, Premises)
+        self.numbers, self.field, self.facts, self.order = numbers, numbers.field, library.group, premises.stated.order
+        self.lemmas, self.is_jacobian = Lemmas(library.group), library.group.coordinates == "jacobian"
+        self.layouts = library.group.layouts
+        self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
+        self._lattice = Lattice(Relations(self.order, premises.image_eigenvalues, library.basis))
+
+    def size(self, layout: str) -> int:
+        return len(self.layouts[layout]) * self.numbers.size
+
+    def at(self, multiple: Multiple, frame: Element | None = None, layout: str = "point") -> Point:
+        """With any scale that its layout allows."""
+        frame = frame or self.field.one
+        return Point(multiple, frame, frame * self.field.unit() if self.is_jacobian and layout == "point" else frame)
+
+    def stored(self, point: Point, layout: str, is_finite: bool, members: Collection[str] = ()) -> list[Byte | None]:
+        """By default, with all its members."""
+        gate = None if is_finite or not self.is_jacobian else Unknown()
+        owner, parts = _Stored(point.multiple, point.scale, gate), list[Byte | None]()
+        for name in self.layouts[layout]:
+            value = self.field.unit(owner, name) if self.is_jacobian else self.field.of(Unknown(0, owner, name))
+            if self.is_jacobian and name == "Z":
+                value = point.scale / point.frame * (self.field.of(gate) if gate else self.field.one)
+            parts += self.numbers.stored(value) if name in members or not members else [None] * self.numbers.size
+        return parts
+
+    def read(self, path: Path, parts: Sequence[Byte], layout: str, names: Collection[str] = ()) -> Point:
+        """`names` are the members that matter, if not all do."""
+        size, listed = self.numbers.size, self.layouts[layout]
+        members = {
+            name: self.numbers.element(path, parts[i * size : (i + 1) * size])
+            for i, name in enumerate(listed)
+            if name in names or not names
+        }
+        if all(each.constant is not None for each in members.values()):
+            return self._constant(members, layout)
+        z = members.pop("Z", self.field.one) if self.is_jacobian else self.field.one
+        found = {name: each.unknown or Unknown() for name, each in members.items()}
+        owner = next(iter(found.values())).owner
+        fold = str.upper if self.is_jacobian else str
+        if not isinstance(owner, _Stored) or any((x.owner, fold(x.member)) != (owner, fold(y)) for y, x in found.items()):
+            raise unknown("an operand is not known to be a point")
+        if owner.gate and "Z" in listed and (not names or "Z" in names):
+            z = Element(self.field, {x - {(owner.gate, 1)}: c for x, c in z.terms.items() if (owner.gate, 1) in x})
+        elif owner.gate and self.is_identity(path, owner.multiple):
+            raise unknown("the identity is used as a finite point")
+        if not z.is_unit:
+            raise unknown("a point's Z may be 0")
+        return Point(owner.multiple, owner.scale / z, owner.scale, members[listed[1]])
+
+    def _constant(self, members: Mapping[str, Element], layout: str) -> Point:
+        key = tuple(each.constant for each in members.values())
+        if self.layouts[layout] != self.layouts["affine"] or key not in self._fixed:
+            raise unknown("a constant is not one of the multiples of the generator that a table should have")
+        return self.at(Multiple.of(GENERATOR, self._fixed[key]), layout="affine")
+
+    @cached_property
+    def _fixed(self) -> dict[tuple[object, ...], int]:
+        """Each comes from the one before by the reference model, through the signed digits of their difference."""
+        inner, numbers = self.facts.inner, self.field.numbers
+        values = {name: numbers(*value) for name, value in inner.coefficients.items()}
+        curve, found = make_group(inner.model, values), {}
+        assert isinstance(curve, Curve)
+        chart = Chart(inner.model, values | {"1/d": numbers(1) / values.get("d", numbers(1))}, self.facts.coordinates)  # type: ignore[arg-type]
+        doubles, point, last = [tuple(numbers(*each) for each in inner.generator)], None, 0
+        for multiple in self.numbers.library.multiples:
+            rest, last, column = multiple - last, multiple, 0
+            while rest:
+                if digit := rest % 2 and 2 - rest % 4:
+                    while len(doubles) <= column:
+                        doubles.append(curve.add(doubles[-1], doubles[-1]))  # type: ignore[arg-type]
+                    point = curve.add(point, doubles[column] if digit > 0 else curve.negate(doubles[column]))
+                rest, column = (rest - digit) // 2, column + 1
+            if point:
+                found[tuple(chart.members(self.layouts["affine"], point, numbers(1)).values())] = multiple  # type: ignore[arg-type]
+        return found
+
+    def frame_of(self, *points: Point) -> Element:
+        """The identity is the same in every frame."""
+        frames = {each.frame for each in points if each.multiple.terms}
+        if len(frames) > 1:
+            raise unknown("two points are in different frames")
+        return frames.pop() if frames else self.field.one
+
+    def _is_zero(self, path: Path, base: Base) -> bool:
+        """`product` makes none that is."""
+        return not isinstance(base, Product | Given) and base != GENERATOR and path.decide(path.bits.named(base, 1)[0])
+
+    def _simplified(self, path: Path, point: Multiple) -> Multiple:
+        zeros = {base for base in point.bases if self._is_zero(path, base)}
+        return Multiple({term: c for term, c in point.terms.items() if term[0] not in zeros}) if zeros else point
+
+    def is_identity(self, path: Path, point: Multiple) -> bool:
+        point = self._simplified(path, point)
+        bit = next((bit for _, _, signs in point.terms for bit in signs), None)
+        if len(point.bases) == 1 and bit and self._lattice.excludes_identity(point, self.subscalars.get(bit, ())):
+            return False
+        terms = point.modulo(self.order)
+        if not terms or (len(terms) == 1 and not next(iter(terms))[1]):
+            return not terms
+        return path.decide(path.bits.named(frozenset((terms, (point * -1).modulo(self.order))), 1)[0])
+
+    def product(self, path: Path, factor: Element, point: Multiple) -> Multiple:
+        """The order is prime."""
+        if self.is_identity(path, point) or self.numbers.residues.is_zero(path, factor):
+            return ZERO
+        return Multiple.of(Product(factor, self._simplified(path, point).modulo(self.order)))
+
+    def coordinates(self, path: Path, point: Multiple) -> tuple[Element, Element]:
+        """In the spec's own model, of a point other than the identity."""
+        key = self._simplified(path, point).modulo(self.order)
+        return self.field.named(("x", key)), self.field.named(("y", key))
+
+    def equation(self, x: Element, y: Element) -> Element:
+        """Zero on the spec's curve, which is in Weierstrass form. It is y^2 less what that must be."""
+        a, b = (self.field.constant(self.field.numbers(*self.facts.outer.coefficients[each])) for each in "ab")
+        return y * y - (x * x + a) * x - b

@@ -1,0 +1,172 @@
+"""What a block of steps does to a path."""
+
+from collections.abc import Sequence
+
+from curvesmith_verify.linked.blocks import Block
+from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.path import (
+    Byte,
+    Path,
+    UndecidedError,
+    Value,
+    bytes_of,
+    from_bytes,
+    packed,
+    unknown,
+)
+from curvesmith_verify.linked.operations import PURE, Op, Step, compute
+from curvesmith_verify.linked.timing import arithmetic
+from curvesmith_verify.linked.timing.values import PUBLIC, Piece, Pointer, Region
+from curvesmith_verify.smt.verdict import NotProvedError
+
+_MOST_BYTES = 1 << 20  # of one access
+_MOST_OPEN_BITS = 8  # of an offset, each value of which gets a path
+
+
+class Stepper:
+    def __init__(self) -> None:
+        self.moduli: dict[Region, int] = {}  # the most that was asked of each address
+
+    def run(self, path: Path, block: Block) -> list[Value]:
+        """Returns the value of each step. If a bit must be decided first, the path is left as it was."""
+        values: list[Value] = []
+        overwritten: list[tuple[Value, list[Byte | None]]] = []
+        steps, clock = block.steps, path.clock
+        try:
+            for step in steps:
+                op, bits, places, number, name, _ = step
+                operands = [values[each] for each in places]
+                if op is Op.GET:
+                    values.append(path.register(name))
+                elif op not in PURE:
+                    values.append(self._effect(path, step, operands, steps, overwritten))
+                elif all(type(each) is int for each in operands):
+                    values.append(compute(op, bits, number, *operands))  # type: ignore[arg-type]
+                else:
+                    values.append(self._pure(path, step, operands, [steps[each].bits for each in places]))
+        except UndecidedError:
+            for address, parts in reversed(overwritten):
+                path.write(address, parts)
+            # The bit may be of something that was unknown, and has been named since.
+            path.clock += path.clock == clock
+            raise
+        except NotProvedError as failure:
+            raise path.code.failure(step.address or block.last, failure.detail, failure.status) from None
+        return values
+
+    def _effect(
+        self,
+        path: Path,
+        step: Step,
+        operands: list[Value],
+        steps: Sequence[Step],
+        overwritten: list[tuple[Value, list[Byte | None]]],
+    ) -> Value:
+        """The registers are set after all else, so they need no undoing."""
+
+        def store(address: Value, parts: Sequence[Byte]) -> None:
+            if parts and isinstance(address, Pointer):
+                region, offsets = path.place(address, len(parts))
+                overwritten.append((address, [*map(path.memory.get(region, {}).get, offsets)]))
+            path.write(address, parts)
+
+        match step.op, operands:
+            case Op.SET, [value]:
+                path.registers[step.name] = value
+            case Op.LOAD, [address, guard] if path.number(guard, 1):
+                return from_bytes(path.read(address, step.bits // 8))
+            case Op.STORE, [address, value, guard] if path.number(guard, 1):
+                store(address, bytes_of(value, step.bits // 8))
+            case Op.COPY | Op.FILL, [to, source, count]:
+                if (size := _offset(path, count, steps[step.operands[2]].bits)) is None or size > _MOST_BYTES:
+                    raise unknown("the length is not known")
+                store(to, path.read(source, size) if step.op is Op.COPY else [*bytes_of(source, 1)] * size)
+            case Op.UNDEFINED | Op.ENVIRONMENT, _:
+                return path.anything(step.bits)
+        return 0
+
+    def _pure(self, path: Path, step: Step, operands: list[Value], widths: list[int]) -> Value:
+        op, bits, number = step.op, step.bits, step.number
+        if op is Op.SELECT:
+            [flag] = path.word(operands[0], 1)
+            is_small = path.bits.variables(flag) is not None and not any(map(_has_address, operands))
+            if not is_small or flag in (0, 1) or path.known(flag) is not None:
+                return operands[1] if path.decide(flag) else operands[2]
+        if op in (Op.EXTRACT, Op.CONCAT) and (bits | number | widths[0]) % 8 == 0:
+            parts = [byte for x, width in zip(operands, widths, strict=True) for byte in bytes_of(x, width // 8)]
+            return from_bytes(parts if op is Op.CONCAT else parts[number // 8 : (number + bits) // 8])
+        if any(map(_has_address, operands)):
+            return self._of_addresses(path, step, operands, widths)
+        return packed(_of_bits(path, step, [*map(path.word, operands, widths)]))
+
+    def _of_addresses(self, path: Path, step: Step, operands: list[Value], widths: list[int]) -> Value:
+        def seen(value: Value, bits: int) -> arithmetic.Value:
+            if isinstance(value, list) and _has_address(value):
+                return tuple(PUBLIC if isinstance(each, tuple) else each for each in value)
+            if isinstance(value, list | tuple):
+                offset = _offset(path, value, bits) if step.op in (Op.ADD, Op.SUB) else None
+                return PUBLIC if offset is None else offset
+            return value
+
+        result = arithmetic.computed(step.op, step.bits, step.number, [*map(seen, operands, widths)], widths, self._low)
+        parts = result if isinstance(result, tuple) else (result,)
+        wholes = [each.whole if isinstance(each, Piece) else each for each in parts]
+        if all(isinstance(each, int) or (isinstance(each, Pointer) and not each.spread) for each in wholes):
+            return [*result] if isinstance(result, tuple) else result  # type: ignore[list-item, return-value]
+        return path.anything(step.bits)
+
+    def _low(self, region: Region, modulus: int) -> int | None:
+        self.moduli[region] = max(modulus, self.moduli.get(region, 1))
+        return region.residue % modulus if modulus <= region.alignment else None
+
+
+def _has_address(value: Value) -> bool:
+    return isinstance(value, Pointer | Piece) or (isinstance(value, list) and Piece in map(type, value))
+
+
+def _offset(path: Path, value: Value, bits: int) -> int | None:
+    """None if it can have many values."""
+    word = path.settled(path.word(value, bits))
+    return path.number(word, bits) if sum(each not in (0, 1) for each in word) <= _MOST_OPEN_BITS else None
+
+
+def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
+    diagrams, bits, a, b = path.bits, step.bits, words[0], words[-1]
+    match step.op:
+        case Op.AND | Op.OR | Op.XOR:
+            join = {Op.AND: diagrams.both, Op.OR: diagrams.either, Op.XOR: diagrams.differ}[step.op]
+            return tuple(map(join, _decided_mask(path, a), _decided_mask(path, b)))
+        case Op.ADD:
+            return diagrams.added(a, b)
+        case Op.SUB:
+            return diagrams.added(a, tuple(map(diagrams.negation, b)), 1)
+        case Op.EQUAL:
+            return (diagrams.are_equal(a, b),)
+        case Op.BELOW:
+            return (diagrams.is_below(a, b),)
+        case Op.SELECT:
+            return tuple(diagrams.choose(a[0], x, y) for x, y in zip(words[1], b, strict=True))
+        case Op.EXTRACT:
+            return a[step.number : step.number + bits]
+        case Op.CONCAT:
+            return a + b
+        case Op.SIGN_EXTEND:
+            return a + a[-1:] * (bits - len(a))
+        case Op.SHL | Op.SHR | Op.SAR if (count := _offset(path, b, len(b))) is not None:
+            filling = (a[-1] if step.op is Op.SAR else 0,) * min(count, bits)
+            return (filling + a)[:bits] if step.op is Op.SHL else (a + filling)[-bits:]
+        case Op.MUL if isinstance(packed(a), int) or isinstance(packed(b), int):
+            factor, other = (a, b) if isinstance(packed(a), int) else (b, a)
+            total: Word = (0,) * bits
+            for shift in (i for i, bit in enumerate(factor) if bit):
+                total = diagrams.added(total, ((0,) * shift + other)[:bits])
+            return total
+    return path.anything(bits)
+
+
+def _decided_mask(path: Path, word: Word) -> Word:
+    """A mask that is made of a long test, such as whether an integer is in range, splits the path."""
+    if len(word) < 8 or word[0] in (0, 1) or {*word[:8]} != {word[0]} or path.bits.variables(word[0]) is not None:
+        return word
+    answer = int(path.decide(word[0]))
+    return tuple(answer if each == word[0] else each for each in word)

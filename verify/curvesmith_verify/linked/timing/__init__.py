@@ -1,0 +1,1 @@
+"""Proves that no branch, address or variable-time instruction depends on a secret. These files are trusted."""

@@ -1,0 +1,117 @@
+"""Follows every path of a function. A branch on a public value that is not known goes both ways.
+
+Paths are joined where they meet after as many visits. Which of them goes next affects only time and precision.
+"""
+
+from dataclasses import dataclass, replace
+
+from curvesmith_verify.linked.blocks import Block, Exit
+from curvesmith_verify.linked.timing.state import State
+from curvesmith_verify.linked.timing.summaries import Summaries
+from curvesmith_verify.linked.timing.values import PUBLIC, Value, bytes_of, from_bytes, is_public
+from curvesmith_verify.smt.verdict import Status
+from curvesmith_verify.linked.code import END
+
+_MOST_VISITS = 20_000
+
+
+@dataclass
+class _Path:
+    state: State
+    address: int
+    calls: tuple[tuple[int, int], ...] = ()  # each instruction, and which of its visits this is
+    visits: tuple[dict[int, int], ...] = ({},)  # in each of those functions
+    since: int = 0  # The visits count from the last declassification, so that a loop of retries comes back to its start.
+
+    def visit(self, address: int) -> int:
+        self.visits[-1][address] = count = self.visits[-1].get(address, 0) + 1
+        return count
+
+    def copy(self) -> "_Path":
+        return replace(self, state=self.state.copy(), visits=tuple(each.copy() for each in self.visits))
+
+
+class Paths:
+    def __init__(self, summaries: Summaries, flag: str) -> None:
+        """`flag` is the register of the declassifier's argument. It is empty if nothing may be declassified."""
+        self._summaries, self._flag = summaries, flag
+        self._waiting: dict[object, _Path] = {}
+        self._seen: dict[object, State] = {}
+        self.returns = 0
+
+    def follow(self, state: State, address: int) -> None:
+        self._wait(_Path(state, address, visits=({},)))
+        while self._waiting:
+            key = min(self._waiting, key=lambda each: _turn(self._waiting[each]))
+            path = self._waiting.pop(key)
+            if path.since and key in self._seen:
+                if not self._seen[key].absorb(path.state):
+                    continue
+                path.state = self._seen[key].copy()
+            elif path.since:
+                self._seen[key] = path.state.copy()
+            self._advance(path)
+
+    def _wait(self, path: _Path, result: object = None) -> None:
+        """Paths that give back 0 are kept apart from the others, since the caller is about to tell them apart."""
+        if (count := path.visit(path.address)) > _MOST_VISITS:
+            raise path.state.world.code.failure(path.address, "the prover finds no end to this loop")
+        key = path.calls, path.address, count, path.since, result
+        if other := self._waiting.get(key):
+            other.state.absorb(path.state)
+            for own, theirs in zip(other.visits, path.visits, strict=True):
+                own.update({x: y for x, y in theirs.items() if y > own.get(x, 0)})
+        else:
+            self._waiting[key] = path
+
+    def _advance(self, path: _Path) -> None:
+        """Up to where another path may meet it."""
+        state, code = path.state, path.state.world.code
+        while path.address != END:
+            if path.address == state.world.declassifier:
+                self._declassify(path)
+            block = code.block(path.address)
+            condition, target = state.run(block)
+            if not isinstance(condition, int):
+                self._wait(replace(path.copy(), address=block.following))
+            if condition == 0:
+                path.address = block.following
+            elif block.exit is Exit.STOP:
+                return
+            elif self._leave(path, block, target) or not isinstance(condition, int):
+                result = bytes_of(state.register(code.cpu.result_register), code.cpu.registers[code.cpu.result_register] // 8)
+                self._wait(path, block.exit is not Exit.JUMP and result[0] == 0)
+                return
+        self.returns += 1
+
+    def _declassify(self, path: _Path) -> None:
+        state, code, site = path.state, path.state.world.code, path.calls[-1][0] if path.calls else path.address
+        if not self._flag:
+            raise code.failure(site, "it declassifies a value, and the claim lists none", Status.REFUTED)
+        parts = [*bytes_of(state.register(self._flag), code.cpu.registers[self._flag] // 8)]
+        state.registers[self._flag] = from_bytes([parts[0] if is_public(parts[0]) else PUBLIC, *parts[1:]])
+        path.since, path.visits = site, tuple({} for _ in path.visits)
+        path.calls = tuple((each, 0) for each, _ in path.calls)
+
+    def _leave(self, path: _Path, block: Block, target: Value) -> bool:
+        """Returns whether a call has ended, while there are other paths in the same function."""
+        if not isinstance(target, int):
+            raise path.state.world.code.failure(block.last, "the prover cannot tell where it goes")
+        path.address = target
+        if block.exit is Exit.CALL:
+            if (following := self._summaries.call(path.state, block.last, target)) is None:
+                path.calls, path.visits = (*path.calls, (block.last, path.visit(block.last))), (*path.visits, {})
+                return False
+            path.address = following
+        elif block.exit is Exit.RETURN and path.calls:
+            path.calls, path.visits = path.calls[:-1], path.visits[:-1]
+        else:
+            return False
+        if any(each.calls[: len(path.calls)] == path.calls for each in self._waiting.values()):
+            return True
+        path.visit(path.address)
+        return False
+
+
+def _turn(path: _Path) -> tuple[object, ...]:
+    return -len(path.calls), path.visits[-1].get(path.address, 0), path.address

@@ -1,0 +1,229 @@
+"""Runs a call that has only one path once, and repeats its effect wherever it finds the same values again.
+
+The callee runs on views: regions of its own that start where the pointers that it uses point. So its summary fits
+other addresses too, as long as what it writes through one view is not seen through another.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, groupby
+
+from curvesmith_verify.linked.blocks import Exit
+from curvesmith_verify.linked.timing.arithmetic import low_bits, rebased
+from curvesmith_verify.linked.timing.state import State
+from curvesmith_verify.linked.timing.values import (
+    SECRET,
+    Byte,
+    Initial,
+    Piece,
+    Pointer,
+    Region,
+    Value,
+    bytes_of,
+    from_bytes,
+)
+from curvesmith_verify.smt.verdict import NotProvedError
+
+_Bases = dict[Region, Pointer]
+_MOST_SUMMARIES = 64  # for one call instruction
+_MOST_BLOCKS = 10**7
+
+
+class _HasNoSummaryError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Run:
+    view: Region
+    offsets: range
+    parts: list[Byte]
+    is_plain: bool  # whether it means the same to the caller
+
+
+class _Callee(State):
+    """Its memory holds what it has written. What it takes from the caller is noted."""
+
+    def __init__(self, caller: State) -> None:
+        super().__init__(caller.world)
+        self.caller = caller
+        self.bases: _Bases = {}
+        self.given: dict[str, Value] = {}
+        self.found: dict[Region, dict[int, Byte]] = {}
+        self.residues: dict[tuple[Region, int], int | None] = {}
+
+    def register(self, name: str) -> Value:
+        value = self.registers.get(name)
+        return self.given.get(name, Initial(name)) if value is None else value
+
+    def resolved(self, value: Value) -> Value:
+        if isinstance(value, Initial):
+            if (name := value.register) not in self.given:
+                self.given[name] = self._viewed(self.caller.resolved(self.caller.register(name)))
+            return self.given[name]
+        if isinstance(value, Piece) and isinstance(value.whole, Initial):
+            return bytes_of(self.resolved(value.whole), value.size)[value.index]
+        return from_bytes([*map(self.resolved, value)]) if isinstance(value, tuple) else value  # type: ignore[list-item]
+
+    def _viewed(self, value: Value) -> Value:
+        if isinstance(value, Pointer):
+            if value.spread or not value.region:
+                raise _HasNoSummaryError
+            view = next((x for x, base in self.bases.items() if base == value), None) or Region(value.region.name)
+            self.bases[view] = value
+            return Pointer(view.terms, 0)
+        if isinstance(value, Piece):
+            return Piece(self._viewed(value.whole), value.index, value.size)  # type: ignore[arg-type]
+        return tuple(map(self._viewed, value)) if isinstance(value, tuple) else value  # type: ignore[arg-type]
+
+    def residue(self, region: Region, modulus: int) -> int | None:
+        return self.residues.setdefault((region, modulus), low_bits(self.bases[region], modulus, self.caller.residue))
+
+    def read(self, region: Region, offsets: range) -> list[Byte]:
+        parts = [*map(self.memory.get(region, {}).get, offsets)]
+        if None in parts:
+            found = self.found.setdefault(region, {})
+            for i, part in enumerate(_read(self.caller, self.bases[region], offsets)):
+                if parts[i] is None:
+                    is_plain = part is SECRET or isinstance(part, int)
+                    parts[i] = found[offsets[i]] = part if is_plain else self._viewed(self.caller.resolved(part))  # type: ignore[assignment]
+        return parts  # type: ignore[return-value]
+
+    def write(self, region: Region, offsets: range, parts: Sequence[Byte]) -> None:
+        self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))
+
+
+def _read(state: State, base: Pointer, offsets: range) -> list[Byte]:
+    return state.read(base.terms[0][0], range(base.offset + offsets.start, base.offset + offsets.stop))
+
+
+class _Summary:
+    def __init__(self, callee: _Callee, following: int) -> None:
+        self.following, self._given, self._residues = following, callee.given, callee.residues
+        top = callee.resolved(callee.register(callee.world.code.cpu.stack_pointer))
+        if not isinstance(top, Pointer) or not top.region:
+            raise _HasNoSummaryError
+        frame = callee.memory.get(top.region, {})
+        frame.update(dict.fromkeys(range(min(frame, default=top.offset), top.offset), SECRET))
+        # A view's base is in a register, or in an earlier view.
+        self._found = [x for view in callee.bases for x in _runs(view, callee.found.get(view, {}))]
+        self._written = [x for view, parts in callee.memory.items() for x in _runs(view, parts)]
+        self._registers = {x: y for x, y in callee.registers.items() if y != Initial(x)}
+        self._pairs = [
+            (x, y)
+            for x, y in combinations([*_hulls(self._written), *_hulls(self._found)], 2)
+            if x.view is not y.view and x.view in callee.memory
+        ]
+
+    def bases_in(self, state: State) -> _Bases | None:
+        """None if the callee would find other values."""
+        bases: _Bases = {}
+        if not all(_fits(x, state.resolved(state.register(name)), bases) for name, x in self._given.items()):
+            return None
+        for run in self._found:
+            parts = _read(state, bases[run.view], run.offsets)
+            is_same = run.is_plain and parts == run.parts
+            if not is_same and not all(_fits(x, state.resolved(y), bases) for x, y in zip(run.parts, parts, strict=True)):
+                return None
+        is_aligned = all(low_bits(bases[x], size, state.residue) == low for (x, size), low in self._residues.items())
+        return bases if is_aligned else None
+
+    def is_apart(self, bases: _Bases) -> bool:
+        for x, y in self._pairs:
+            first, second = bases[x.view], bases[y.view]
+            own, other, distance = first.terms[0][0], second.terms[0][0], second.offset - first.offset
+            overlaps = x.offsets.start < y.offsets.stop + distance and y.offsets.start + distance < x.offsets.stop
+            if (own is other and overlaps) or other in own.aliases:
+                return False
+        return True
+
+    def apply(self, state: State, bases: _Bases) -> None:
+        bits = state.world.code.cpu.pointer_bits
+
+        def outside(value: Value) -> Value:
+            if isinstance(value, Initial):
+                return state.register(value.register)
+            if isinstance(value, Pointer):
+                return rebased(value, bases, bits)
+            if isinstance(value, Piece):
+                return bytes_of(outside(value.whole), value.size)[value.index]
+            return from_bytes([*map(outside, value)]) if isinstance(value, tuple) else value  # type: ignore[list-item]
+
+        for run in self._written:
+            base, parts = bases[run.view], run.parts if run.is_plain else [*map(outside, run.parts)]
+            offsets = range(base.offset + run.offsets.start, base.offset + run.offsets.stop)
+            state.write(base.terms[0][0], offsets, parts)  # type: ignore[arg-type]
+        state.registers.update({name: outside(value) for name, value in self._registers.items()})
+
+
+def _runs(view: Region, parts: Mapping[int, Byte]) -> Iterator[_Run]:
+    for _, pairs in groupby(enumerate(sorted(parts)), lambda pair: pair[1] - pair[0]):
+        offsets = [offset for _, offset in pairs]
+        own = [parts[each] for each in offsets]
+        yield _Run(view, range(offsets[0], offsets[-1] + 1), own, {Piece, Initial}.isdisjoint(map(type, own)))
+
+
+def _hulls(runs: Sequence[_Run]) -> Iterator[_Run]:
+    for view, each in groupby(runs, lambda run: run.view):
+        own = [*each]
+        yield _Run(view, range(own[0].offsets.start, own[-1].offsets.stop), [], True)
+
+
+def _fits(noted: Value, value: Value, bases: _Bases) -> bool:
+    if isinstance(noted, Pointer):
+        is_plain = isinstance(value, Pointer) and value.region and not value.spread
+        return bool(is_plain) and bases.setdefault(noted.terms[0][0], value) == value  # type: ignore[arg-type]
+    if isinstance(noted, Piece):
+        return isinstance(value, Piece) and noted.index == value.index and _fits(noted.whole, value.whole, bases)
+    if isinstance(noted, tuple):
+        return isinstance(value, tuple) and all(_fits(x, y, bases) for x, y in zip(noted, value, strict=True))
+    return noted == value
+
+
+class Summaries:
+    """For one program, with one choice of its settings."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, int], list[_Summary] | None] = {}
+
+    def call(self, state: State, site: int, target: int) -> int | None:
+        """Makes the call that has just begun, and returns where it comes back. None if it must be followed instead."""
+        if (known := self._known.setdefault((site, target), [])) is None:
+            return None
+        summary, bases = next(((x, y) for x in reversed(known) if (y := x.bases_in(state)) is not None), (None, {}))
+        if not summary:
+            try:
+                summary, bases = self._summarise(state, target)
+            except (_HasNoSummaryError, NotProvedError):  # Following it tells whether the fault is real.
+                self._known[site, target] = None
+                if isinstance(state, _Callee):
+                    raise _HasNoSummaryError from None
+                return None
+            known[:] = [*known[-_MOST_SUMMARIES:], summary]
+        if not summary.is_apart(bases):
+            return None
+        try:
+            summary.apply(state, bases)
+        except NotProvedError as failure:
+            raise state.world.code.failure(site, failure.detail, failure.status) from None
+        return summary.following
+
+    def _summarise(self, caller: State, address: int) -> tuple[_Summary, _Bases]:
+        callee, depth = _Callee(caller), 0
+        callee.resolved(Initial(caller.world.code.cpu.stack_pointer))
+        for _ in range(_MOST_BLOCKS):
+            if address == caller.world.declassifier:
+                break
+            block = caller.world.code.block(address)
+            condition, target = callee.run(block)
+            if condition == 0:
+                address = block.following
+            elif condition != 1 or not isinstance(target, int) or block.exit is Exit.STOP:
+                break
+            elif block.exit is Exit.CALL and (following := self.call(callee, block.last, target)) is not None:
+                address = following
+            else:
+                address, depth = target, depth + (block.exit is Exit.CALL) - (block.exit is Exit.RETURN)
+                if depth < 0:
+                    return _Summary(callee, address), callee.bases
+        raise _HasNoSummaryError
