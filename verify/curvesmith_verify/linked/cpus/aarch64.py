@@ -58,6 +58,8 @@ class Aarch64(Cpu):
         # Bits 25 to 28 tell apart the instructions of SVE, of NEON and the others, which share mnemonics.
         group = code[3] >> 1 & 15
         refuse_if(group < 4 and mnemonic != "udf", "SVE and SME are not modelled")
+        # These have no use for the register in bits 10 to 14, which should be ones. Capstone does not look.
+        refuse_if(mnemonic in ("umulh", "smulh", "stxr", "stlxr") and code[1] & 0x7C != 0x7C)
         (NEON if group & 7 == 7 else GENERAL)[mnemonic](Instruction(b, mnemonic), *operands)
         return size
 
@@ -298,8 +300,9 @@ def _add_to_memory(x: Instruction, source: str, to: str, place: str) -> None:
 
 
 @GENERAL.of("prfm prfum")
-def _prefetch(x: Instruction, _: str, place: str) -> None:
-    x.b.effect(Op.TIMED, 0, x.address(place))
+def _prefetch(x: Instruction, *operands: str) -> None:
+    """Capstone leaves out a kind of prefetch that has no name."""
+    x.b.effect(Op.TIMED, 0, x.address(operands[-1]))
 
 
 @GENERAL.of("nop bti isb dmb paciasp autiasp pacibsp autibsp")

@@ -17,6 +17,7 @@ from curvesmith_verify.linked.cpus.arithmetic import (
 )
 from curvesmith_verify.linked.cpus.arm import CONDITIONS, FLAGS, LOGIC, decoded, described, holds, number, sum_and_flags
 from curvesmith_verify.linked.cpus.cpu import Cpu, Place
+from curvesmith_verify.linked.cpus.thumb_encodings import is_unpredictable
 from curvesmith_verify.linked.cpus.thumb_operands import WORDS, Choice, Instruction, words_of
 from curvesmith_verify.linked.operations import Op
 
@@ -53,6 +54,7 @@ class Thumb(Cpu):
     def _decoded(self, b: Builder, code: bytes) -> tuple[Instruction, list[str]]:
         """As if it were in no IT block."""
         size, mnemonic, operands = decoded(self._decoder, code, b.address)
+        refuse_if(is_unpredictable(code[:size], mnemonic, operands))
         mnemonic = mnemonic.removesuffix(".w")
         name = _SETTING_FLAGS.get(mnemonic, mnemonic)
         refuse_if(name not in _MAY_NAME_SP_OR_PC and ("sp" in operands or "pc" in operands), "")
@@ -253,6 +255,8 @@ def _move_words(x: Instruction, *operands: str) -> None:
     words = words_of(*operands)
     targets, sources = words[: len(words) // 2], words[len(words) // 2 :]
     refuse_if(len(words) % 2 != 0 or len({*targets}) < len(targets) or words[-1][0] == "#", "")
+    if x.choice and len(targets) == 2:  # It takes two cycles, and one if it is passed over.
+        x.b.effect(Op.TIMED, 0, x.choice.bit)
     for to, value in zip(targets, [x[each] for each in sources], strict=True):
         x[to] = value
 

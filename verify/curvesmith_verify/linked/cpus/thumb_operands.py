@@ -45,7 +45,9 @@ class Instruction:
 
     @property
     def when(self) -> Bits | None:
-        return self.choice and (self.choice.bit if self.side else ~self.choice.bit)
+        if not self.choice:
+            return None
+        return self.choice.bit if self.side else ~self.choice.bit
 
     def get(self, register: str) -> Bits:
         sides = self.choice and self.choice.sides.get(register)
