@@ -19,12 +19,13 @@ _GENERAL = """
     bfi {d}, {zero}, {bit}, {width} | <clz rbit rev rev16> {d}, {n} | rev32 {X}, {Y} | <madd msub> {d}, {n}, {m}, {z}
     <mul mneg udiv sdiv> {d}, {n}, {m} | <u s><mull mnegl> {X}, {U}, {W} | <u s>m<add sub>l {X}, {U}, {W}, {Y}
     <umulh smulh> {X}, {Y}, {Z} | <csel csinc csinv csneg> {d}, {z}, {m}, {cc} | <cinc cinv cneg> {d}, {n}, {cc}
+    <csinc csinv csneg> {X}, {Y}, x25, {cc}
     <cset csetm> {d}, {cc} | mrs {X}, nzcv | msr nzcv, {X} | <nop bti~c isb dmb~ish> | paci<a b>sp | auti<a b>sp
     and x26, {X}, 3; <ldr str> <{d} b{a} h{a} s{a} d{a} q{a}>, <[x27] [sp,~16] {place} [x27,~x26] [x27,~w26,~sxtw]>
     and x26, {X}, 3; <ldr str> <{X},~[x27,~x26,~lsl~3] q{a},~[x27,~w26,~uxtw~4] {d},~[x27,~-3] q{a},~[x27,~-3]>
     <ldrb ldrh strb strh> {W}, <[x27,~6] [x27,~-3] {place}> | ldrs<b h> {d}, <[x27,~6] [x27,~-3] {place}>
     ldrsw {X}, <[x27,~8] [x27,~-3] {place} finish> | ldr <{d} q{a}>, finish | ldpsw {X}, x25, {place}
-    <ldp stp> <{X},~x25 {W},~w25 s{a},~s9 d{a},~d9 q{a},~q9>, <[sp,~-16] {place}> | <prfm prfum> pldl1keep, [x27, 8]
+    <ldp stp> <{X},~x25 {W},~w25 s{a},~s9 d{a},~d9 q{a},~q9>, <[sp,~-16] {place}> | <prfm prfum> <pldl1keep 7>, [x27, 8]
     <ldar stlr ldxr> {d}, [x27] | <ldarb stlrb> {W}, [x27] | ld<_ a>xr {X}, [x27]; st<_ l>xr w25, {Y}, [x27]
     <_ ldr~{d},~[x27];~>casal {d}, {n}, [x27] | ldaddal {d}, {n}, [x27]
     <_ cmp~{n},~{m};~>b.<eq ne hs lo mi pl vs vc hi ls ge lt gt le al> 1f; mvn {d}, {d}; 1:
@@ -98,8 +99,7 @@ _start:
 
 
 class EmulatedAarch64(Emulated):
-    """x28 is the driver's."""
-
+    reserved = ("x28",)
     cpu, forms, driver, word, flags_end, leave = Aarch64, _GENERAL + _NEON, _DRIVER, 8, 32, "b finish"
     layout = (
         *(f"v{i}.{half}" for i in range(32) for half in ("low", "high")),

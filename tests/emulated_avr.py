@@ -12,14 +12,16 @@ _FORMS = """
     <adiw sbiw> r<26 28 30>, {bit} | <bset bclr> {bit} | <bst bld> {d}, {bit} | nop | rcall .+0
     <add~{d},~{n} sub~{d},~{n} cp~{d},~{n} subi~{h},~{byte} cpi~{h},~{byte}>; <_ ldi~{g},~{byte};~>{second}
     add {d}, {n}; <_ ldi~{g},~{byte};~>adc {m}, {o} | <sub cp> {d}, {n}; <sbc cpc> {m}, {o} | add r2, r2; adc r3, r3
-    mov {d}, {n}; <_ movw~{p},~{q};~><sub cp> {d}, {n}; <sbc cpc> {p}+1, {q}+1 | cpi {h}, {byte}; ldi {g}, 1; cpc {m}, {g}
-    subi {h}, {byte}; <sbci~{g},~{six} sbc~{m},~{o} ldi~{h},~1;~sbc~r3,~r2> | ldi r16, 0; ldi r17, 0; add r16, r17; adc {m}, {o}
+    mov {d}, {n}; <_ movw~{p},~{q};~><sub cp> {d}, {n}; <sbc cpc> {p}+1, {q}+1
+    cpi {h}, {byte}; ldi {g}, 1; cpc {m}, {g}
+    subi {h}, {byte}; <sbci~{g},~{six} sbc~{m},~{o} ldi~{h},~1;~sbc~r3,~r2>
+    ldi r16, 0; ldi r17, 0; add r16, r17; adc {m}, {o}
     in {d}, <0x3b 0x3d 0x3e 0x3f> | out 0x3f, {d} | out 0x3e, r29; out 0x3d, r28
     ld {d}, <X X+ -X Y Y+ -Y Z Z+ -Z> | st <X X+ -X Y Y+ -Y Z Z+ -Z>, {d} | ldd {d}, <Y Z>+{six} | std <Y Z>+{six}, {d}
     lds {d}, data+{byte} | sts data+{byte}, {d} | lpm<_ ~{d},~Z ~{d},~Z+> | elpm {d}, Z<_ +>
     movw r8, r30; ldi r30, 255; ldi r31, 255; elpm {d}, Z+; in {d}, 0x3b; ldi r30, 0; out 0x3b, r30; movw r30, r8
     <_ cp~{d},~{n};~>brb<s c> {bit}, 1f; com {d}; 1: | rjmp 2f; 1: rjmp 3f; 2: brb<s c> {bit}, 1b; com {d}; 3:
-    <sbrc~{d},~{bit} sbrs~{d},~{bit} cpse~{d},~{n}>; <com~{m} lds~{m},~data jmp~1f subi~{h},~1;~sbci~{g},~2>; inc {o}; 1:
+    <sbrc~{d},~{bit} sbrs~{d},~{bit} cpse~{d},~{n}>; <com~{m} lds~{m},~data jmp~1f subi~{h},~1;~sbc~r3,~r2>; inc {o}; 1:
     <rcall call> 1f; <rjmp jmp> 2f; 1: ret; 2:
     movw r8, r30; ldi r30, lo8(gs(1f)); ldi r31, hi8(gs(1f)); i<jmp call>; com {d}; 1: movw r30, r8
 """
@@ -91,10 +93,8 @@ class EmulatedAvr(Emulated):
 
     def fields(self, rng):
         high = rng.sample(range(16, 24), 2)
-        numbers, byte = (
-            [*high, rng.randrange(8), rng.randrange(10, 16), 25],
-            rng.choice((0, 1, 128, 255, *rng.randbytes(4))),
-        )
+        numbers = [*high, rng.randrange(8), rng.randrange(10, 16), 25]
+        byte = rng.choice((0, 1, 128, 255, *rng.randbytes(4)))
         m, o, g = rng.choice(numbers), rng.choice(numbers), rng.choice(high)
         return {
             **{name: rng.choice(numbers) for name in "dnmo"},

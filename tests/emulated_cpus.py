@@ -8,7 +8,10 @@ import subprocess
 from itertools import product
 from random import Random
 
+from curvesmith_verify.linked.blocks import Builder
 from curvesmith_verify.linked.code import Code
+from curvesmith_verify.linked.cpus.cpu import NotModelledError
+from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.program import load_program
 from lifted import Run
 from support import need_program
@@ -40,6 +43,7 @@ class Emulated:
     layout: list  # the register of each place, or those of its bits from the top one that is used
     flags_end: int  # above that bit
     leave: str  # the end of a program
+    reserved = ()  # the registers that the driver keeps
 
     def fields(self, rng):
         """What the names in a form stand for."""
@@ -63,16 +67,39 @@ class Emulated:
         rng.shuffle(lines)
         return ["; ".join(lines[i : i + 2]) for i in range(0, len(lines), 2)]
 
-    def record(self, folder, programs, runs):
-        """The loaded file, and each run as its text, its address and its states before and after."""
+    def encodings(self, count):
+        """Random bytes that the lifter accepts and that keep to registers. They reach forms which are not listed."""
+        rng, cpu, found = Random(0), self.cpu(), []
+        while len(found) < count:
+            code, b = self.some_code(rng), Builder(cpu.registers)
+            try:
+                size = cpu.lift(b, code)
+            except NotModelledError:
+                continue
+            steps = b.finished(size).steps
+            if not b.exit and not any(x.op in (Op.LOAD, Op.STORE) or x.name in self.reserved for x in steps):
+                found.append(f".byte {', '.join(map(hex, code[:size]))} /* {cpu.text(code, 0)} */")
+        return found
+
+    def some_code(self, rng):
+        return rng.randbytes(self.cpu.LONGEST)
+
+    def built(self, folder, programs):
+        """The loaded file, where the programs are named p0 and so on, and the command that runs it."""
         bodies = (f"p{i}:\n{each}\n{self.leave}\n".replace("; ", "\n") for i, each in enumerate(programs))
         (folder / "program.s").write_text(self.driver + "".join(bodies))
-        command, rng = self.build(folder), Random(0)
-        program = load_program((folder / "program").read_bytes())
+        command = self.build(folder)
+        return load_program((folder / "program").read_bytes()), command
+
+    def record(self, folder, programs, runs):
+        """The loaded file, and each run as its text, its address and its states before and after."""
+        (program, command), rng = self.built(folder, programs), Random(0)
         cases = [(text, program.symbols[f"p{i}"][0]) for _ in range(runs) for i, text in enumerate(programs)]
         states = [self._some_state(rng, program) for _ in cases]
         given = [self._packed(*state, address) for state, (_, address) in zip(states, cases, strict=True)]
-        output = subprocess.run(command, cwd=folder, input=b"".join(given), capture_output=True, check=True).stdout
+        (folder / "states").write_bytes(b"".join(given))
+        with (folder / "states").open("rb") as file:  # From a pipe, the driver could read part of a state.
+            output = subprocess.run(command, cwd=folder, stdin=file, capture_output=True, check=True, timeout=60).stdout
         size = len(given[0])
         assert len(output) == size * len(cases)
         return program, [(*case, states[i], output[i * size :][:size]) for i, case in enumerate(cases)]
@@ -93,10 +120,11 @@ class Emulated:
         ]
         return data + b"".join(each.to_bytes(self.word, "little") for each in words) + address.to_bytes(8, "little")
 
-    def differences(self, recorded, cpu=None):
+    def differences(self, recorded, pattern=""):
+        """Of the programs that have the pattern."""
         program, cases = recorded
-        run, data = Run(Code(program, cpu or self.cpu())), self._data(program)
-        for text, address, (registers, memory), expected in cases:
+        run, data = Run(Code(program, self.cpu())), self._data(program)
+        for text, address, (registers, memory), expected in (x for x in cases if re.search(pattern, x[0])):
             run.registers, run.memory = dict(registers), dict(enumerate(memory, data))
             run.run(address, program.symbols["finish"][0])
             found = self._packed(run.registers, run.read(data, self.DATA_BYTES), address)

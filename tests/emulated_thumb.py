@@ -27,7 +27,7 @@ _SINGLE = """
 """
 _SEVERAL = """
     and r6, {n}, #4; <ldr str ldrb strh ldrsb ldrsh> <{l},~[r7,~r6] {d},~[r7,~r6,~lsl~#2]>
-    <_ nop;~><ldr~{l} ldrsh~{d} ldrd~{u},~{v} vldr~d{f} adr~{l} adr.w~{d}>, 1f; b 2f; .balign 4; 1: .quad {half}*0x1234567891; 2:
+    <_ nop;~><ldr~{l} ldrsh~{d} ldrd~{u},~{v} vldr~d{f} adr~{l} adr.w~{d}>, 1f; b 2f; .balign 4; 1: .quad {quad}; 2:
     b 2f; .balign 4; 1: .word {number}; 2: <_ nop;~><ldr.w adr.w> {d}, 1b | mov r6, r7; ldm r6, {{r0, r6}}
     muls {l}, {k} | and r6, {n}, #63; <lsl lsr asr ror>s {d}, {m}, r6 | mov r6, sp; sub r6, #8; mov sp, r6
     <_ cmp~{n},~{m};~>b<eq ne hs lo mi pl vs vc hi ls ge lt gt le> 1f; mvn {d}, {d}; 1:
@@ -83,6 +83,13 @@ class EmulatedThumb(Emulated):
         run_tool(folder, "arm-none-eabi-gcc", "-nostdlib", "-Wl,-Ttext-segment=0x100000", "program.s", "-o", "program")
         return ["qemu-arm", "program"]
 
+    def some_code(self, rng):
+        """Mostly of 32 bits, as those have most of the forms."""
+        code = bytearray(super().some_code(rng))
+        code[1] = rng.choice((code[1], 0xBF, 0xEA, 0xEB, 0xFA, 0xFA, 0xFB, 0xFB, *(0xE8 | x for x in rng.randbytes(8))))
+        code[3] |= 0xF0 * (code[1] in (0xFA, 0xFB) and rng.random() < 0.5)
+        return bytes(code)
+
     def lines(self, rng):
         singles = [each.format(**self.fields(rng)) for each in variants(_SINGLE)]
         rng.shuffle(singles)
@@ -115,6 +122,7 @@ class EmulatedThumb(Emulated):
             "three": rng.getrandbits(3),
             "byte": byte,
             "half": rng.getrandbits(16),
+            "quad": rng.getrandbits(64),
             "cc": CONDITIONS[code],
             "nc": CONDITIONS[code ^ 1],
             "place": pick(("[r7, #8]!", "[r7], #-8", "[sp, #-8]!", "[sp], #8")),

@@ -156,7 +156,7 @@ def need(where):
 @pytest.fixture(scope="module")
 def observed(tmp_path_factory):
     @cache
-    def sample(where, seed=0):
+    def sample(where, seed):
         need(where)
         return observe(tmp_path_factory.mktemp("sample"), where, seed)
 
@@ -216,7 +216,7 @@ FAULTS_IN_AVX_512 = {
 @pytest.mark.parametrize("fault", [*FAULTS, *(pytest.param(x, marks=pytest.mark.slow) for x in FAULTS_IN_AVX_512)])
 def test_a_fault_in_the_lifter_is_caught(observed, monkeypatch, fault):
     pattern, owner, name, replacement = (FAULTS | FAULTS_IN_AVX_512)[fault]
-    sample = observed("processor" if fault in FAULTS else "bochs")
+    sample = observed("processor" if fault in FAULTS else "bochs", 0)
     (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, name, replacement)
     assert any(disagreements(sample, pattern))
 
@@ -358,7 +358,7 @@ def assert_same_ecdh(path, plan, real, kind=Run):
 
 
 def libraries():
-    yield "folding", "x86_64-adx", "clang", "-O2"
+    yield pytest.param("folding", "x86_64-adx", "clang", "-O2", marks=pytest.mark.slow)
     yield pytest.param("binary", "x86_64-dispatch", "clang-19", "-O3", marks=pytest.mark.slow)
     yield pytest.param("Montgomery", "portable32", "gcc", "-Os", marks=pytest.mark.slow)
     for i, (target, compiler, level) in enumerate(product(TARGETS, COMPILERS, LEVELS)):
