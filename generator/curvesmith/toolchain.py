@@ -132,6 +132,17 @@ class Workshop:
         _require_compiled(status, output)
         return output
 
+    def link(self, name: str, symbols: Sequence[str]) -> bytes:
+        """The shared library. On bare metal, a program of these functions and what they need."""
+        if self.target.platform.is_hosted:
+            self.make(output := f"lib{name}.so")
+        else:
+            roots, output = ",".join(f"-u,{each}" for each in symbols), "obj/linked.elf"
+            recipe = f"$(LINK) -nostartfiles -Wl,--gc-sections,-e,{symbols[0]},{roots} -o {output} $<"
+            self.add({"linked.mk": f"include Makefile\nlinked: lib{name}.a\n\t{recipe}\n".encode()})
+            self.make("-f", "linked.mk", "linked")
+        return (self.folder / output).read_bytes()
+
     def assemble(self, path: str) -> bytes:
         """For ELF, whatever this system's own format is."""
         command = elf_assembler(self.target)

@@ -15,6 +15,8 @@ from curvesmith_verify.smt.verdict import Level
 KIND = "constant-time"
 _ENCODINGS = ("peer",)  # whose length is only compared, so that one run covers all
 _MOST_BYTES = 130  # which passes two blocks of the hash
+_MESSAGE_BYTES = (0, 1, 20, 32, 48, 64, _MOST_BYTES)  # of what is signed, since each costs a whole signature
+_MOST_EXPONENT_BYTES = 8
 _MOST_ITEMS = 2
 _SCRATCH_BYTES = 1 << 30
 
@@ -59,8 +61,10 @@ def _lengths(plan: Plan, function: Function) -> Sequence[int | None]:
     counted = next((each for each in function.parameters if each.has_length), None)
     if not counted or counted.name in _ENCODINGS:
         return [None]
+    if counted.type == Slice(BYTE) and not counted.is_secret:
+        return _MESSAGE_BYTES
     if counted.type == Slice(BYTE):
-        return range(_MOST_BYTES + 1)
+        return range((_MOST_EXPONENT_BYTES if counted.name == "exponent" else _MOST_BYTES) + 1)
     lanes = plan.lanes_side_by_side
     return [*range(_MOST_ITEMS + 1), *([lanes.calls + 1] if lanes else [])]
 

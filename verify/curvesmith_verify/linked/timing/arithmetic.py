@@ -109,6 +109,10 @@ def _of_pointers(op: Op, bits: int, a: Value, b: Value, residue: Residue) -> Val
     pointer, other = (x, b) if x else (y, a)
     if not pointer or pointer.spread:
         return None
+    if isinstance(a, Pointer) and isinstance(b, int) and (op is Op.MUL or (op is Op.SHL and b < bits)):
+        return _like(a, _sum([(a, signed(b, bits) if op is Op.MUL else 1 << b)]), bits) if b or op is Op.SHL else 0
+    if op is Op.XOR and isinstance(a, Pointer) and b == (1 << bits) - 1:
+        return _like(a, _sum([(a, -1), (Pointer((), -1), 1)]), bits)
     if op in (Op.EQUAL, Op.BELOW):
         return _compared(op, a, b, bits)
     if op in (Op.AND, Op.OR) and isinstance(other, int):

@@ -140,7 +140,7 @@ class State:
                 self._store(address, bytes_of(value, size))
             case Op.COPY | Op.FILL, [to, source, count]:
                 to, count = self._public(to, "an address"), self._public(count, "a length")
-                source = self._public(source, "an address") if step.op is Op.COPY else source
+                source = self._public(source, "an address") if step.op is Op.COPY else self.resolved(source)
                 if not isinstance(count, int) or count > _MOST_BYTES:
                     raise NotProvedError(Status.UNKNOWN, "the length is not known")
                 if count:

@@ -5,7 +5,9 @@ other addresses too, as long as what it writes through one view is not seen thro
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, groupby
 
 from curvesmith_verify.linked.blocks import Exit
@@ -18,6 +20,8 @@ from curvesmith_verify.linked.timing.values import (
     Piece,
     Pointer,
     Region,
+    Span,
+    Unknown,
     Value,
     bytes_of,
     from_bytes,
@@ -26,6 +30,7 @@ from curvesmith_verify.smt.verdict import NotProvedError
 
 _Bases = dict[Region, Pointer]
 _MOST_SUMMARIES = 64  # for one call instruction
+_BLIND_AFTER = 2
 _MOST_BLOCKS = 10**7
 
 
@@ -44,9 +49,10 @@ class _Run:
 class _Callee(State):
     """Its memory holds what it has written. What it takes from the caller is noted."""
 
-    def __init__(self, caller: State) -> None:
+    def __init__(self, caller: State, is_blind: bool) -> None:
+        """A blind one takes all that its arguments point to as secret, so that its summary fits any contents."""
         super().__init__(caller.world)
-        self.caller = caller
+        self.caller, self.is_blind = caller, is_blind
         self.bases: _Bases = {}
         self.given: dict[str, Value] = {}
         self.found: dict[Region, dict[int, Byte]] = {}
@@ -76,6 +82,10 @@ class _Callee(State):
             return Piece(self._viewed(value.whole), value.index, value.size)  # type: ignore[arg-type]
         return tuple(map(self._viewed, value)) if isinstance(value, tuple) else value  # type: ignore[arg-type]
 
+    def is_blind_to(self, view: Region) -> bool:
+        """The first is the stack, which has the return address."""
+        return self.is_blind and view is not next(iter(self.bases))
+
     def residue(self, region: Region, modulus: int) -> int | None:
         return self.residues.setdefault((region, modulus), low_bits(self.bases[region], modulus, self.caller.residue))
 
@@ -84,7 +94,9 @@ class _Callee(State):
         if None in parts:
             found = self.found.setdefault(region, {})
             for i, part in enumerate(_read(self.caller, self.bases[region], offsets)):
-                if parts[i] is None:
+                if parts[i] is None and self.is_blind_to(region):
+                    parts[i] = found[offsets[i]] = SECRET
+                elif parts[i] is None:
                     is_plain = part is SECRET or isinstance(part, int)
                     parts[i] = found[offsets[i]] = part if is_plain else self._viewed(self.caller.resolved(part))  # type: ignore[assignment]
         return parts  # type: ignore[return-value]
@@ -108,7 +120,11 @@ class _Summary:
         # A view's base is in a register, or in an earlier view.
         self._found = [x for view in callee.bases for x in _runs(view, callee.found.get(view, {}))]
         self._written = [x for view, parts in callee.memory.items() for x in _runs(view, parts)]
-        self._registers = {x: y for x, y in callee.registers.items() if y != Initial(x)}
+        changed = {x: y for x, y in callee.registers.items() if y != Initial(x)}
+        self._plain = {x: y for x, y in changed.items() if isinstance(y, int | Unknown | Span)}
+        self._registers = {x: y for x, y in changed.items() if x not in self._plain}
+        self._unseen = {x for x in callee.bases if callee.is_blind_to(x)}
+        self.gives_only_secrets = all({*run.parts} == {SECRET} for run in self._written)
         self._pairs = [
             (x, y)
             for x, y in combinations([*_hulls(self._written), *_hulls(self._found)], 2)
@@ -120,11 +136,14 @@ class _Summary:
         bases: _Bases = {}
         if not all(_fits(x, state.resolved(state.register(name)), bases) for name, x in self._given.items()):
             return None
-        for run in self._found:
+        for run in (each for each in self._found if each.view not in self._unseen):
             parts = _read(state, bases[run.view], run.offsets)
             is_same = run.is_plain and parts == run.parts
             if not is_same and not all(_fits(x, state.resolved(y), bases) for x, y in zip(run.parts, parts, strict=True)):
                 return None
+        unseen = [_read(state, bases[x.view], x.offsets) for x in self._found if x.view in self._unseen]
+        if unseen and not any(SECRET in each for each in unseen):
+            return None  # It would be right, but would make secrets of what may be needed as public.
         is_aligned = all(low_bits(bases[x], size, state.residue) == low for (x, size), low in self._residues.items())
         return bases if is_aligned else None
 
@@ -140,27 +159,33 @@ class _Summary:
     def apply(self, state: State, bases: _Bases) -> None:
         bits = state.world.code.cpu.pointer_bits
 
+        @cache
+        def spelt(whole: Pointer | Initial, size: int) -> Sequence[Byte]:
+            return bytes_of(outside(whole), size)
+
         def outside(value: Value) -> Value:
             if isinstance(value, Initial):
                 return state.register(value.register)
             if isinstance(value, Pointer):
                 return rebased(value, bases, bits)
             if isinstance(value, Piece):
-                return bytes_of(outside(value.whole), value.size)[value.index]
+                return spelt(value.whole, value.size)[value.index]
             return from_bytes([*map(outside, value)]) if isinstance(value, tuple) else value  # type: ignore[list-item]
 
         for run in self._written:
             base, parts = bases[run.view], run.parts if run.is_plain else [*map(outside, run.parts)]
             offsets = range(base.offset + run.offsets.start, base.offset + run.offsets.stop)
             state.write(base.terms[0][0], offsets, parts)  # type: ignore[arg-type]
-        state.registers.update({name: outside(value) for name, value in self._registers.items()})
+        state.registers.update({name: outside(value) for name, value in self._registers.items()}, **self._plain)
 
 
 def _runs(view: Region, parts: Mapping[int, Byte]) -> Iterator[_Run]:
-    for _, pairs in groupby(enumerate(sorted(parts)), lambda pair: pair[1] - pair[0]):
+    def kind(pair: tuple[int, int]) -> tuple[int, bool]:
+        return pair[1] - pair[0], not isinstance(parts[pair[1]], Piece | Initial)
+
+    for (_, is_plain), pairs in groupby(enumerate(sorted(parts)), kind):
         offsets = [offset for _, offset in pairs]
-        own = [parts[each] for each in offsets]
-        yield _Run(view, range(offsets[0], offsets[-1] + 1), own, {Piece, Initial}.isdisjoint(map(type, own)))
+        yield _Run(view, range(offsets[0], offsets[-1] + 1), [parts[each] for each in offsets], is_plain)
 
 
 def _hulls(runs: Sequence[_Run]) -> Iterator[_Run]:
@@ -185,6 +210,7 @@ class Summaries:
 
     def __init__(self) -> None:
         self._known: dict[tuple[int, int], list[_Summary] | None] = {}
+        self._blinded: set[tuple[int, int]] = set()
 
     def call(self, state: State, site: int, target: int) -> int | None:
         """Makes the call that has just begun, and returns where it comes back. None if it must be followed instead."""
@@ -200,6 +226,10 @@ class Summaries:
                     raise _HasNoSummaryError from None
                 return None
             known[:] = [*known[-_MOST_SUMMARIES:], summary]
+            if len(known) > _BLIND_AFTER and summary.gives_only_secrets and (site, target) not in self._blinded:
+                self._blinded.add((site, target))
+                with suppress(_HasNoSummaryError, NotProvedError):
+                    known.append(self._summarise(state, target, is_blind=True)[0])
         if not summary.is_apart(bases):
             return None
         try:
@@ -208,8 +238,8 @@ class Summaries:
             raise state.world.code.failure(site, failure.detail, failure.status) from None
         return summary.following
 
-    def _summarise(self, caller: State, address: int) -> tuple[_Summary, _Bases]:
-        callee, depth = _Callee(caller), 0
+    def _summarise(self, caller: State, address: int, is_blind: bool = False) -> tuple[_Summary, _Bases]:
+        callee, depth = _Callee(caller, is_blind), 0
         callee.resolved(Initial(caller.world.code.cpu.stack_pointer))
         for _ in range(_MOST_BLOCKS):
             if address == caller.world.declassifier:
