@@ -98,7 +98,7 @@ class Divsteps:
     def row_times(self, row: Secret[Row], top: Secret[Word], bottom: Secret[Word]) -> Secret[Word]:
         return low_mul_add(row[0], top, low_mul_add(row[1], bottom, 0, 0), 0)
 
-    @shared()
+    @shared(keeps_frame=True)
     def find_matrix(self, eta: Secret[Word], f: Secret[Word], g: Secret[Word]) -> tuple[Secret[Matrix], Secret[Word]]:
         """Finds the matrix of a batch from the lowest words of f and g, and returns the next eta."""
         total = array(Word, 4)

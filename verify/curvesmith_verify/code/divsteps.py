@@ -1,6 +1,6 @@
 """Proves the C of one divstep, and of packing a row of its matrix into a word, on bit-vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import z3
@@ -19,6 +19,14 @@ _UNIT = 1 << ROUND_STEPS
 
 
 def prove_divstep(text: str) -> None:
+    require_divstep(lambda *state: _call(text, "divstep", state, []))
+
+
+def prove_packing(text: str) -> None:
+    require_packing(lambda *words: _call(text, "packed", [], words)[0], lambda x: _call(text, "unpack", z3.BitVecs("old other", BITS), [x]))
+
+
+def require_divstep(step: Callable[..., Sequence[Any]]) -> None:
     """For signed f and g of under 62 bits, which the steps keep."""
     eta, f, g = z3.BitVecs("eta f g", BITS)
     top, limit = 1 << (BITS - 1), 1 << (BITS - 2)
@@ -27,15 +35,15 @@ def prove_divstep(text: str) -> None:
     swaps = z3.And(eta < 0, is_odd)
     twice_g = z3.If(swaps, g - f, z3.If(is_odd, g + f, g))
     expected = [z3.If(swaps, -eta - 2, eta - 1), z3.If(swaps, g, f), twice_g + top]
-    _require_equal(facts, _call(text, "divstep", [eta, f, 2 * g + top], []), expected)
+    _require_equal(facts, step(eta, f, 2 * g + top), expected)
 
 
-def prove_packing(text: str) -> None:
+def require_packing(pack: Callable[..., Any], unpack: Callable[[Any], Sequence[Any]]) -> None:
     x, low, u, v = z3.BitVecs("x low u v", BITS)
     whole = low + u * _UNIT + v * 2 * _UNIT**2
     facts = [low >= -_UNIT // 2, low < _UNIT // 2, *(z3.And(each > -_UNIT, each <= _UNIT) for each in (u, v))]
-    _require_equal([*facts, (x - low) & (_UNIT - 1) == 0], _call(text, "packed", [], [x, u, v]), [whole])
-    _require_equal(facts, _call(text, "unpack", [x, x], [whole]), [u, v])
+    _require_equal([*facts, (x - low) & (_UNIT - 1) == 0], [pack(x, u, v)], [whole])
+    _require_equal(facts, unpack(whole), [u, v])
 
 
 def _call(text: str, name: str, pointed: Sequence[Any], words: Sequence[Any]) -> list[Any]:

@@ -28,6 +28,7 @@ from curvesmith.language import (
     blank,
     export,
     procedure,
+    shared,
     zeros,
 )
 from curvesmith.language.module import Module
@@ -77,7 +78,7 @@ class Ecdsa(CurveComponent):
                     is_valid = protocols.ecdsa_accepts(library, forged, key, digest)
                     yield Answer(self.ecdsa_verify, (forged, library.encode(key), digest), (), is_valid - 1)
 
-    @procedure()
+    @shared(keeps_frame=True)
     def read_digest(self, digest: Bytes) -> Residue:
         return self._scalars.reduce(self._nonces.leftmost_bits(digest))
 

@@ -1,8 +1,10 @@
 """A call of a function that is not followed, since a claim says what it does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from curvesmith_verify.linked.blocks import Block
+from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.functions.diagrams import Bit
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
 from curvesmith_verify.linked.functions.steps import Stepper
@@ -10,6 +12,20 @@ from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.timing.values import Pointer, Region
 
 _Range = tuple[Region, range, str]
+
+
+@lru_cache(maxsize=16)
+def _reading(code: Code, count: int) -> Block:
+    b = code.builder()
+    b.effect(Op.TIMED, 0, *code.arguments(b, [code.cpu.pointer_bits] * count))
+    return b.finished(0)
+
+
+@lru_cache(maxsize=2)
+def _returning(code: Code) -> Block:
+    b = code.builder()
+    code.cpu.give_back(b, b.effect(Op.UNDEFINED, code.cpu.pointer_bits))
+    return b.finished(0)
 
 
 class Call:
@@ -21,9 +37,7 @@ class Call:
         self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
         self._read: list[_Range] = []
         self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
-        cpu, b = path.code.cpu, path.code.builder(path.address)
-        b.effect(Op.TIMED, 0, *path.code.arguments(b, [cpu.pointer_bits] * count))
-        block = b.finished(0)
+        block = _reading(path.code, count)
         values = stepper.run(path, block)
         self.arguments = [values[each] for step in block.steps if step.op is Op.TIMED for each in step.operands]
 
@@ -39,7 +53,7 @@ class Call:
         low, *rest = self.path.word(value, self.path.code.cpu.pointer_bits)
         if any(self.path.known(each) is not False for each in rest if each):
             raise unknown("a flag may be neither 0 nor 1")
-        return low if (answer := self.path.known(low)) is None else int(answer)
+        return low if self.path.is_digit(low) else int(self.path.decide(low))
 
     def finish(self) -> None:
         """An output may be the same object as an input of its kind. The callee may use the stack below the caller's."""
@@ -50,9 +64,7 @@ class Call:
             others = [*written[:i], *(each for each in self._read if each != own or not own[2])]
             if any(x is own[0] and y.start < own[1].stop and own[1].start < y.stop for x, y, _ in others):
                 raise unknown("an output overlaps another argument")
-        b = path.code.builder(path.address)
-        cpu.give_back(b, b.effect(Op.UNDEFINED, cpu.pointer_bits))
-        self._return(b.finished(0))
+        self._return(_returning(path.code))
         top = path.place(path.register(cpu.stack_pointer), 0)[1].start
         if any(x is stack and y.start < top for x, y, _ in (*written, *self._read)):
             raise unknown("an argument lies in the callee's own stack")
@@ -70,3 +82,7 @@ class Call:
         if not isinstance(target := self._stepper.run(self.path, block)[block.target], int):
             raise unknown("the prover cannot tell where it returns to")
         self.path.address = target
+
+
+Rule = tuple[int, Callable[[Call], None]]
+"""The number of a function's arguments, and what it does."""

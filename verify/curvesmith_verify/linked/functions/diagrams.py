@@ -37,6 +37,7 @@ class Diagrams:
         self._few: dict[Bit, frozenset[Bit] | None] = {0: frozenset(), 1: frozenset()}
         self._families: dict[Bit, frozenset[int]] = {0: frozenset(), 1: frozenset()}
         self._count = 0
+        self.digits: set[Bit] = set()
 
     def fresh(self, bits: int) -> Word:
         self._count += 1

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from operator import add
 
-from curvesmith_verify.linked.functions.diagrams import Bit, Word
+from curvesmith_verify.linked.functions.diagrams import Bit, Word, value_of
 from curvesmith_verify.linked.functions.path import Path, unknown
 from curvesmith_verify.reference import field as reference
 
@@ -89,7 +89,7 @@ class Element:
         return found[0] if len(found) == 1 and self == self.field.of(found[0]) else None
 
     def normal(self) -> "Element":
-        """Without squares of roots. A sum of integers is spelt out in their bits."""
+        """Without squares of roots. A sum of integers is spelt out in their bytes."""
         field, is_linear = self.field, all(len(x) < 2 and all(e == 1 for _, e in x) for x in self.terms)
         terms: list[tuple[Monomial, reference.Element]] = []
         for monomial, c in self.terms.items():
@@ -97,7 +97,7 @@ class Element:
                 assert root.square
                 terms += (Element(field, {monomial - {(root, 2)}: c}) * root.square).terms.items()
             elif is_linear and (bits := next((u.bits for u, _ in monomial), ())):
-                terms += ((field.bit(x), c * field.numbers(1 << i)) for i, x in enumerate(bits) if x)
+                terms += (field.byte(bits[i : i + 8], c * field.weight(i)) for i in range(0, len(bits), 8))
             else:
                 terms.append((monomial, c))
         return field.total(terms)
@@ -107,6 +107,7 @@ class Field:
     def __init__(self, numbers: reference.Field) -> None:
         self.numbers, self._size = numbers, numbers.size
         self._named: dict[Hashable, Unknown] = {}
+        self.weight = cache(lambda bit: numbers(1 << bit))
         self.zero, self.one = self.integer(0), self.integer(1)
 
     def constant(self, value: reference.Element) -> Element:
@@ -127,8 +128,11 @@ class Field:
     def named(self, name: Hashable, unknown: Unknown | None = None) -> Element:
         return self.of(self._named.setdefault(name, unknown or Unknown()))
 
-    def bit(self, bit: Bit) -> Monomial:
-        return _ONE if bit == 1 else frozenset({(self._named.setdefault(("bit", bit), Unknown()), 1)})
+    def byte(self, bits: Word, c: reference.Element) -> tuple[Monomial, reference.Element]:
+        """c times the integer."""
+        if (value := value_of(bits)) is not None:
+            return _ONE, c * self.numbers(value)
+        return frozenset({(self._named.setdefault(("byte", (bits + (0,) * 7)[:8]), Unknown()), 1)}), c
 
     def monomial(self, powers: Iterable[tuple[Unknown, int]]) -> Monomial:
         """a^q = a also if a is 0."""

@@ -58,6 +58,7 @@ class FieldRules:
         root, step = self._field.of(Unknown((p - 1) // twos)), -pow((p - 1) // twos, -1, twos)
         for i, bit in enumerate(path.bits.fresh(twos.bit_length() - 1)):
             self._powers[power := Unknown(twos)] = bit
+            path.bits.digits.add(bit)
             root *= self._field.of(power, step << i)
         return root * root
 

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from curvesmith.ir.expression import names_in
 from curvesmith.ir.formula import Formula
-from curvesmith_verify.linked.functions.calls import Call
+from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import FEW, Bit
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.path import Path, Value, unknown
 from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point, Points
-from curvesmith_verify.linked.functions.scalar_rules import Rule
 from curvesmith_verify.linked.timing.values import Pointer
 from curvesmith_verify.smt.verdict import NotProvedError
 
@@ -21,6 +19,7 @@ def group_rules(points: Points) -> Iterator[tuple[str, Rule]]:
     for name, formula in points.facts.formulas.items():
         is_map = name.partition("_")[2] in points.facts.eigenvalues
         rule = getattr(_Application, "endomorphism" if is_map else name.removesuffix("_partial"), None)
+        rule = None if name.startswith("plain_") else rule
         if rule:
             yield name, (len(formula.parameters), partial(_apply, points, formula, rule))
     for layout, counts in points.numbers.library.scans.items():
@@ -59,7 +58,7 @@ def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> 
 
 @cache
 def _used(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
-    return frozenset(name for line in formula.statements for name in names_in(line.expression)), frozenset(formula.outputs())
+    return frozenset(formula.reads()), frozenset(formula.outputs())
 
 
 class _Application:
@@ -75,11 +74,11 @@ class _Application:
         kind, layouts = self._formula.parameters[index].type, self._points.layouts
         return "affine" if kind == "entry" and layouts["entry"] == layouts["affine"] else kind
 
-    def _point(self, number: int) -> Point:
+    def _point(self, number: int, is_whole: bool = False) -> Point:
         index = self._inputs[number]
         parameter, layout = self._formula.parameters[index], self._kind(index)
         names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[0]]
-        names += parameter.members[:2]
+        names += parameter.members[: None if is_whole else 2]
         parts = self._call.read(self._call.arguments[index], self._points.size(layout), layout)
         return self._points.read(self._path, parts, layout, names)
 
@@ -146,13 +145,17 @@ class _Application:
         self._call.result = int(self._is_identity(p.multiple - q.multiple))
 
     def point_select(self) -> None:
-        """The other operand may hold any elements."""
+        """With a known flag, the operands may hold any elements."""
         if (flag := self._flag(0)) in (0, 1):
             for number in (1, 2):
                 self._require_elements(number)
-            point = self._point(2 - flag)
             self._lemmas.selects()
-            self._give(self._points.at(point.multiple, point.frame), False)
+            try:
+                point = self._point(2 - flag)
+            except NotProvedError:
+                self._give_unknown("chose what is not a point")
+            else:
+                self._give(self._points.at(point.multiple, point.frame), False)
         else:
             p, q = self._point(1), self._point(2)
             self._lemmas.selects()
@@ -256,10 +259,10 @@ class _Application:
         return self._points.denominators.setdefault((p.y, p.scale), self._numbers.field.unit())
 
     def point_denominator(self) -> None:
-        self._give_element(0, self._denominator(self._point(0)) or self._numbers.field.anything())
+        self._give_element(0, self._denominator(self._point(0, True)) or self._numbers.field.anything())
 
     def point_to_xy(self) -> None:
-        p, inverse = self._point(0), self._element(1)
+        p, inverse = self._point(0, True), self._element(1)
         if (denominator := self._denominator(p)) and denominator * inverse == self._numbers.field.one:
             for index, value in enumerate(self._points.coordinates(self._path, p.multiple)):
                 self._give_element(index, value)

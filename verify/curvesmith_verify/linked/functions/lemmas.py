@@ -12,6 +12,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from curvesmith_verify.algebra.evaluation import Evaluator
 from curvesmith_verify.algebra.group import Group, GroupFacts, Members, require_point
 from curvesmith_verify.algebra.ring import Function
+from curvesmith_verify.reference import field as reference
+from curvesmith_verify.reference.curves import Affine
 from curvesmith_verify.smt.verdict import NotProvedError, require
 
 COORDINATES = ("jacobian", "projective", "extended")
@@ -88,6 +90,24 @@ class Lemmas:
         x, y, z = members.values()
         has_form = (x * x * x).equals(y * y) if self._facts.coordinates == "jacobian" else x.is_zero()
         require(has_form and z.is_zero() and self._is_unit(y), f"{name} does not give the identity")
+
+    def affine_members(self, layout: Sequence[str], point: Affine) -> tuple[reference.Element, ...]:
+        """As a fixed table has them."""
+        x, y = point
+        meanings = {"x": x, "y": y}
+        if self._facts.coordinates == "extended":
+            scaled = x * y * x.field(*self._facts.inner.coefficients["d"])
+            meanings |= {"T": x * y, "Td": scaled, "T2d": scaled + scaled, "sum": y + x, "difference": y - x}
+        return tuple(meanings[name.lower() if name in "XY" else name] for name in layout)
+
+    @_once
+    def selects(self) -> None:
+        """Whatever the members are."""
+        names, layout = iter(("s1", "t1", "z1", "f", "s2", "t2", "z2", "g")), self._facts.layouts["point"]
+        p, q = ({each: self._variable(next(names)) for each in layout} for _ in "pq")
+        for flag, chosen in ((True, p), (False, q)):
+            found = self._group.members("point_select", flag, p, q)
+            require(all(found[each].equals(chosen[each]) for each in layout), "point_select changes its operand")
 
     @_once
     def keeps_identity(self, name: str) -> None:

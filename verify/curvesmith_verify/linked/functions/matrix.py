@@ -19,7 +19,7 @@ from curvesmith.ir.gcd_contract import BATCH_STEPS, ROUND_STEPS
 from curvesmith_verify.code.divsteps import require_divstep, require_packing
 from curvesmith_verify.linked.blocks import Bits, Builder, Exit, joined
 from curvesmith_verify.linked.code import END, Code
-from curvesmith_verify.linked.functions.path import unknown
+from curvesmith_verify.linked.functions.path import STACK_GUARD, unknown
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
 from curvesmith_verify.smt.solver import check, limited
 
@@ -69,30 +69,22 @@ def _model(b: Builder, eta: Bits, f: Bits, g: Bits, stages: list[int]) -> list[B
 
 
 class _Run:
-    """Of code whose only branch on an unknown is the test of a stack protector."""
+    """Of code that has only one path."""
 
     def __init__(self, code: Code, b: Builder) -> None:
-        self._code, self._b = code, b
+        self._code, self._b, self._guard = code, b, b.effect(Op.ENVIRONMENT, _BITS)
         self.registers: dict[str, Bits] = {}
         self.memory: dict[tuple[int, int], Bits] = {}
 
-    def follow(self, address: int, may_fork: bool = True) -> bool:
-        """Returns whether it returns."""
+    def follow(self, address: int) -> None:
         for _ in range(_MOST_BLOCKS):
-            if address == END or self._code.outside.get(address) == "__stack_chk_fail":
-                return address == END
+            if address == END:
+                return
             block = self._code.block(address)
             values = self.run(block.steps)
             condition, target = values[block.condition].constant, values[block.target].constant
-            if condition != 0 and (target is None or block.exit is Exit.STOP or (condition is None and not may_fork)):
+            if condition != 0 and (condition is None or target is None or block.exit is Exit.STOP):
                 break
-            if condition is None and target is not None:
-                other = _Run(self._code, self._b)
-                other.registers, other.memory = self.registers.copy(), self.memory.copy()
-                if (returns := other.follow(target, False)) == self.follow(block.following, False):
-                    break
-                self.registers, self.memory = (other.registers, other.memory) if returns else (self.registers, self.memory)
-                return True
             address = target if condition and target is not None else block.following
         raise self._code.failure(address, "the prover cannot follow the divsteps from here")
 
@@ -106,6 +98,8 @@ class _Run:
                 value = self.registers.get(name, b[name])
             elif op is Op.SET:
                 self.registers[name] = operands[0]
+            elif op is Op.ENVIRONMENT and name == STACK_GUARD:
+                value = self._guard
             elif op in (Op.UNDEFINED, Op.ENVIRONMENT):
                 value = b.effect(op, bits)
             elif op is Op.LOAD and operands[1].constant:
@@ -132,6 +126,8 @@ class _Run:
     def load(self, address: Bits, size: int) -> Bits:
         if address.constant is not None and (data := self._code.program.constant(address.constant, size)):
             return self._b.constant(int.from_bytes(data, "little"), 8 * size)
+        if self._code.program.imports.get(address.constant or 0) == "__stack_chk_guard":
+            return self._guard[: 8 * size]
         base, offset = self.place(address)
         places = [(base, offset + i) for i in range(size)]
         return joined(*(self.memory[x] if x in self.memory else self._b.effect(Op.UNDEFINED, 8) for x in places))
@@ -150,14 +146,15 @@ def matrix_registers(code: Code, address: int) -> frozenset[str]:
     cpu.link(start, END)
     run.run(start.finished(0).steps)
     before = run.registers.copy()
-    if not run.follow(address) or run.place(run.registers.get(cpu.stack_pointer, stack)) != (stack.index, 0):
-        raise unknown("find_matrix does not return")
+    run.follow(address)
+    if run.place(run.registers.get(cpu.stack_pointer, stack)) != (stack.index, 0):
+        raise unknown("find_matrix moves the stack pointer")
     if not all(x < 0 if base == stack.index else base == result.index and 0 <= x < 32 for base, x in run.memory):
         raise unknown("find_matrix writes outside its matrix and its stack")
     changed = frozenset(x for x, y in run.registers.items() if y is not b[x] and x not in before)
     found = [*(run.load(result + 8 * i, 8) for i in range(4)), run.registers.get(cpu.result_register, result)]
     merged = _Sweep(b.steps, stages, eta.index).merged()
-    if changed & cpu.kept_registers - {cpu.stack_pointer} or [merged[x.index] for x in found] != [x.index for x in wanted]:
+    if changed & cpu.kept_registers - {cpu.stack_pointer} or [merged[x.index] for x in found] != [merged[x.index] for x in wanted]:
         raise unknown("find_matrix is not shown to give the matrix of its divsteps")
     return changed | before.keys()
 
@@ -179,9 +176,9 @@ class _Sweep:
         """For each step, the model's that equals it, or itself."""
         size, steps = self._stages[-1], self._steps
         alike = {(steps[i].bits, self._samples[i]): i for i in reversed(range(size)) if steps[i].operands}
-        for index in range(size, len(steps)):
+        for index in range(len(steps)):
             other = alike.get((steps[index].bits, self._samples[index]))
-            if other and any(self._are_equal(index, other, reach) for reach in _REACHES):
+            if other and other < index and any(self._are_equal(index, other, reach) for reach in _REACHES):
                 self._merged[index] = other
         return self._merged
 

@@ -36,6 +36,9 @@ class Tokens:
         self._known[parts[0]] = parts, meaning
         return parts
 
+    def whole(self, start: Sequence[Byte]) -> list[Byte]:
+        return self._known[start[0]][0]
+
     def meaning(self, parts: Sequence[Byte], is_start: bool = False) -> object:
         whole, meaning = self._known.get(parts[0], ([], None))
         return meaning if [*parts] == (whole[: len(parts)] if is_start else whole) else None

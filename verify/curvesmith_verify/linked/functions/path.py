@@ -1,6 +1,6 @@
 """One path through a function: its registers, its memory, and what has been assumed on the way."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
 from typing import Self
 
@@ -12,6 +12,9 @@ from curvesmith_verify.smt.verdict import NotProvedError, Status
 
 Byte = int | Word | Piece
 Value = Byte | Pointer | list[Byte]
+
+STACK_GUARD = "stack guard"
+"""The one value of the environment that is known to stay the same."""
 
 
 class UndecidedError(Exception):
@@ -58,18 +61,24 @@ class Path:
         self.memory: dict[Region, dict[int, Byte]] = {}
         self.lengths: dict[Region, Word] = {}  # of the objects that may be read; the stack has none
         self.assumptions: tuple[Bit, ...] = ()
-        self.clock = 0  # names what is unknown, so that a step finds the same when it is tried again
+        self.witnesses: dict[Hashable, object] = {}  # what the code has found, such as a square root
+        self.leaving: tuple[Value, Value] | None = None  # the condition and the target of a block that has run
+        self.site = 0  # of the last jump
         self.hashes = 0
         self.doubt = ""  # why a value first became unknown, for a message
 
     def copy(self) -> Self:
         other = copy(self)
         other.registers, other.memory = self.registers.copy(), {x: y.copy() for x, y in self.memory.items()}
+        other.witnesses = self.witnesses.copy()
         return other
 
     def anything(self, bits: int) -> Word:
-        self.clock += 1
-        return self.bits.named(("unknown", self.clock), bits)
+        return self.bits.fresh(bits)
+
+    def is_digit(self, bit: Bit) -> bool:
+        """Whether it depends only on a few digits of scalars. Those are too many to split the path on."""
+        return (found := self.bits.variables(bit)) is not None and found <= self.bits.digits
 
     def word(self, value: Value, bits: int) -> Word:
         if isinstance(value, tuple):
@@ -120,7 +129,10 @@ class Path:
         if not size:
             return []
         if not isinstance(address, Pointer):
-            address = self.number(address, self.code.cpu.pointer_bits)
+            if not isinstance(address, int):
+                raise unknown("the prover cannot tell which memory it reads")
+            if self.code.program.imports.get(address) == "__stack_chk_guard":
+                return [*bytes_of(self.bits.named(STACK_GUARD, 8 * size), size)]
             if not self.code.program.segment_at(address, size):
                 raise unknown("it reads memory that is neither an argument nor the program's")
             return [*(self.code.program.constant(address, size) or bytes_of(self.anything(8 * size), size))]
@@ -145,5 +157,5 @@ class Path:
             if offsets[0] not in region.extent or offsets[-1] not in region.extent:
                 raise unknown(f"it writes outside what it may of {region.name}")
             self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))  # type: ignore[arg-type]
-            for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in parts else ():
+            for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in [*parts] else ():
                 del self.memory[region][offset]

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 
-from curvesmith_verify.algebra.charts import Chart
 from curvesmith_verify.linked.functions.diagrams import Bit
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.lemmas import Lemmas
 from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs
 from curvesmith_verify.linked.functions.numbers import Numbers
-from curvesmith_verify.linked.functions.path import Byte, Path, unknown
+from curvesmith_verify.linked.functions.path import Byte, Path, UndecidedError, unknown
 from curvesmith_verify.reference.curves import Curve
 from curvesmith_verify.reference.models import make_group
 from curvesmith_verify.smt.exceptions import Relations
@@ -59,9 +59,22 @@ class Points:
         assert isinstance(premises, Premises)
         self.numbers, self.field, self.facts, self.order = numbers, numbers.field, library.group, premises.stated.order
         self.lemmas, self.is_jacobian = Lemmas(library.group), library.group.coordinates == "jacobian"
-        self.layouts = library.group.layouts
+        self.layouts = {"affine": library.group.layouts["entry"]} | library.group.layouts
         self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
+        self.denominators: dict[tuple[Element | None, Element], Element] = {}
         self._lattice = Lattice(Relations(self.order, premises.image_eigenvalues, library.basis))
+
+    @property
+    def is_whole_curve(self) -> bool:
+        """By Hasse's bound, there is then no room for a cofactor."""
+        size = self.field.numbers.size
+        return self.facts.outer.model == "weierstrass" and 2 * self.order > size + 2 * isqrt(size) + 3
+
+    @cached_property
+    def has_frames(self) -> bool:
+        """Whether a whole addition is right in any frame."""
+        names = ("point_double", "point_add_distinct")
+        return self.is_jacobian and all(self.lemmas.frame_conjugations(each) == 0 for each in names)
 
     def size(self, layout: str) -> int:
         return len(self.layouts[layout]) * self.numbers.size
@@ -76,7 +89,8 @@ class Points:
         gate = None if is_finite or not self.is_jacobian else Unknown()
         owner, parts = _Stored(point.multiple, point.scale, gate), list[Byte | None]()
         for name in self.layouts[layout]:
-            value = self.field.unit(owner, name) if self.is_jacobian else self.field.of(Unknown(0, owner, name))
+            is_unit = self.is_jacobian and name in "Yy"  # Only a point of order 2 has y = 0.
+            value = self.field.unit(owner, name) if is_unit else self.field.of(Unknown(0, owner, name))
             if self.is_jacobian and name == "Z":
                 value = point.scale / point.frame * (self.field.of(gate) if gate else self.field.one)
             parts += self.numbers.stored(value) if name in members or not members else [None] * self.numbers.size
@@ -119,7 +133,6 @@ class Points:
         values = {name: numbers(*value) for name, value in inner.coefficients.items()}
         curve, found = make_group(inner.model, values), {}
         assert isinstance(curve, Curve)
-        chart = Chart(inner.model, values | {"1/d": numbers(1) / values.get("d", numbers(1))}, self.facts.coordinates)  # type: ignore[arg-type]
         doubles, point, last = [tuple(numbers(*each) for each in inner.generator)], None, 0
         for multiple in self.numbers.library.multiples:
             rest, last, column = multiple - last, multiple, 0
@@ -130,7 +143,7 @@ class Points:
                     point = curve.add(point, doubles[column] if digit > 0 else curve.negate(doubles[column]))
                 rest, column = (rest - digit) // 2, column + 1
             if point:
-                found[tuple(chart.members(self.layouts["affine"], point, numbers(1)).values())] = multiple  # type: ignore[arg-type]
+                found[self.lemmas.affine_members(self.layouts["affine"], point)] = multiple
         return found
 
     def frame_of(self, *points: Point) -> Element:
@@ -158,8 +171,17 @@ class Points:
             return not terms
         return path.decide(path.bits.named(frozenset((terms, (point * -1).modulo(self.order))), 1)[0])
 
+    def is_surely_finite(self, path: Path, point: Multiple) -> bool:
+        try:
+            return not self.is_identity(path, point)
+        except UndecidedError:
+            return False
+
     def product(self, path: Path, factor: Element, point: Multiple) -> Multiple:
-        """The order is prime."""
+        """The order is prime. If the path has recoded the factor, the product is spelt in those digits."""
+        spelt, factor = path.witnesses.get(("digits", factor.normal())), factor.normal()
+        if isinstance(spelt, Multiple) and len(point.bases) == 1 and point == Multiple.of(base := [*point.bases][0]):
+            return Multiple({(base, image, signs): c for (_, image, signs), c in spelt.terms.items()})
         if self.is_identity(path, point) or self.numbers.residues.is_zero(path, factor):
             return ZERO
         return Multiple.of(Product(factor, self._simplified(path, point).modulo(self.order)))

@@ -8,7 +8,7 @@ from curvesmith.ir.field import Cell, Routine
 from curvesmith.ir.gcd_contract import BATCH_STEPS, GcdContract
 from curvesmith.ir.residue_contract import ResidueContract
 from curvesmith.ir.scalar_contract import Reading, ScalarContract
-from curvesmith_verify.linked.functions.calls import Call
+from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.matrix import matrix_registers
@@ -16,9 +16,6 @@ from curvesmith_verify.linked.functions.multiples import UNIT, Multiple, Polynom
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Points
-
-Rule = tuple[int, Callable[[Call], None]]
-"""The number of a function's arguments, and what it does."""
 
 _WORD_BYTES = 8
 
@@ -40,7 +37,6 @@ class _Batch:
 class ScalarRules:
     def __init__(self, numbers: Numbers, points: Points | None) -> None:
         self._numbers, self._points, self._tokens = numbers, points, numbers.tokens
-        self.recoded: list[tuple[Element, Multiple]] = []  # each scalar, and what its digits make of the base point None
 
     def rules(self) -> Iterator[tuple[str, Rule]]:
         for contract in self._numbers.library.contracts:
@@ -93,7 +89,9 @@ class ScalarRules:
         bounded = [*zip(polynomials, contract.bounds, strict=True)]
         self._points.subscalars |= {bit: bounded for row in rows for bit in row}
         images = zip(contract.eigenvalues, polynomials, strict=True)
-        self.recoded.append((scalar, total(((None, x, signs), c) for x, each in images for signs, c in each.items())))
+        spelt = total(((None, x, signs), c) for x, each in images for signs, c in each.items())
+        call.path.witnesses["digits", scalar.normal()] = spelt
+        call.path.bits.digits.update(bit for row in rows for bit in row)
         parts: list[Byte | None] = [None] * size_of(routine, 0)
         for (cell, _), row in zip(routine.stores, rows, strict=True):
             start, size = (each * routine.word_bits // 8 for each in (cell.offset, cell.words))

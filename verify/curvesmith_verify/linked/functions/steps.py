@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from curvesmith_verify.linked.blocks import Block
 from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.path import (
+    STACK_GUARD,
     Byte,
     Path,
     UndecidedError,
@@ -31,7 +32,7 @@ class Stepper:
         """Returns the value of each step. If a bit must be decided first, the path is left as it was."""
         values: list[Value] = []
         overwritten: list[tuple[Value, list[Byte | None]]] = []
-        steps, clock = block.steps, path.clock
+        steps = block.steps
         try:
             for step in steps:
                 op, bits, places, number, name, _ = step
@@ -47,8 +48,6 @@ class Stepper:
         except UndecidedError:
             for address, parts in reversed(overwritten):
                 path.write(address, parts)
-            # The bit may be of something that was unknown, and has been named since.
-            path.clock += path.clock == clock
             raise
         except NotProvedError as failure:
             raise path.code.failure(step.address or block.last, failure.detail, failure.status) from None
@@ -81,6 +80,8 @@ class Stepper:
                 if (size := _offset(path, count, steps[step.operands[2]].bits)) is None or size > _MOST_BYTES:
                     raise unknown("the length is not known")
                 store(to, path.read(source, size) if step.op is Op.COPY else [*bytes_of(source, 1)] * size)
+            case Op.ENVIRONMENT, _ if step.name == STACK_GUARD:
+                return path.bits.named(STACK_GUARD, step.bits)
             case Op.UNDEFINED | Op.ENVIRONMENT, _:
                 return path.anything(step.bits)
         return 0
@@ -89,7 +90,7 @@ class Stepper:
         op, bits, number = step.op, step.bits, step.number
         if op is Op.SELECT:
             [flag] = path.word(operands[0], 1)
-            is_small = path.bits.variables(flag) is not None and not any(map(_has_address, operands))
+            is_small = path.is_digit(flag) and not any(map(_has_address, operands))
             if not is_small or flag in (0, 1) or path.known(flag) is not None:
                 return operands[1] if path.decide(flag) else operands[2]
         if op in (Op.EXTRACT, Op.CONCAT) and (bits | number | widths[0]) % 8 == 0:
@@ -165,8 +166,11 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
 
 
 def _decided_mask(path: Path, word: Word) -> Word:
-    """A mask that is made of a long test, such as whether an integer is in range, splits the path."""
-    if len(word) < 8 or word[0] in (0, 1) or {*word[:8]} != {word[0]} or path.bits.variables(word[0]) is not None:
+    """A mask splits the path as a branch would, and so does the outcome of a long test."""
+    if len(word) < 8 or word[0] in (0, 1) or path.is_digit(word[0]):
+        return word
+    is_long_test = not any(word[1:]) and path.bits.variables(word[0]) is None
+    if not is_long_test and {*word[:8]} != {word[0]}:
         return word
     answer = int(path.decide(word[0]))
     return tuple(answer if each == word[0] else each for each in word)

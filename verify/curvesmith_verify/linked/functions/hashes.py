@@ -1,0 +1,68 @@
+"""SHA-256, as a function of which nothing is known. Its code is only tested."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from curvesmith_verify.linked.functions.calls import Call, Rule
+from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.numbers import Tokens
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, packed, unknown
+from curvesmith_verify.linked.timing.values import Pointer, Region
+
+HASH_BYTES, BLOCK_BYTES = 32, 64
+_STATE_BYTES = 104
+_MOST_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Message:
+    """All the bytes of an argument, of any length."""
+
+    region: Region
+
+    @staticmethod
+    def at(path: Path, address: Value, length: Value) -> "Message | None":
+        if not isinstance(address, Pointer) or not address.region or address.offset or isinstance(length, int):
+            return None
+        is_whole = path.lengths.get(address.region) == path.word(length, path.code.cpu.pointer_bits)
+        return Message(address.region) if is_whole and not address.region.extent else None
+
+
+@dataclass(frozen=True)
+class _State:
+    parts: tuple[int | Word | Message, ...]
+
+
+def digest(path: Path, parts: Sequence[Byte | Message]) -> list[Byte]:
+    return [*bytes_of(path.bits.named(_State(_contents(path, parts)), 8 * HASH_BYTES), HASH_BYTES)]
+
+
+def _contents(path: Path, parts: Sequence[Byte | Message]) -> tuple[int | Word | Message, ...]:
+    return tuple(x if isinstance(x, int | Message) else packed(path.word(x, 8)) for x in parts)
+
+
+def hash_rules(tokens: Tokens) -> Iterator[tuple[str, Rule]]:
+    def state_at(call: Call, index: int) -> _State:
+        if not isinstance(state := tokens.meaning(call.read(call.arguments[index], _STATE_BYTES, "state")), _State):
+            raise unknown("the hash was not started")
+        return state
+
+    def start(call: Call) -> None:
+        call.write(call.arguments[0], tokens.new(_State(()), _STATE_BYTES))
+
+    def add(call: Call) -> None:
+        state, (result, address, length) = state_at(call, 0), call.arguments
+        if message := Message.at(call.path, address, length):
+            more: Sequence[Byte | Message] = [message]
+        elif isinstance(length, int) and length <= _MOST_BYTES:
+            more = call.read(address, length)
+        else:
+            raise unknown("the prover cannot tell how much it hashes")
+        call.write(result, tokens.new(_State(state.parts + _contents(call.path, more)), _STATE_BYTES), "state")
+
+    def finish(call: Call) -> None:
+        call.write(call.arguments[0], digest(call.path, state_at(call, 1).parts))
+        call.write(call.arguments[1], [None] * _STATE_BYTES, "state")
+        call.path.hashes += 1
+
+    yield from {"sha256_start": (1, start), "sha256_add": (3, add), "sha256_finish": (2, finish)}.items()

@@ -1,0 +1,122 @@
+"""How each kind of argument lies in memory."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.elements import Element, Unknown
+from curvesmith_verify.linked.functions.hashes import HASH_BYTES
+from curvesmith_verify.linked.functions.multiples import Multiple
+from curvesmith_verify.linked.functions.numbers import padded
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
+from curvesmith_verify.linked.functions.points import Point
+from curvesmith_verify.linked.functions.terms import Bytes, Terms
+
+SEED_MARGIN = 16
+
+
+@dataclass(frozen=True)
+class Kind(ABC):
+    size: int
+
+    def read(self, t: Terms, parts: Bytes) -> Any:
+        """Raises unless they are a value of this kind."""
+        return parts
+
+    def stored(self, t: Terms, value: Any) -> Sequence[Byte | None]:
+        return [*value]
+
+    @abstractmethod
+    def any_value(self, t: Terms) -> Any: ...
+
+    def holds(self, t: Terms, parts: Bytes, value: Any) -> bool:
+        found, wanted = (t.path.word(each, 0) for each in (parts, [*self.stored(t, value)]))  # type: ignore[arg-type]
+        return are_equal(t.path, found, wanted)
+
+
+def are_equal(path: Path, a: Word, b: Word) -> bool:
+    return all(x == y or path.known(path.bits.differ(x, y)) is False for x, y in zip(a, b, strict=True))
+
+
+class ByteString(Kind):
+    def any_value(self, t: Terms) -> Bytes:
+        """Its bits are ordered as those of a big-endian integer."""
+        return [*bytes_of(t.path.anything(8 * self.size), self.size)][::-1]
+
+
+class Fe(Kind):
+    def read(self, t: Terms, parts: Bytes) -> Element:
+        return t.numbers.element(t.path, parts)
+
+    def stored(self, t: Terms, value: Element) -> Bytes:
+        return t.numbers.stored(value)
+
+    def any_value(self, t: Terms) -> Element:
+        return t.field.anything()
+
+    def holds(self, t: Terms, parts: Bytes, value: Element) -> bool:
+        return t.numbers.is_zero(t.path, self.read(t, parts) - value)
+
+
+class Residue(Kind):
+    def read(self, t: Terms, parts: Bytes) -> Element:
+        return t.numbers.residues.element(t.path, [t.path.word(parts, 0)], t.stated.order - 1)
+
+    def stored(self, t: Terms, value: Element) -> Bytes:
+        return [*bytes_of(padded(t.numbers.residues.least(t.path, value)[0], 8 * self.size), self.size)]
+
+    def any_value(self, t: Terms) -> Element:
+        return t.numbers.residues.field.of(Unknown())
+
+
+class PointOfSubgroup(Kind):
+    """On the curve itself, and so in no frame."""
+
+    def read(self, t: Terms, parts: Bytes) -> Multiple:
+        point = t.points.read(t.path, parts, "point")
+        t.points.frame_of(point, t.points.at(Multiple.of("any")))
+        return point.multiple
+
+    def stored(self, t: Terms, value: Multiple) -> Sequence[Byte | None]:
+        return t.points.stored(t.points.at(value), "point", is_finite=False)
+
+    def any_value(self, t: Terms) -> Multiple:
+        return Multiple.of(object())
+
+    def holds(self, t: Terms, parts: Bytes, value: Multiple) -> bool:
+        return t.is_identity(self.read(t, parts) - value)
+
+
+class FramedPoint(Kind):
+    def read(self, t: Terms, parts: Bytes) -> Point:
+        return t.points.read(t.path, parts, "point")
+
+    def stored(self, t: Terms, value: Point) -> Sequence[Byte | None]:
+        return t.points.stored(value, "point", is_finite=False)
+
+    def any_value(self, t: Terms) -> Point:
+        frame = t.field.named("frame", Unknown(t.field.numbers.size - 1)) if t.points.has_frames else None
+        return t.points.at(Multiple.of(object()), frame)
+
+    def holds(self, t: Terms, parts: Bytes, value: Point) -> bool:
+        t.points.frame_of(found := self.read(t, parts), value)
+        return t.is_identity(found.multiple - value.multiple)
+
+
+def kind_named(t: Terms, name: str) -> Kind:
+    match name:
+        case "fe":
+            return Fe(t.numbers.size)
+        case "point" | "framed":
+            return (PointOfSubgroup if name == "point" else FramedPoint)(t.points.size("point"))
+        case "residue":
+            return Residue((t.stated.scalar_bytes + 7) // 8 * 8)
+        case "element" | "compressed" | "encoding":
+            return ByteString({"element": 0, "compressed": 1, "encoding": 1 + t.field_bytes}[name] + t.field_bytes)
+        case "hash":
+            return ByteString(HASH_BYTES)
+    scalar, compressed = t.stated.scalar_bytes, 1 + t.field_bytes
+    more = {"scalar": 0, "seed": SEED_MARGIN, "signature": scalar, "keypair": compressed, "schnorr": compressed}
+    return ByteString(scalar + more[name])

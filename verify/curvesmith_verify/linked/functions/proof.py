@@ -1,0 +1,174 @@
+"""The claim that one function of a linked program does what its theorem says."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+from typing import Any
+
+from curvesmith_verify.linked.code import END, Code
+from curvesmith_verify.linked.functions.calls import Rule
+from curvesmith_verify.linked.functions.contracts import contract
+from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
+from curvesmith_verify.linked.functions.elements import Element
+from curvesmith_verify.linked.functions.group_rules import group_rules
+from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
+from curvesmith_verify.linked.functions.kinds import ByteString, Fe, are_equal, kind_named
+from curvesmith_verify.linked.functions.library import Library
+from curvesmith_verify.linked.functions.numbers import Numbers
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
+from curvesmith_verify.linked.functions.runs import Runs
+from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
+from curvesmith_verify.linked.functions.terms import Terms
+from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
+from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, Encoded, PastBoundError, Theorem
+from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.linked.timing.values import Pointer, Region
+
+_STACK_MODULUS = 64  # the most that code aligns its frames to
+_INT_BITS = 32
+_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1), "bytes": range(MOST_BYTES + 1)}
+_APART, _SHARED = 0, 1
+_ZERO, _SQUARE, _ANY = range(3)
+
+
+def prove_function(data: bytes, library: Library, name: str, is_export: bool) -> None:
+    code, theorem = load_code(data), (EXPORTS if is_export else PROCEDURES)[name]
+    start = code.symbol(f"{library.prefix}_{name}" if is_export else library.symbol(name))
+    t = Terms(Numbers(library, bits := Diagrams()))
+    usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
+    rules = _rules(t, code, usable)
+    if theorem.is_exact:
+        t.numbers.residues.is_exact = True
+    runs = Runs(t, rules, theorem.most_hashes(t) if theorem.most_hashes else None)
+    is_root = theorem is PROCEDURES["fe_sqrt"]
+    choices = [_CHOICES.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
+    for chosen, operand in product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,)):
+        # The stack is tried at each alignment that the code can tell from another.
+        for residue in range(0, _STACK_MODULUS, code.cpu.stack_alignment):
+            if residue < max((y for x, y in runs.stepper.moduli.items() if x.name == "the stack"), default=1):
+                t.path = Path(code, bits)
+                case = _Case(t, theorem, is_bounded="read_digest" in usable and theorem.most_hashes is not None)
+                case.begin(runs, start, chosen, residue, operand)
+                runs.follow(t.path, partial(case.check_root, operand) if is_root else case.check)
+
+
+def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
+    library = t.library
+    named: dict[str, Rule] = {
+        name: (len(routine.parameters), partial(t.field_rules.apply, routine))
+        for name, routine in library.routines.items()
+        if name in library.formulas
+    }
+    named |= ScalarRules(t.numbers, t.points if library.group else None).rules()
+    named |= group_rules(t.points) if library.group else ()
+    named |= hash_rules(t.numbers.tokens)
+    named |= {name: contract(t, PROCEDURES[name]) for name in procedures}
+    present = (name for name in named if library.symbol(name) in code.program.symbols)
+    return {code.symbol(library.symbol(name)): named[name] for name in present}
+
+
+@dataclass
+class _Case:
+    """One choice of the lengths, and of which inputs are the output too."""
+
+    t: Terms
+    theorem: Theorem
+    is_bounded: bool
+    inputs: list[Any] = field(default_factory=list)
+    outputs: list[Pointer] = field(default_factory=list)
+    kept: dict[str, Value] = field(default_factory=dict)
+
+    def begin(self, runs: Runs, start: int, chosen: Sequence[int], residue: int, operand: int) -> None:
+        t, path, cpu = self.t, self.t.path, self.t.path.code.cpu
+        stack = Region("the stack", range(-(1 << cpu.pointer_bits - 2), 0))
+        stack.alignment, stack.residue = _STACK_MODULUS, residue
+        path.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
+        sizes = [kind_named(t, name).size for name in self.theorem.outputs]
+        self.outputs = [self._object("its output", [], size, is_written=True) for size in sizes]
+        arguments: list[Value] = [*self.outputs]
+        values: dict[str, Any] = {}
+        if operand != _ANY:
+            values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(path)
+        for name, choice in zip(self.theorem.inputs, chosen, strict=True):
+            arguments += self._input(name, choice, values)
+        for place, value in zip(cpu.places([cpu.pointer_bits] * len(arguments)), arguments, strict=True):
+            assert not isinstance(place, int)
+            path.registers[place[0]] = value
+        self.kept = {name: path.register(name) for name in cpu.kept_registers}
+        b = path.code.builder(start)
+        cpu.link(b, END)
+        runs.stepper.run(path, linking := b.finished(start))
+        links = {step.name for step in linking.steps if step.op.name == "SET"} - {cpu.stack_pointer}
+        self.kept = {name: value for name, value in self.kept.items() if name not in links}
+        path.address = start
+
+    def _object(self, name: str, parts: Sequence[Byte | None], size: int, is_written: bool = False) -> Pointer:
+        path, region = self.t.path, Region(name, range(size * is_written))
+        path.memory[region] = {i: part for i, part in enumerate(parts) if part is not None}
+        path.lengths[region] = constant(size, path.code.cpu.pointer_bits)
+        return Pointer(region.terms, 0)
+
+    def _input(self, name: str, choice: int, values: dict[str, Any]) -> list[Value]:
+        """`values` has what the output holds, by its kind, once an input shares it."""
+        t, path, bits = self.t, self.t.path, self.t.path.code.cpu.pointer_bits
+        if name == "flag" or (name, choice) == ("optional", 0):
+            self.inputs.append(choice if name == "flag" else [0] * HASH_BYTES)
+            return [(*constant(choice, _INT_BITS), *path.anything(bits - _INT_BITS)) if name == "flag" else 0]
+        if name in ("bytes", "encoded", "message"):
+            size = choice if name == "bytes" else (1 + 2 * t.field_bytes) * (name == "encoded")
+            pointer = self._object(f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
+            assert pointer.region
+            if name != "bytes":
+                path.lengths[pointer.region] = path.anything(bits)
+            length = path.lengths[pointer.region]
+            if self.is_bounded:
+                path.assume(path.bits.is_at_most(length, MOST_BYTES))
+            self.inputs.append({"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name])
+            return [pointer, size if name == "bytes" else length]
+        kind, is_shared = kind_named(t, "hash" if name == "optional" else name), choice and name != "optional"
+        value = values.get(name) if is_shared or len(self.theorem.inputs) == 1 else None
+        self.inputs.append(value := kind.any_value(t) if value is None else value)
+        if not is_shared:
+            return [self._object(f"its input {len(self.inputs)}", kind.stored(t, value), kind.size)]
+        values[name], output = value, self.outputs[self.theorem.outputs.index(name)]
+        path.write(output, kind.stored(t, value))
+        return [output]
+
+    def check(self, path: Path) -> None:
+        t, theorem = self.t, self.theorem
+        try:
+            wanted = theorem.meaning(t, *self.inputs)
+        except PastBoundError:
+            return
+        self._check_return(path)
+        doubt = path.doubt and f"; on the way, {path.doubt}"
+        for name, address, value in zip(theorem.outputs, self.outputs, wanted, strict=False):
+            kind = kind_named(t, name)
+            if not kind.holds(t, path.read(address, kind.size), value):
+                raise unknown(f"its output is not shown to be right{doubt}")
+        if theorem.result and not self._returns(path, wanted[-1]):
+            raise unknown(f"it is not shown to return {wanted[-1]} where it should{doubt}")
+
+    def check_root(self, operand: int, path: Path) -> None:
+        """What it calls a root is one, and it finds one for each square."""
+        self._check_return(path)
+        [a], kind = self.inputs, Fe(self.t.numbers.size)
+        root = kind.read(self.t, path.read(self.outputs[0], kind.size))
+        is_found = self._returns(path, 1) and self.t.numbers.is_zero(path, root * root - a)
+        if not is_found and not (operand == _ANY and self._returns(path, 0)):
+            raise unknown("it is not shown to find the root")
+
+    def _check_return(self, path: Path) -> None:
+        if path.address != END:
+            raise unknown("it hashes more often than it should")
+        for name, value in self.kept.items():
+            found, bits = path.register(name), path.code.cpu.registers[name]
+            if found != value and (isinstance(value, Pointer) or path.word(found, bits) != path.word(value, bits)):
+                raise unknown(f"it does not restore {name}")
+
+    def _returns(self, path: Path, value: int) -> bool:
+        cpu = path.code.cpu
+        bits = _INT_BITS if self.theorem.result == "int" else cpu.pointer_bits
+        found = path.word(path.register(cpu.result_register), cpu.pointer_bits)[:bits]
+        return all(path.decide(x) == y for x, y in zip(found, constant(value, bits), strict=True))

@@ -1,0 +1,66 @@
+"""Follows every path of a function, with rules in place of the calls that have one."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from curvesmith_verify.linked.blocks import Exit
+from curvesmith_verify.linked.code import END
+from curvesmith_verify.linked.functions.calls import Call, Rule
+from curvesmith_verify.linked.functions.path import Path, UndecidedError, unknown
+from curvesmith_verify.linked.functions.steps import Stepper
+from curvesmith_verify.linked.functions.terms import Terms
+from curvesmith_verify.smt.verdict import NotProvedError
+
+_MOST_PATHS = 3000
+_MOST_BLOCKS = 2_000_000
+
+
+class Runs:
+    def __init__(self, t: Terms, rules: Mapping[int, Rule], most_hashes: int | None) -> None:
+        self.stepper, self._t, self._rules, self._most_hashes = Stepper(), t, rules, most_hashes
+
+    def follow(self, start: Path, check: Callable[[Path], None]) -> None:
+        """`check` is given each path that has returned, or that has hashed too often."""
+        waiting, blocks = [start], _MOST_BLOCKS
+        for _ in range(_MOST_PATHS):
+            self._t.path = path = waiting.pop()
+            try:
+                while path.address != END and (self._most_hashes is None or path.hashes <= self._most_hashes):
+                    if not (blocks := blocks - 1):
+                        raise path.code.failure(path.address, "the prover finds no end to this loop")
+                    self._advance(path)
+                check(path)
+            except UndecidedError as fork:
+                waiting += _split(path, fork.bit)
+            if not waiting:
+                return
+        raise path.code.failure(path.address, "it has too many paths")
+
+    def _advance(self, path: Path) -> None:
+        code, address = path.code, path.address
+        if rule := self._rules.get(address):
+            try:
+                rule[1](call := Call(path, self.stepper, rule[0]))
+                call.finish()
+            except NotProvedError as failure:
+                name = code.program.functions[address].removeprefix(self._t.library.symbol(""))
+                raise code.failure(path.site, f"in its call of {name}, {failure.detail}", failure.status) from None
+            return
+        block = code.block(address)
+        if path.leaving is None:
+            values = self.stepper.run(path, block)
+            path.leaving = values[block.condition], values[block.target]
+        condition, target = path.leaving
+        if not path.number(condition, 1):
+            path.address = block.following
+        elif block.exit is Exit.STOP or not isinstance(target, int):
+            raise code.failure(block.last, "it may stop here" if block.exit is Exit.STOP else "it goes to an unknown place")
+        else:
+            path.address, path.site = target, block.last
+        path.leaving = None
+
+
+def _split(path: Path, bit: int) -> Sequence[Path]:
+    other = path.copy()
+    path.assume(bit)
+    other.assume(path.bits.negation(bit))
+    return path, other

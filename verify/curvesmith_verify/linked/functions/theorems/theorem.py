@@ -1,0 +1,64 @@
+"""The form of a theorem."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.terms import Bytes, Terms
+
+MOST_BYTES = 130
+"""Of an input whose every length is tried. That passes two blocks of the hash."""
+
+Meaning = Callable[..., Sequence[Any]]
+M = TypeVar("M", bound=Meaning)
+
+
+class PastBoundError(Exception):
+    """The theorem says nothing of this case."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """An argument of any length, with as many bytes as the longest that is valid."""
+
+    data: Bytes
+    length: Word
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The meaning takes the terms and the inputs. It gives the outputs, and then what is returned.
+
+    Besides those of `kinds.py`, an input may be a `flag`, an `optional` hash, or a pointer with a length: `bytes`,
+    `encoded` or a `message`. None stands for an output that is of no use.
+    """
+
+    statement: str
+    outputs: tuple[str, ...]
+    inputs: tuple[str, ...]
+    result: str  # "int", "word", or empty
+    meaning: Meaning
+    most_hashes: Callable[[Terms], int] | None = None  # after which a path must be past the bound
+    is_exact: bool = False  # whether it depends on which integers are least residues
+
+
+EXPORTS: dict[str, Theorem] = {}
+PROCEDURES: dict[str, Theorem] = {}
+"""Each may use those before it."""
+
+
+def theorem(
+    signature: str, statement: str, export: str = "", procedure: str = "", **options: Any
+) -> Callable[[M], M]:
+    """As in "point <- point scalar -> int"."""
+    outputs, _, rest = signature.partition("<-")
+    inputs, _, result = rest.partition("->")
+
+    def declare(meaning: M) -> M:
+        stated = Theorem(statement, (*outputs.split(),), (*inputs.split(),), result.strip(), meaning, **options)
+        EXPORTS.update({export: stated} if export else {})
+        PROCEDURES.update({procedure: stated} if procedure else {})
+        return meaning
+
+    return declare
