@@ -20,8 +20,9 @@ from support import need_program
 def variants(forms):
     """`<a,b>` would clash with operands, so `<a b>` lists alternatives, of which `_` is empty and `~` a space."""
     for form in (each.strip() for line in forms.strip().splitlines() for each in line.split("|")):
-        parts = [each.split() if i % 2 else [each] for i, each in enumerate(re.split("[<>]", form))]
-        yield from ("".join(each).replace("_", "").replace("~", " ") for each in product(*parts))
+        pieces = enumerate(re.split("[<>]", form))
+        parts = [[x.strip("_") for x in each.split()] if i % 2 else [each] for i, each in pieces]
+        yield from ("".join(each).replace("~", " ") for each in product(*parts))
 
 
 def some_number(rng, bits):
@@ -102,7 +103,7 @@ class Emulated:
             output = subprocess.run(command, cwd=folder, stdin=file, capture_output=True, check=True, timeout=60).stdout
         size = len(given[0])
         assert len(output) == size * len(cases)
-        return program, [(*case, states[i], output[i * size :][:size]) for i, case in enumerate(cases)]
+        return program, [(*case, states[i], output[i * size : (i + 1) * size]) for i, case in enumerate(cases)]
 
     def _some_state(self, rng, program):
         registers = {name: some_number(rng, bits) for name, bits in self.cpu.registers.items()}
@@ -115,7 +116,7 @@ class Emulated:
         words = [
             registers[each]
             if isinstance(each, str)
-            else sum(registers[flag] << self.flags_end - 1 - i for i, flag in enumerate(each))
+            else sum(registers[flag] << self.flags_end - 1 - i for i, flag in enumerate(each) if flag)
             for each in self.layout
         ]
         return data + b"".join(each.to_bytes(self.word, "little") for each in words) + address.to_bytes(8, "little")

@@ -21,14 +21,16 @@ _SINGLE = """
     <umull smull umlal smlal umaal> {u}, {v}, {n}, {m} | vmov.f32 s{s}, s{f} | pld [r7, #4] | nop<_ .w> | mul {l}, {k}
     vmov <s{s},~{d} {d},~s{s} d{f},~{n},~{m} {u},~{v},~d{f} s3,~s4,~{n},~{m} {u},~{v},~s3,~s4>
     <ldr str ldrb strb ldrh strh ldrsb ldrsh> <{l},~[r7,~#4] {d},~[sp,~#8] {d},~[r7,~#-4] {d},~{place}>
-    <ldrd strd> {u}, {v}, <[r7,~#-8] {place}> | <vldr vstr> <s{s} d{f}>, [r7, #-8]
+    msr apsr_nzcvq, {n} | <ldrd strd> {u}, {v}, <[r7,~#-8] {place}> | <vldr vstr> <s{s} d{f}>, [r7, #-8]
     <ldm stm><_ db> r7<_ !>, {{<r0,~r3 r1,~r8,~lr>}} | <push pop> {{<r2 r0,~r5 r4,~r9,~lr>}}
     v<ldm stm><ia~r7 ia~r7! db~r7!>, {{<s3-s5 d8-d9>}} | v<push pop> {{<s17 d8-d9>}}
 """
+# qemu's CPU, unlike a Cortex-M, has its mode in the lowest bits of APSR.
 _SEVERAL = """
     and r6, {n}, #4; <ldr str ldrb strh ldrsb ldrsh> <{l},~[r7,~r6] {d},~[r7,~r6,~lsl~#2]>
     <_ nop;~><ldr~{l} ldrsh~{d} ldrd~{u},~{v} vldr~d{f} adr~{l} adr.w~{d}>, 1f; b 2f; .balign 4; 1: .quad {quad}; 2:
     b 2f; .balign 4; 1: .word {number}; 2: <_ nop;~><ldr.w adr.w> {d}, 1b | mov r6, r7; ldm r6, {{r0, r6}}
+    mrs {d}, apsr; bfc {d}, #0, #10 | mrs {u}, apsr; bfc {u}, #0, #10; adds {v}, {v}; msr apsr_nzcvq, {u}
     muls {l}, {k} | and r6, {n}, #63; <lsl lsr asr ror>s {d}, {m}, r6 | mov r6, sp; sub r6, #8; mov sp, r6
     <_ cmp~{n},~{m};~>b<eq ne hs lo mi pl vs vc hi ls ge lt gt le> 1f; mvn {d}, {d}; 1:
     <cbz~{l}, cbnz~{l}, b{cc}.w b.w> 1f; mvn {d}, {d}; 1: | it {cc}; b{cc} 1f; mvn {d}, {d}; 1:
@@ -58,22 +60,23 @@ end: .word 0  @ where the program starts
 finish:
     mcr p15, 0, r0, c13, c0, 2  @ a register for the thread, which qemu's CPU has
     ldr r0, =state; vstm r0!, {s0-s31}; str sp, [r0, 56]; add r0, 4; stm r0, {r1-r12, lr}
-    mrc p15, 0, r1, c13, c0, 2; str r1, [r0, -4]; mrs r1, apsr; and r1, 0xf0000000; str r1, [r0, 56]
+    mrc p15, 0, r1, c13, c0, 2; str r1, [r0, -4]; mrs r1, apsr; bfc r1, 0, 10; str r1, [r0, 56]
     transfer 1, 4
 .thumb_func
 _start:
     transfer 0, 3
     cbnz r0, 1f; mov r7, 1; svc 0
-1:  ldr r0, =state; vldm r0!, {s0-s31}; ldr sp, [r0, 56]; ldr r1, [r0, 60]; msr apsr_nzcvq, r1
+1:  ldr r0, =state; vldm r0!, {s0-s31}; ldr sp, [r0, 56]; ldr r1, [r0, 60]; msr apsr_nzcvqg, r1
     ldr r1, [r0, 64]; orr r1, 1; str r1, [r0, 72]
     ldm r0, {r0-r12, lr}; ldr pc, [r7, 392]
 .ltorg
 """
+_APSR = (*"NZCVQ", *[None] * 7, "GE3", "GE2", "GE1", "GE0")
 
 
 class EmulatedThumb(Emulated):
     cpu, forms, driver, word, flags_end, leave = Thumb, _SINGLE + _SEVERAL.lstrip(), _DRIVER, 4, 32, "b.w finish"
-    layout = (*(f"s{i}" for i in range(32)), *(f"r{i}" for i in range(13)), "lr", "sp", tuple("NZCV"))
+    layout = (*(f"s{i}" for i in range(32)), *(f"r{i}" for i in range(13)), "lr", "sp", _APSR)
 
     def pointers(self, data):
         return {"r7": data + 128, "sp": data + 192}

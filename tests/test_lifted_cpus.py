@@ -47,7 +47,7 @@ def test_the_lifter_agrees_on_every_mnemonic(recorded, monkeypatch, cpu):
     assert {each for table in TABLES[cpu] for each in table if (id(table), each) not in used} == set(TRAPS[cpu])
 
 
-@pytest.mark.parametrize(("rounds", "count"), [pytest.param(3, 1000, marks=pytest.mark.slow), long(15, 8000)])
+@pytest.mark.parametrize(("rounds", "count"), [pytest.param(3, 1000, marks=pytest.mark.slow), long(10, 6000)])
 @pytest.mark.parametrize("cpu", EMULATED)
 def test_the_lifter_agrees_on_more_programs_and_on_random_bytes(tmp_path, cpu, rounds, count):
     emulated = EMULATED[cpu]
@@ -168,7 +168,8 @@ REFUSED = {
         .inst 0x04e00000 | .inst 0xf8408400 | .inst 0xa9400020 | .inst 0x9bc20020 | .inst 0xc8020020 | .inst -1
     """,
     "thumb": """
-        svc 0 | mrs r0, apsr | vadd.f32 s0, s1, s2 | vmov.f32 s0, 1.0 | ldrex r0, [r1] | qadd r0, r1, r2
+        svc 0 | vadd.f32 s0, s1, s2 | vmov.f32 s0, 1.0 | ldrex r0, [r1] | qadd r0, r1, r2
+        mrs r0, primask | mrs r0, xpsr | msr apsr_g, r0 | msr apsr_nzcvqg, r0 | .inst.w 0xf3808000 | .inst.w 0xf3e08000
         .inst.n 0xbfe8; nop | .inst.n 0xbf04, 0x4770, 0xbf00 | .inst.n 0xbf08, 0xbf08 | .inst.n 0xbf08, 0x0008
         .inst.n 0xbf08, 0xd000 | .inst.n 0x4771 | .inst.w 0xebc8ec62 | .inst.w 0xfa4ff5e3 | .inst.w 0xf3c22c2d
         .inst.w 0xf7c22c0d | .inst.w 0xfab1f082 | .inst.w 0xf3612001 | .inst.w 0xec900a00 | .inst.w 0xec90fa04

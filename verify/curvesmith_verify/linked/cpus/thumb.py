@@ -15,7 +15,7 @@ from curvesmith_verify.linked.cpus.arithmetic import (
     reversed_within,
     shifted_by,
 )
-from curvesmith_verify.linked.cpus.arm import CONDITIONS, FLAGS, LOGIC, decoded, described, holds, number, sum_and_flags
+from curvesmith_verify.linked.cpus.arm import CONDITIONS, LOGIC, decoded, described, holds, number, sum_and_flags
 from curvesmith_verify.linked.cpus.cpu import Cpu, Place
 from curvesmith_verify.linked.cpus.thumb_encodings import is_unpredictable
 from curvesmith_verify.linked.cpus.thumb_operands import WORDS, Choice, Instruction, words_of
@@ -28,13 +28,14 @@ _COMPARISONS = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
 _BRANCHES = ("b", "bl", "blx", "bx", "tbb", "tbh")
 _MAY_NAME_SP_OR_PC = ("add", "sub", "addw", "subw", "mov", "cmp", "ldr", "str", "ldm", "ldmdb", "stm", "stmdb")
 _SIZES = {"b": 8, "h": 16}
+_HIGH_STATUS, _GE = (*"QVCZN",), ("GE0", "GE1", "GE2", "GE3")  # APSR's bits from 27 and from 16. The rest are 0.
 
 
 class Thumb(Cpu):
     name = "Thumb"
     machine = "EM_ARM"
     pointer_bits = 32
-    registers: ClassVar[Mapping[str, int]] = dict.fromkeys(WORDS, 32) | dict.fromkeys(FLAGS, 1)
+    registers: ClassVar[Mapping[str, int]] = dict.fromkeys(WORDS, 32) | dict.fromkeys(_HIGH_STATUS + _GE, 1)
     stack_pointer = "sp"
     stack_alignment = 8
     result_register = "r0"
@@ -259,6 +260,20 @@ def _move_words(x: Instruction, *operands: str) -> None:
         x.b.effect(Op.TIMED, 0, x.choice.bit)
     for to, value in zip(targets, [x[each] for each in sources], strict=True):
         x[to] = value
+
+
+@THUMB.of("mrs")
+def _read_flags(x: Instruction, to: str, source: str) -> None:
+    """Clang keeps a carry in this way."""
+    refuse_if(source != "apsr", "of the system registers, only the flags are modelled")
+    x[to] = joined(x.b.constant(0, 16), *map(x.get, _GE), x.b.constant(0, 7), *map(x.get, _HIGH_STATUS))
+
+
+@THUMB.of("msr")
+def _write_flags(x: Instruction, to: str, source: str) -> None:
+    refuse_if(to != "apsr_nzcvq", "of the system registers, only the flags are modelled")
+    for flag, value in zip(_HIGH_STATUS, x[source][27:].split(1), strict=True):
+        x.set(flag, value)
 
 
 @THUMB.of("ldr vldr")

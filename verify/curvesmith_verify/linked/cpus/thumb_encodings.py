@@ -16,12 +16,15 @@ _PATTERNS = (
     r"11111010 10.1(....) 1111.... 10..(?!\1)....",  # rev or clz, whose two copies of the source differ
 )
 _ANY = re.compile("|".join(_PATTERNS).replace(" ", ""))
+_SOUND = {"mrs": "11110011 11101111 1000.... ........", "msr": "11110011 1000.... 1000(?!00)..00 ........"}
 
 
 def is_unpredictable(instruction: bytes, mnemonic: str, operands: Sequence[str]) -> bool:
     bits = "".join(f"{instruction[i ^ 1]:08b}" for i in range(len(instruction)))
     if _ANY.fullmatch(bits):
         return True
+    if mnemonic in _SOUND:
+        return not re.fullmatch(_SOUND[mnemonic].replace(" ", ""), bits)
     if mnemonic in ("bfi", "bfc"):  # whose field ends before it starts
         return bits[27:] < bits[17:20] + bits[24:26]
     if mnemonic.startswith(("vldm", "vstm", "vpush", "vpop")):  # whose list is empty, or passes the last register
