@@ -24,12 +24,14 @@ KIND = "function"
 
 def function_claims(plan: Plan, exports: Collection[str], binary: bytes, symbols: Collection[str]) -> Iterator[Obligation]:
     procedures = [name for name in PROCEDURES if f"{plan.prefix}_internal_{name}" in symbols]
-    library = _library(plan, procedures)
+    if plan.field.numbers.degree > 1:
+        procedures, exports = ([x for x in each if x != "fe_sqrt"] for each in (procedures, exports))
+    library = replace(_library(plan, procedures), keeps_secrets="bip340_key" in exports)
     for name in procedures:
-        claim = f"the internal {name} {PROCEDURES[name].statement}"
+        claim = f"the internal {name} {PROCEDURES[name].statement.format(bytes=library.most_bytes)}"
         yield Obligation("procedure", claim, partial(prove_function, binary, library, name, False), Level.OBJECT)
     for name in (each for each in exports if each in EXPORTS):
-        claim = f"{name} {EXPORTS[name].statement}"
+        claim = f"{name} {EXPORTS[name].statement.format(bytes=library.most_bytes)}"
         yield Obligation(KIND, claim, partial(prove_function, binary, library, name, True), Level.OBJECT)
 
 

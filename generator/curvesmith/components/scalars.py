@@ -107,7 +107,7 @@ class Scalars(CurveComponent):
         words_from_bytes(whole.limbs[0], in_)
         return self._scale(whole, self._r)  # type: ignore[no-any-return]
 
-    @shared(name="residue_reduce")
+    @shared(name="residue_reduce", keeps_frame=True)
     def reduce(self, in_: Secret[Bytes]) -> Secret[Residue]:
         """r = a big-endian integer of any length."""
         size = self.g.scalar_bytes

@@ -33,6 +33,7 @@ class Block:
     target: int
     last: int  # the address of its last instruction
     following: int
+    forgotten: frozenset[str] = frozenset()  # registers that are undefined afterwards
 
 
 class Bits:

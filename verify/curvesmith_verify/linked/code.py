@@ -1,6 +1,7 @@
 """The blocks of a program, lifted as they are reached. This file is trusted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from curvesmith_verify.linked.blocks import Bits, Block, Builder, Exit, joined
 from curvesmith_verify.linked.cpus.cpu import Cpu, NotModelledError, Place
@@ -66,9 +67,10 @@ class Code:
         elif name in (*_COPIES, *_FILLS):
             to, source, count = self.arguments(b, [bits] * 3)
             b.effect(Op.COPY, 0, to, source, count) if name in _COPIES else b.effect(Op.FILL, 0, to, source[:8], count)
-            for each in self.cpu.registers.keys() - self.cpu.kept_registers:
-                b[each] = b.effect(Op.UNDEFINED, self.cpu.registers[each])
             self.cpu.give_back(b, to)
+            block = b.finished(address)
+            kept = self.cpu.kept_registers | {each.name for each in block.steps if each.op is Op.SET}
+            return replace(block, forgotten=frozenset(self.cpu.registers.keys() - kept))
         else:
             raise NotProvedError(Status.UNKNOWN, f"it calls {name}, whose code is not in the file")
         return b.finished(address)

@@ -112,7 +112,10 @@ def _load(elf: ELFFile, size: int) -> Program:
     resolvers: dict[int, str] = {}
     for symbol in _defined(elf):
         kind, address = symbol["st_info"]["type"], symbol["st_value"]
-        address &= ~1 if kind == "STT_FUNC" and program.machine == "EM_ARM" else -1
+        if kind == "STT_FUNC" and program.machine == "EM_ARM":
+            if not address & 1:
+                raise NotAProgramError(f"{symbol.name} is A32 code, and the prover reads only Thumb")
+            address -= 1
         if kind == "STT_LOOS":  # which GNU calls STT_GNU_IFUNC
             resolvers[address] = min(symbol.name, resolvers.get(address, symbol.name), key=len)
         elif address not in (found := program.symbols.setdefault(symbol.name.partition("@")[0], [])):

@@ -44,6 +44,7 @@ class Stated(StatedField):
     generator: tuple[Coefficients, ...]
     order: int
     eigenvalues: tuple[int, ...]
+    cofactor: int
 
     @property
     def group(self) -> Group:
@@ -76,7 +77,7 @@ def read_stated(text: str) -> Stated:
         return field(*_row(_terms(text, variable), power)).coefficients
 
     model, order, point = curve.pop("model"), _integer(curve.pop("order")), curve.pop("generator")
-    del curve["cofactor"]
+    cofactor = _integer(curve.pop("cofactor"))
     if model == "genus2":
         *lower, lead = (element(curve["f"], i) for i in range(_GENUS_2_DEGREE + 1))
         if lead != field(1).coefficients or element(point["u"][-1]) != lead:
@@ -87,7 +88,7 @@ def read_stated(text: str) -> Stated:
     maps = () if spec["endomorphisms"] == "none" else spec["endomorphisms"]
     eigenvalues = tuple(_integer(each["eigenvalue"]) for each in maps)
     generator = tuple(map(element, parts))
-    return Stated(base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues)
+    return Stated(base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues, cofactor)
 
 
 def _variable(section: dict[str, str]) -> str:

@@ -112,7 +112,9 @@ class Linking:
             is_kept = any(each is x for x in self.module.kept)
             if each.unit:
                 files[each] = [self._unit(each.unit)]
-                if not each.declaration.export and (is_kept or {*users[each]} - {each.unit.name}):
+                # The proofs find one with a frame of its own by its symbol.
+                is_needed = is_kept or each.declaration.keeps_frame or {*users[each]} - {each.unit.name}
+                if is_needed and not each.declaration.export:
                     self.linked.insert(0, each)
             else:
                 is_common = is_kept or len(users[each]) > 1

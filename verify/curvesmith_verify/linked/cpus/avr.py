@@ -15,6 +15,7 @@ _POINTERS = {"X": "r26", "Y": "r28", "Z": "r30"}
 _PORTS = {0x3B: ("rampz", 0), 0x3D: ("sp", 0), 0x3E: ("sp", 8)}  # each with the lowest of its bits
 _SREG, _RAM = 0x3F, 0x200
 _CODE_BITS = 17
+_SKIPPED_STEPS = ("inc", "dec", "com")  # each of one word and one cycle
 _STARTS = {"add": "+", "sub": "-", "subi": "-", "cp": "-", "cpi": "-"}
 _CONTINUATIONS = {"adc": "+", "sbc": "-", "sbci": "-", "cpc": "-"}
 
@@ -35,6 +36,8 @@ class Avr(Cpu):
     def lift(self, b: Builder, code: bytes) -> int:
         first = decoded(code)
         if first.mnemonic in _STARTS and (size := _lift_wide_sum(b, first, code[2:])):
+            return size
+        if first.mnemonic in ("sbrs", "sbrc") and (size := _lift_skipped_step(b, first, code[2:])):
             return size
         AVR[first.mnemonic](Context(b, first.mnemonic, first.pointer, code[first.size :]), *first.operands)
         return first.size
@@ -352,7 +355,25 @@ def _jump_on_flag(x: Context, offset: int, flag: int) -> None:
 
 @AVR.of("sbrs sbrc")
 def _skip_on_bit(x: Context, source: str, bit: int) -> None:
-    x.b.leave(Exit.JUMP, _relative(x.b, decoded(x.following).size), x.b[source][bit] ^ (x.mnemonic == "sbrc"))
+    x.b.leave(Exit.JUMP, _relative(x.b, decoded(x.following).size), _skips(x.b, x.mnemonic, source, bit))
+
+
+def _skips(b: Builder, mnemonic: str, source: str, bit: int) -> Bits:
+    return b[source][bit] ^ (mnemonic == "sbrc")
+
+
+def _lift_skipped_step(b: Builder, skip: Instruction, code: bytes) -> int:
+    """GCC moves a top bit so. The pair takes two cycles whether or not it skips, and so it is no branch."""
+    if (second := decoded(code)).mnemonic not in _SKIPPED_STEPS:
+        return 0
+    source, bit = skip.operands
+    assert isinstance(source, str)
+    assert isinstance(bit, int)
+    skips, before = _skips(b, skip.mnemonic, source, bit), {x: b[x] for x in (str(second.operands[0]), *_FLAGS)}
+    AVR[second.mnemonic](Context(b, second.mnemonic, second.pointer, b""), *second.operands)
+    for name, old in before.items():
+        b[name] = skips.select(old, b[name])
+    return skip.size + second.size
 
 
 @AVR.of("cpse")

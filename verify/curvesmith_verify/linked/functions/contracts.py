@@ -8,14 +8,14 @@ from curvesmith_verify.linked.functions.hashes import Message
 from curvesmith_verify.linked.functions.kinds import kind_named
 from curvesmith_verify.linked.functions.path import Value, unknown
 from curvesmith_verify.linked.functions.terms import Terms
-from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, Theorem
+from curvesmith_verify.linked.functions.theorems.theorem import Theorem
 
 
 def contract(t: Terms, theorem: Theorem) -> Rule:
     def apply(call: Call) -> None:
         arguments = iter(call.arguments)
         addresses = [next(arguments) for _ in theorem.outputs]
-        results = theorem.meaning(t, *[_input(t, call, name, arguments) for name in theorem.inputs])
+        results = theorem.meaning(t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs])
         for name, address, value in zip(theorem.outputs, addresses, results, strict=False):
             call.write(address, kind_named(t, name).stored(t, value), name)
         call.result = results[-1] if theorem.result == "word" else None
@@ -23,16 +23,16 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
     return len(theorem.outputs) + len(theorem.inputs) + theorem.inputs.count("bytes"), apply
 
 
-def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value]) -> Any:
+def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], takes_messages: bool) -> Any:
     address, path = next(arguments), call.path
     if name != "bytes":
         kind = kind_named(t, name)
         return kind.read(t, call.read(address, kind.size, name))
     length = next(arguments)
-    if not path.known(path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), MOST_BYTES)):
+    if not path.known(path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), t.library.most_bytes)):
         raise unknown("it is not proved for this length")
     if isinstance(length, int):
         return call.read(address, length)
-    if not (message := Message.at(path, address, length)):
+    if not (message := Message.at(path, address, length)) or not takes_messages:
         raise unknown("the prover cannot tell which bytes it reads")
     return message

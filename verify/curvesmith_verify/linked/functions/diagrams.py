@@ -5,7 +5,7 @@ one for each unknown integer. They are ordered by their weights, which keeps sum
 """
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
 from curvesmith_verify.smt.verdict import NotProvedError, Status
 
@@ -17,15 +17,17 @@ FEW = 12
 """A function of up to this many variables may be tried on all their values."""
 
 _FAMILY_BITS = 40
+_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _MOST_NODES = 3_000_000
 
 
+@lru_cache(maxsize=4096)
 def constant(value: int, bits: int) -> Word:
     return tuple(value >> i & 1 for i in range(bits))
 
 
 def value_of(word: Sequence[Bit]) -> int | None:
-    return sum(bit << i for i, bit in enumerate(word)) if {*word} <= {0, 1} else None
+    return int(bytes(word[::-1]).translate(_DIGITS) or b"0", 2) if {*word} <= {0, 1} else None
 
 
 class Diagrams:
@@ -60,10 +62,11 @@ class Diagrams:
         if g == 1 and h == 0:
             return f
         if (known := self._choices.get((f, g, h))) is None:
-            parts = self._parts(f), self._parts(g), self._parts(h)
-            top = min(parts[0][0], parts[1][0], parts[2][0])
-            lows, highs = zip(*(x[1:] if x[0] == top else (y, y) for x, y in zip(parts, (f, g, h), strict=True)), strict=True)
-            known = self._choices[f, g, h] = self._node(top, self.choose(*lows), self.choose(*highs))
+            (x, f0, f1), (y, g0, g1), (z, h0, h1) = self._parts(f), self._parts(g), self._parts(h)
+            top = min(x, y, z)
+            low = self.choose(f0 if x == top else f, g0 if y == top else g, h0 if z == top else h)
+            high = self.choose(f1 if x == top else f, g1 if y == top else g, h1 if z == top else h)
+            known = self._choices[f, g, h] = self._node(top, low, high)
         return known
 
     def _node(self, variable: Bit, low: Bit, high: Bit) -> Bit:
@@ -109,6 +112,8 @@ class Diagrams:
         return result
 
     def is_at_most(self, a: Word, most: int) -> Bit:
+        if (value := value_of(a)) is not None:
+            return int(value <= most)
         return 1 if most + 1 >> len(a) else self.is_below(a, constant(most + 1, len(a)))
 
     def variables(self, f: Bit) -> frozenset[Bit] | None:

@@ -67,7 +67,9 @@ class Element:
 
     def inverse(self) -> "Element":
         """Or 0, of 0."""
-        whole = self if len(self.terms) < 2 else self.field.named(("value", self))
+        whole, lead = self, self.field.constant(self.terms.get(_ONE, self.field.numbers(1)))
+        if len(self.terms) > 1:
+            whole = self.field.named(("value", self / lead)) * lead
         return whole.power(self.field.numbers.size - 2)
 
     def is_zero(self) -> bool:

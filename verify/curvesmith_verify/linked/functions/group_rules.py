@@ -10,7 +10,7 @@ from curvesmith_verify.linked.functions.diagrams import FEW, Bit
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.path import Path, Value, unknown
-from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point, Points
+from curvesmith_verify.linked.functions.points import GENERATOR, Point, Points
 from curvesmith_verify.linked.timing.values import Pointer
 from curvesmith_verify.smt.verdict import NotProvedError
 
@@ -270,13 +270,10 @@ class _Application:
             self._give_unknown("was given the identity, or not the inverse of its denominator")
 
     def point_from_xy(self) -> None:
-        """Only where the whole curve is the subgroup."""
-        if not self._points.is_whole_curve:
-            raise unknown("there is no rule for points outside the subgroup")
         self._lemmas.tests_equation()
-        x, y = self._element(0), self._element(1)
-        self._call.result = int(self._numbers.is_zero(self._path, self._points.equation(x, y)))
-        if self._call.result:
-            self._give_multiple(Multiple.of(Given(x, y)), is_finite=True)
-        else:
+        point = self._points.given(self._path, self._element(0), self._element(1))
+        self._call.result = int(point is not None)
+        if point is None:
             self._give_unknown("was given no point of the curve")
+        else:
+            self._give_multiple(point, is_finite=True)

@@ -175,6 +175,9 @@ class Lemmas:
 
         flag = Evaluator(group.formulas, group.constants, group.integer, note).flag("point_from_xy", *on_curve)
         require(flag and all(each.is_zero() for each in tested), "point_from_xy can refuse a point of the curve")
+        if self._facts.outer.model == "twisted-edwards":
+            require(self._facts.coordinates == "extended", "point_from_xy may be given the identity")
+            self._require_identity("point_from_xy", self._group.members("point_from_xy", self._zero, self._one))
 
     @_once
     def doubles_z_by_y(self, name: str) -> bool:

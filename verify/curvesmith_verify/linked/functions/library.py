@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isqrt
 
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Formula
@@ -17,10 +18,28 @@ class Library:
     formulas: Mapping[str, Formula]  # of the field's routines
     contracts: Sequence[Contract]  # whose routines have no lines either
     procedures: Sequence[str]  # that have a theorem of their own, which their callers may use
+    keeps_secrets: bool = False  # whether a key pair has its secret unreduced, as BIP-340 needs
     group: GroupFacts | None = None
     scans: Mapping[str, Sequence[int]] = field(default_factory=dict)  # for each layout, the lengths of its tables
     basis: tuple[tuple[int, ...], ...] = ()  # of the relations among the images; a hint
     multiples: Sequence[int] = ()  # of the generator, which fixed tables hold; a hint
+
+    @property
+    def most_bytes(self) -> int:
+        """Of an input whose every length is tried. That passes two blocks of the hash, an element and a seed."""
+        numbers = self.premises.stated.field
+        return max(130, numbers.degree * numbers.coefficient_bytes + 17)
+
+    @property
+    def is_whole_curve(self) -> bool:
+        """Whether Hasse's bound leaves no room for a cofactor."""
+        size = self.premises.stated.field.size
+        return self.group is not None and 2 * self.group.order > size + 2 * isqrt(size) + 3
+
+    @property
+    def has_roots(self) -> bool:
+        """Whether `fe_sqrt` has a theorem."""
+        return self.premises.stated.field.degree == 1
 
     def symbol(self, name: str) -> str:
         return f"{self.prefix}_internal_{name}"

@@ -83,14 +83,9 @@ class Integers:
         return total
 
     def _settled(self, path: Path, word: Word) -> Word:
-        """Code may have changed an integer according to whether it is 0."""
-        for bit in (each for each in word if each > 1):
-            for own in (self._families[x] for x in self._bits.families(bit) if x in self._families):
-                if path.decide(self._is_zero(own)):
-                    return path.settled(word)
-                if path.known(self._bits.are_equal(padded(own, len(word)), padded(word, len(own)))):
-                    return own
-        return word
+        """Code may have changed an integer that it has found to be 0."""
+        own = next((self._families.get(x) for x in self._bits.families(min(word))), None) if word else None
+        return path.settled(word) if own and trimmed(word) != own and path.known(self._is_zero(own)) else word
 
     def _is_zero(self, word: Word) -> Bit:
         return self._bits.is_at_most(word, 0)

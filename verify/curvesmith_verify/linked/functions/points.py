@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isqrt
 
 from curvesmith_verify.linked.functions.diagrams import Bit
 from curvesmith_verify.linked.functions.elements import Element, Unknown
@@ -16,7 +15,7 @@ from curvesmith_verify.reference.models import make_group
 from curvesmith_verify.smt.exceptions import Relations
 from curvesmith_verify.smt.premises import Premises
 
-GENERATOR = "G"
+GENERATOR, EDWARDS = "G", "twisted-edwards"
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,6 @@ class Points:
         self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
         self.denominators: dict[tuple[Element | None, Element], Element] = {}
         self._lattice = Lattice(Relations(self.order, premises.image_eigenvalues, library.basis))
-
-    @property
-    def is_whole_curve(self) -> bool:
-        """By Hasse's bound, there is then no room for a cofactor."""
-        size = self.field.numbers.size
-        return self.facts.outer.model == "weierstrass" and 2 * self.order > size + 2 * isqrt(size) + 3
 
     @cached_property
     def has_frames(self) -> bool:
@@ -154,8 +147,9 @@ class Points:
         return frames.pop() if frames else self.field.one
 
     def _is_zero(self, path: Path, base: Base) -> bool:
-        """`product` makes none that is."""
-        return not isinstance(base, Product | Given) and base != GENERATOR and path.decide(path.bits.named(base, 1)[0])
+        """`product` makes none that is. Only on an Edwards curve has the identity coordinates."""
+        is_finite = isinstance(base, Product) or (isinstance(base, Given) and self.facts.outer.model != EDWARDS)
+        return not is_finite and base != GENERATOR and path.decide(path.bits.named(base, 1)[0])
 
     def _simplified(self, path: Path, point: Multiple) -> Multiple:
         zeros = {base for base in point.bases if self._is_zero(path, base)}
@@ -182,6 +176,8 @@ class Points:
         spelt, factor = path.witnesses.get(("digits", factor.normal())), factor.normal()
         if isinstance(spelt, Multiple) and len(point.bases) == 1 and point == Multiple.of(base := [*point.bases][0]):
             return Multiple({(base, image, signs): c for (_, image, signs), c in spelt.terms.items()})
+        if (value := factor.constant) is not None:
+            return point * value.coefficients[0]
         if self.is_identity(path, point) or self.numbers.residues.is_zero(path, factor):
             return ZERO
         return Multiple.of(Product(factor, self._simplified(path, point).modulo(self.order)))
@@ -191,7 +187,23 @@ class Points:
         key = self._simplified(path, point).modulo(self.order)
         return self.field.named(("x", key)), self.field.named(("y", key))
 
-    def equation(self, x: Element, y: Element) -> Element:
-        """Zero on the spec's curve, which is in Weierstrass form. It is y^2 less what that must be."""
-        a, b = (self.field.constant(self.field.numbers(*self.facts.outer.coefficients[each])) for each in "ab")
-        return y * y - (x * x + a) * x - b
+    def given(self, path: Path, x: Element, y: Element) -> Multiple | None:
+        """None unless it is on the curve. Where there is a cofactor, a theorem takes one such to be in the subgroup."""
+        top, bottom = self.other_square(kept := y if self.facts.outer.model == EDWARDS else x)
+        other = x if kept is y else y
+        if not self.numbers.is_zero(path, other * other * bottom - top):
+            return None
+        if not self.numbers.library.is_whole_curve and path.witnesses.setdefault(Given, Given(x, y)) != Given(x, y):
+            raise unknown("a point may be outside the subgroup")
+        return Multiple.of(Given(x, y))
+
+    def other_square(self, kept: Element) -> tuple[Element, Element]:
+        """The spec's equation, solved for the square of the coordinate that negation changes: a fraction."""
+        outer, one = self.facts.outer, self.field.one
+        c = {name: self.field.constant(self.field.numbers(*value)) for name, value in outer.coefficients.items()}
+        match outer.model:
+            case "weierstrass":
+                return (kept * kept + c["a"]) * kept + c["b"], one
+            case "montgomery":
+                return ((kept + c["a"]) * kept + one) * kept / c["b"], one
+        return one - kept * kept, c["a"] - c["d"] * kept * kept

@@ -21,13 +21,13 @@ from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
-from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, Encoded, PastBoundError, Theorem
+from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBoundError, Theorem
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import Pointer, Region
 
 _STACK_MODULUS = 64  # the most that code aligns its frames to
 _INT_BITS = 32
-_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1), "bytes": range(MOST_BYTES + 1)}
+_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1)}
 _APART, _SHARED = 0, 1
 _ZERO, _SQUARE, _ANY = range(3)
 
@@ -42,7 +42,8 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
         t.numbers.residues.is_exact = True
     runs = Runs(t, rules, theorem.most_hashes(t) if theorem.most_hashes else None)
     is_root = theorem is PROCEDURES["fe_sqrt"]
-    choices = [_CHOICES.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
+    options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
+    choices = [options.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
     for chosen, operand in product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,)):
         # The stack is tried at each alignment that the code can tell from another.
         for residue in range(0, _STACK_MODULUS, code.cpu.stack_alignment):
@@ -123,7 +124,9 @@ class _Case:
                 path.lengths[pointer.region] = path.anything(bits)
             length = path.lengths[pointer.region]
             if self.is_bounded:
-                path.assume(path.bits.is_at_most(length, MOST_BYTES))
+                path.assume(path.bits.is_at_most(length, t.library.most_bytes))
+            if name == "encoded" and not t.library.has_roots:
+                path.assume(path.bits.negation(path.bits.are_equal(length, constant(1 + t.field_bytes, bits))))
             self.inputs.append({"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name])
             return [pointer, size if name == "bytes" else length]
         kind, is_shared = kind_named(t, "hash" if name == "optional" else name), choice and name != "optional"

@@ -79,7 +79,7 @@ class ScalarRules:
 
     def _recode(self, contract: ScalarContract, routine: Routine, call: Call) -> None:
         """Each row may have any bits, but that the sub-scalars that they spell keep their bounds."""
-        match self._token(call, routine, 1):
+        match self._token(call, routine, len(routine.parameters) - 1):
             case (_, (contract.split.name, Element() as scalar)):
                 rows = [call.path.bits.fresh(value.max.bit_length()) for _, value in routine.stores]
             case _:
@@ -92,11 +92,13 @@ class ScalarRules:
         spelt = total(((None, x, signs), c) for x, each in images for signs, c in each.items())
         call.path.witnesses["digits", scalar.normal()] = spelt
         call.path.bits.digits.update(bit for row in rows for bit in row)
-        parts: list[Byte | None] = [None] * size_of(routine, 0)
-        for (cell, _), row in zip(routine.stores, rows, strict=True):
-            start, size = (each * routine.word_bits // 8 for each in (cell.offset, cell.words))
-            parts[start : start + size] = bytes_of(padded(row, 8 * size), size)
-        call.write(call.arguments[0], parts)
+        for index, parameter in enumerate(routine.parameters[:-1]):
+            parts: list[Byte | None] = [None] * size_of(routine, index)
+            for (cell, _), row in zip(routine.stores, rows, strict=True):
+                start, size = (each * routine.word_bits // 8 for each in (cell.offset, cell.words))
+                if cell.parameter == parameter.name:
+                    parts[start : start + size] = bytes_of(padded(row, 8 * size), size)
+            call.write(call.arguments[index], parts)
 
     def _start(self, contract: GcdContract, routine: Routine, call: Call) -> None:
         kind, size = routine.parameters[2].type, size_of(routine, 2)

@@ -51,6 +51,8 @@ class Stepper:
             raise
         except NotProvedError as failure:
             raise path.code.failure(step.address or block.last, failure.detail, failure.status) from None
+        if block.forgotten:
+            path.registers = {x: y for x, y in path.registers.items() if x not in block.forgotten}
         return values
 
     def _effect(

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.diagrams import Bit, Word
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.field_rules import FieldRules
 from curvesmith_verify.linked.functions.multiples import Multiple
 from curvesmith_verify.linked.functions.numbers import Numbers, big_endian
 from curvesmith_verify.linked.functions.path import Byte, Path
-from curvesmith_verify.linked.functions.points import GENERATOR, Points
+from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Points
 from curvesmith_verify.reference.stated import Stated
 
 Bytes = list[Byte]
@@ -57,10 +57,13 @@ class Terms:
     def encoded(self, a: Element) -> Bytes:
         return [x for each in self.numbers.integers.least(self.path, a) for x in big_endian(each, self.coefficient_bytes)]
 
-    def sign(self, a: Element) -> int:
+    def sign(self, a: Element) -> Bit:
         """The lowest bit of the first coefficient that is not 0."""
         *lower, top = self.numbers.integers.least(self.path, a)
-        return int(self.path.decide(next((each for each in lower if not self.has_value(each, 0)), top)[0]))
+        sign, bits = top[0], self.path.bits
+        for each in reversed(lower):
+            sign = bits.choose(self.path.settled((bits.is_at_most(each, 0),))[0], sign, each[0])
+        return sign
 
     def residue(self, data: Sequence[Byte]) -> Element:
         """A big-endian integer, modulo the order."""
@@ -86,5 +89,5 @@ class Terms:
         """The coordinate that negation keeps, and the sign of the other. Zeros for the identity."""
         if self.is_identity(point):
             return [0] * (1 + self.field_bytes)
-        kept, other = self.points.coordinates(self.path, point)[:: -1 if self.stated.model == "twisted-edwards" else 1]
-        return [2 + self.sign(other), *self.encoded(kept)]
+        kept, other = self.points.coordinates(self.path, point)[:: -1 if self.stated.model == EDWARDS else 1]
+        return [*big_endian((self.sign(other), 1), 1), *self.encoded(kept)]

@@ -54,6 +54,8 @@ def computed(op: Op, bits: int, number: int, values: Sequence[Value], widths: Se
         return join(values[1], b, bits) if is_public(a) or values[1] == b else SECRET
     if op is Op.AND and 0 in values:
         return 0
+    if op is Op.AND and isinstance(a, tuple) and isinstance(b, int) and 0 < b < 256:
+        return from_bytes([computed(op, 8, 0, (a[0], b), (8, 8), residue), *bytes(len(a) - 1)])  # type: ignore[list-item]
     if (result := _of_pointers(op, widths[0], a, b, residue)) is not None:
         return result
     if all(map(is_public, values)):
@@ -98,6 +100,9 @@ def _of_ranges(op: Op, bits: int, number: int, a: tuple[int, int], b: tuple[int,
 
 def _of_pointers(op: Op, bits: int, a: Value, b: Value, residue: Residue) -> Value | None:
     """None if no more is known than that the result is public."""
+    if isinstance(a, Piece) and isinstance(a.whole, Pointer) and isinstance(b, int) and op in (Op.ADD, Op.SUB):
+        offset = a.whole.offset + (b if op is Op.ADD else -b) * 256**a.index
+        return Piece(Pointer(a.whole.terms, signed(offset % 256**a.size, 8 * a.size), a.whole.spread), a.index, a.size)
     x, y = _low_part_of(a), _low_part_of(b)
     if not (x or y) or not (is_public(a) and is_public(b)):
         return None

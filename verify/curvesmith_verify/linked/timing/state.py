@@ -106,6 +106,7 @@ class State:
                 keep(SECRET)
             else:
                 keep(self._pure(op, bits, number, operands, [steps[each].bits for each in places]))
+        self.registers.update(dict.fromkeys(block.forgotten, SECRET))
         condition = self.resolved(values[block.condition])
         target = self.resolved(values[block.target]) if condition != 0 else 0
         if not is_public(condition) or not is_public(target):

@@ -103,11 +103,19 @@ def from_bytes(parts: Sequence[Byte]) -> Value:
 
 def whole_of(parts: Sequence[Byte]) -> Pointer | Initial | None:
     """If these are its lowest bytes."""
-    first = parts[0]
-    if not isinstance(first, Piece):
+    last = parts[-1]
+    if not isinstance(last, Piece):
         return None
-    is_whole = all(isinstance(x, Piece) and x.index == i and x.whole == first.whole for i, x in enumerate(parts))
-    return first.whole if is_whole else None
+    is_whole = all(isinstance(x, Piece) and x.index == i and _is_byte_of(x, last.whole) for i, x in enumerate(parts))
+    return last.whole if is_whole else None
+
+
+def _is_byte_of(piece: Piece, whole: Pointer | Initial) -> bool:
+    """A change of the higher bytes alone leaves it the same."""
+    own = piece.whole
+    if own is whole or not isinstance(own, Pointer) or not isinstance(whole, Pointer) or own.spread or whole.spread:
+        return own == whole
+    return own.terms == whole.terms and (own.offset - whole.offset) % 256 ** (piece.index + 1) == 0
 
 
 def span(low: int, high: int, bits: int) -> int | Unknown | Span:

@@ -2,7 +2,7 @@
 
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
-from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, theorem
+from curvesmith_verify.linked.functions.theorems.theorem import theorem
 
 
 @theorem("fe <- element -> int", "reads an element, or gives 0 and fails if it is out of range", "fe_decode")
@@ -15,7 +15,7 @@ def _encode(t: Terms, a: Element) -> tuple[Bytes]:
     return (t.encoded(a),)
 
 
-@theorem("fe <- bytes", f"gives an integer of up to {MOST_BYTES} bytes modulo the prime", "fe_reduce")
+@theorem("fe <- bytes", "gives an integer of up to {bytes} bytes modulo the prime", "fe_reduce")
 def _reduce(t: Terms, data: Bytes) -> tuple[Element]:
     return (t.numbers.integers.element(t.path, [t.integer(data)], 256 ** len(data)),)
 

@@ -1,8 +1,11 @@
 """The functions on points of the subgroup."""
 
+from operator import truediv
+
+from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.path import unknown
-from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point
+from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Given, Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.field import root_of
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, theorem
@@ -64,18 +67,24 @@ def _compress(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     return t.compressed(p), 1 + t.field_bytes * (not t.is_identity(p))
 
 
-def _finite_point(t: Terms, given: Encoded) -> Multiple | None:
-    """Of a Weierstrass curve that has no cofactor. None unless the bytes encode one."""
+def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | None]:
     size, tag = t.field_bytes, t.integer(given.data[:1])
     if t.has_value(given.length, 1 + 2 * size) and t.has_value(tag, 4):
-        x, y = t.decoded(given.data[1 : 1 + size]), t.decoded(given.data[1 + size :])
-    elif t.has_value(given.length, 1 + size) and t.has_value(tag[1:], 1):
-        x = t.decoded(given.data[1 : 1 + size])
-        root = x and root_of(t, -t.points.equation(x, t.field.zero))
-        y = root and next((each for each in (root, -root) if t.sign(each) == t.path.decide(tag[0])), None)
-    else:
-        return None
-    return Multiple.of(Given(x, y)) if x and y and t.numbers.is_zero(t.path, t.points.equation(x, y)) else None
+        return t.decoded(given.data[1 : 1 + size]), t.decoded(given.data[1 + size :])
+    if not t.has_value(given.length, 1 + size) or not t.has_value(tag[1:], 1):
+        return None, None
+    kept = t.decoded(given.data[1 : 1 + size])
+    root = kept and root_of(t, truediv(*t.points.other_square(kept)))
+    other = root and next((x for x in (root, -root) if t.path.decide(t.sign(x)) == t.path.decide(tag[0])), None)
+    return (other, kept) if t.stated.model == EDWARDS else (kept, other)
+
+
+def _finite_point(t: Terms, given: Encoded) -> Multiple | None:
+    """None unless the bytes encode a point of the curve other than the identity."""
+    x, y = _coordinates(t, given)
+    if (point := x and y and t.points.given(t.path, x, y)) is None and Given in t.path.witnesses:
+        raise unknown("it works on a point that may be outside the subgroup")
+    return None if point is None or t.is_identity(point) else point
 
 
 @theorem("point <- encoded -> int", "reads each encoding of a point, and refuses all other bytes", "point_decode")
@@ -97,11 +106,11 @@ def _mul_base(t: Terms, k: Bytes) -> tuple[Multiple]:
 
 @theorem(
     "element <- scalar encoded -> int",
-    "gives the x of [k]peer, and refuses the identity and all that is not a point of the curve",
+    "gives the x of [cofactor k]peer, and refuses the identity and all that is not a point of the curve",
     "ecdh",
 )
 def _ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
-    if (peer := _finite_point(t, given)) is None or t.is_identity(product := t.times(t.residue(k), peer)):
+    if (peer := _finite_point(t, given)) is None or t.is_identity(product := t.times(t.residue(k), peer * t.stated.cofactor)):
         return [0] * t.field_bytes, -1
     return t.x_of(product), 0
 
@@ -115,4 +124,5 @@ def _keygen(t: Terms, seed: Bytes) -> tuple[Bytes, Multiple, int]:
 @theorem("keypair <- scalar -> int", "gives the secret and its compressed key", "keypair_create")
 def _keypair(t: Terms, secret: Bytes) -> tuple[Bytes, int]:
     fails = t.is_identity(key := t.times(t.residue(secret)))
-    return [*([0] * len(secret) if fails else secret), *t.compressed(key)], -fails
+    kept = secret if t.library.keeps_secrets else t.scalar(t.residue(secret))
+    return [*([0] * len(secret) if fails else kept), *t.compressed(key)], -fails

@@ -2,7 +2,12 @@
 
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
-from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, theorem
+from curvesmith_verify.linked.functions.theorems.theorem import theorem
+
+
+@theorem("residue <- bytes", "gives an integer of up to {bytes} bytes modulo the order", procedure="residue_reduce")
+def _reduce_to_residue(t: Terms, data: Bytes) -> tuple[Element]:
+    return (t.residue(data),)
 
 
 @theorem("residue <- scalar -> word", "reduces a scalar, and tells whether it was so", "", "residue_decode", is_exact=True)
@@ -10,7 +15,7 @@ def _decode(t: Terms, data: Bytes) -> tuple[Element, int]:
     return t.residue(data), int(t.is_below(data, t.stated.order))
 
 
-@theorem("scalar <- bytes", f"gives an integer of up to {MOST_BYTES} bytes modulo the order", "scalar_reduce")
+@theorem("scalar <- bytes", "gives an integer of up to {bytes} bytes modulo the order", "scalar_reduce")
 def _reduce(t: Terms, data: Bytes) -> tuple[Bytes]:
     return (t.scalar(t.residue(data)),)
 

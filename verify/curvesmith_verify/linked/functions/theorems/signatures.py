@@ -9,7 +9,7 @@ from curvesmith_verify.linked.functions.kinds import SEED_MARGIN
 from curvesmith_verify.linked.functions.numbers import big_endian
 from curvesmith_verify.linked.functions.path import Byte
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
-from curvesmith_verify.linked.functions.theorems.theorem import MOST_BYTES, PastBoundError, theorem
+from curvesmith_verify.linked.functions.theorems.theorem import PastBoundError, theorem
 
 _CANDIDATES = 2
 _Parts = Sequence[Byte | Message]
@@ -19,7 +19,7 @@ def _leftmost_bits(t: Terms, data: Bytes) -> Bytes:
     return big_endian(t.integer(data)[-t.stated.order.bit_length() :], t.stated.scalar_bytes)
 
 
-@theorem("residue <- bytes", f"takes the leftmost bits of a digest of up to {MOST_BYTES} bytes", "", "read_digest")
+@theorem("residue <- bytes", "takes the leftmost bits of a digest of up to {bytes} bytes", "", "read_digest", takes_messages=True)
 def _read_digest(t: Terms, data: Bytes | Message) -> tuple[Element]:
     is_open = isinstance(data, Message)
     return (t.numbers.residues.field.named(data) if is_open else t.residue(_leftmost_bits(t, data)),)
@@ -53,7 +53,7 @@ def _ecdsa_hashes(t: Terms) -> int:
 
 @theorem(
     "signature <- scalar message -> int",
-    f"follows ECDSA and RFC 6979, for a digest of up to {MOST_BYTES} bytes and the first {_CANDIDATES} nonces",
+    f"follows ECDSA and RFC 6979, for a digest of up to {{bytes}} bytes and the first {_CANDIDATES} nonces",
     "ecdsa_sign",
     most_hashes=_ecdsa_hashes,
 )

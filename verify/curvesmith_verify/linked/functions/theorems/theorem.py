@@ -7,9 +7,6 @@ from typing import Any, TypeVar
 from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 
-MOST_BYTES = 130
-"""Of an input whose every length is tried. That passes two blocks of the hash."""
-
 Meaning = Callable[..., Sequence[Any]]
 M = TypeVar("M", bound=Meaning)
 
@@ -40,6 +37,7 @@ class Theorem:
     result: str  # "int", "word", or empty
     meaning: Meaning
     most_hashes: Callable[[Terms], int] | None = None  # after which a path must be past the bound
+    takes_messages: bool = False  # whether a caller may leave the length of its bytes open
     is_exact: bool = False  # whether it depends on which integers are least residues
 
 
