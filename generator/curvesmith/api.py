@@ -8,8 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from curvesmith import modelling, pipeline, toolchain
-from curvesmith.claims.code import code_obligations
-from curvesmith.claims.plan import plan_obligations
+from curvesmith.claims.folder import folder_obligations
 from curvesmith.emit.folder import compare, install
 from curvesmith.errors import CheckError, CurvesmithError, InputError, SpecError
 from curvesmith.plan import Plan
@@ -87,11 +86,20 @@ def test(folder: str | Path) -> int:
     return int(harness.output.splitlines()[-1].split()[0])
 
 
-def verify(folder: str | Path, *, use_cache: bool = True, cpu_seconds: float = SECONDS_PER_CLAIM) -> int:
-    """Proves the code that is in the folder now. Returns the number of proved claims, without those only compared."""
+def verify(
+    folder: str | Path,
+    *,
+    use_cache: bool = True,
+    cpu_seconds: float = SECONDS_PER_CLAIM,
+    binary: str | Path | None = None,
+    linked: bool | None = None,
+) -> int:
+    """Proves the code that is in the folder now. Returns the number of proved claims, without those only compared.
+
+    `binary` and `linked` are as the command's --binary and --linked.
+    """
     with _file_errors():
-        plan = pipeline.plan_library(Path(folder))
-        listed = code_obligations(plan, pipeline.read_sources(Path(folder))) + plan_obligations(plan)
+        listed, _ = folder_obligations(Path(folder), None if binary is None else Path(binary), linked)
         with _main_module_hidden():
             options = Options(cache.default_folder() if use_cache else None, None, cpu_seconds)
             verdicts = list(attempt_all(listed, options))

@@ -72,6 +72,18 @@ def require_tools(target: Target, may_model: bool = False) -> None:
         raise InputError(f"running {target.name} code needs {own.emulator}; install {own.emulator_package}")
 
 
+def compiler_version(target: Target) -> tuple[str, int]:
+    """GCC or Clang, with its major version, by its own macros."""
+    command = [*shlex.split(compiler(target)), "-dM", "-E", "-x", "c", os.devnull]
+    macros = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout
+    found = dict(re.findall(r"#define (__clang_major__|__GNUC__) (\d+)", macros))
+    return (
+        ("Clang", int(found["__clang_major__"]))
+        if "__clang_major__" in found
+        else ("GCC", int(found.get("__GNUC__", 0)))
+    )
+
+
 def elf_assembler(target: Target) -> list[str]:
     """The target's compiler if that is at hand and makes ELF. Clang can for every target."""
     own = target.platform

@@ -25,6 +25,7 @@ from curvesmith_verify.code.powers import prove_power
 from curvesmith_verify.code.routines import prove_routine, prove_scan
 from curvesmith_verify.code.word_functions import prove_stand_ins
 from curvesmith_verify.code.x86_state import WINDOWS
+from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.obligations import Obligation, refuted
 from curvesmith_verify.smt.premises import FieldPremises
 from curvesmith_verify.smt.verdict import Level
@@ -37,13 +38,20 @@ _LIFTERS: dict[Language, tuple[Callable[[bytes, str, Call], None], str]] = {
 }
 
 
-def code_obligations(plan: Plan, files: Files, generated: Files | None = None) -> list[Obligation]:
-    """`generated` has the files that the plan gives, if the caller has them already."""
+def code_obligations(
+    plan: Plan, files: Files, generated: Files | None = None, binary: bytes | None = None
+) -> list[Obligation]:
+    """`generated` has the files that the plan gives, if the caller has them already.
+
+    A routine in assembly is read from the linked `binary`, if that has it.
+    """
     generated = generated or generated_files(plan, files)
     originals, premises = sources_among(generated), premises_of(plan)
     stamps, is_older = built_libraries(plan, files, generated)
     listed = [*compared_files(plan, files, generated), *stamps]
-    listed += _proved_files(plan, premises, {path: files[path] for path in originals if path in files}, originals)
+    listed += _proved_files(
+        plan, premises, {path: files[path] for path in originals if path in files}, originals, binary
+    )
     if is_older:
         claims = _proved_files(plan, premises, originals, originals)
         paths = [lanes_path(plan), *(each.path for each in code_files(plan))]
@@ -52,12 +60,17 @@ def code_obligations(plan: Plan, files: Files, generated: Files | None = None) -
     return listed
 
 
-def _proved_files(plan: Plan, premises: FieldPremises, files: Files, originals: Files) -> list[Obligation]:
+def _proved_files(
+    plan: Plan, premises: FieldPremises, files: Files, originals: Files, binary: bytes | None = None
+) -> list[Obligation]:
     prefix, listed = plan.prefix, list[Obligation]()
     # A field alone has all its procedures in one file.
     powers, divsteps = ("power", "divsteps") if isinstance(plan, CurvePlan) else ("field", "field")
     readers: list[tuple[str, Callable[[Workshop, str], Iterator[Obligation]]]] = [
-        *((each.path, partial(_unit_claims, plan, premises, each, originals[each.path])) for each in code_files(plan)),
+        *(
+            (each.path, partial(_unit_claims, plan, premises, each, originals[each.path], binary))
+            for each in code_files(plan)
+        ),
         (f"src/{prefix}_internal.h", partial(_header_claims, plan, premises)),
         (f"src/{prefix}_{powers}.c", partial(_power_claims, plan, premises)),
     ]
@@ -76,7 +89,13 @@ def _proved_files(plan: Plan, premises: FieldPremises, files: Files, originals: 
 
 
 def _unit_claims(
-    plan: Plan, premises: FieldPremises, file: CodeFile, original: bytes, shop: Workshop, path: str
+    plan: Plan,
+    premises: FieldPremises,
+    file: CodeFile,
+    original: bytes,
+    binary: bytes | None,
+    shop: Workshop,
+    path: str,
 ) -> Iterator[Obligation]:
     unit, language = file.unit, file.printer.language
     internal, (lifter, machine) = f"{unit.prefix}_internal_", _LIFTERS.get(language, (None, ""))
@@ -88,14 +107,24 @@ def _unit_claims(
     code = shop.assemble(path) if lifter else shop.preprocess(path, stub_macros(reads_flash=False))
     level = Level.OBJECT if lifter else Level.C_TEXT
     readers: dict[str, Callable[[str, Call], None]] = {"": partial(lifter or c_functions.run_function, code)}  # type: ignore[arg-type]
+    linked = load_code(binary).program.symbols if lifter and binary else {}
+
+    def reader(variant: str, name: str) -> Reader:
+        symbol = internal + name
+        return (
+            partial(lifter, binary, symbol)
+            if lifter and binary and symbol in linked and not variant
+            else partial(readers[variant], symbol)
+        )
+
     if language is Language.X86_64:
         shop.add({"windows.S": f'#define WINDOWS_ABI\n#include "{path}"\n'.encode()})
         readers[", under the Windows ABI"] = partial(x86.run_function, shop.assemble("windows.S"), abi=WINDOWS)
     kernels = kernel_routines(unit) if language is Language.CALLS else {}
     field_routines = {each.name for each in plan.field_routines}
-    for variant, run in readers.items():
+    for variant in readers:
         for routine in file.routines:
-            read: Reader = partial(run, internal + routine.name)
+            read = reader(variant, routine.name)
             proof = partial(prove_routine, read, routine, premises.meaning if routine.name in field_routines else None)
             if kernels and isinstance(code, str):
                 own = {step.kernel: kernels[step.kernel] for step in routine.steps()}
@@ -104,7 +133,7 @@ def _unit_claims(
         for scan in file.scans:
             if isinstance(plan, CurvePlan) and (counts := plan.scanned_sizes(scan.type)):
                 name, sizes = f"{scan.type}_lookup", " or ".join(map(str, counts))
-                proof = partial(prove_scan, partial(run, internal + name), scan.words, counts, unit.word_bits)
+                proof = partial(prove_scan, reader(variant, name), scan.words, counts, unit.word_bits)
                 claim = f"{name} in {path} gives the indexed one of {sizes} entries{variant}"
                 yield Obligation("code", claim, proof, level)
     if language is Language.C:

@@ -1,38 +1,75 @@
 """Lists the claims that a linked library's functions are right."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from curvesmith.claims.group import group_facts
 from curvesmith.claims.premises import contracts_of, premises_of
 from curvesmith.components.comb import FixedBase
-from curvesmith.emit.units import table_scans
+from curvesmith.emit.units import code_files, table_scans
 from curvesmith.ir.field import Routine
+from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan, Plan
+from curvesmith.targets.target import Language
 from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.outputs import formula_of
+from curvesmith_verify.linked.functions.lemmas import COORDINATES
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.proof import prove_function
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
+from curvesmith_verify.linked.functions.theorems.theorem import Theorem
+from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.premises import Contract
 from curvesmith_verify.smt.verdict import Level
 
 KIND = "function"
+_MACHINES = ("EM_X86_64", "EM_AARCH64")
+_LEAST_ORDER_BITS = 64  # A toy's exceptional cases are ruled out by trying its scalars, which the rules do not do.
 
 
-def function_claims(plan: Plan, exports: Collection[str], binary: bytes, symbols: Collection[str]) -> Iterator[Obligation]:
-    procedures = [name for name in PROCEDURES if f"{plan.prefix}_internal_{name}" in symbols]
-    if plan.field.numbers.degree > 1:
-        procedures, exports = ([x for x in each if x != "fe_sqrt"] for each in (procedures, exports))
-    library = replace(_library(plan, procedures), keeps_secrets="bip340_key" in exports)
-    for name in procedures:
-        claim = f"the internal {name} {PROCEDURES[name].statement.format(bytes=library.most_bytes)}"
-        yield Obligation("procedure", claim, partial(prove_function, binary, library, name, False), Level.OBJECT)
-    for name in (each for each in exports if each in EXPORTS):
-        claim = f"{name} {EXPORTS[name].statement.format(bytes=library.most_bytes)}"
-        yield Obligation(KIND, claim, partial(prove_function, binary, library, name, True), Level.OBJECT)
+def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
+    """Those that have a theorem, and whose routines the prover has rules for."""
+    return [x.name for x in module.exports if x.name in EXPORTS and _covers(plan, machine, x.name, EXPORTS[x.name])]
+
+
+def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
+    target, stated = plan.target, premises_of(plan).stated
+    cells = [cell for each in plan.field_routines for cell, _ in each.loads]
+    is_plain = not (stated.is_binary or target.vectors or target.paths or any(each.spacing for each in cells))
+    if not is_plain or machine not in _MACHINES or {target.machine.word_bits, target.field_machine.word_bits} != {64}:
+        return False
+    if name == "fe_sqrt":
+        return stated.field.degree == 1
+    return not theorem.needs_group or _has_group(plan)
+
+
+def _has_group(plan: Plan) -> bool:
+    return (
+        isinstance(plan, CurvePlan)
+        and plan.model.name in COORDINATES
+        and plan.curve.order.bit_length() >= _LEAST_ORDER_BITS
+    )
+
+
+def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: bytes) -> Iterator[Obligation]:
+    if not exports:
+        return
+    program = load_code(binary).program
+    procedures = [
+        name
+        for name, theorem in PROCEDURES.items()
+        if f"{plan.prefix}_internal_{name}" in program.symbols and _covers(plan, program.machine, name, theorem)
+    ]
+    library = replace(_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports))
+    is_assembly = all(x.printer.language not in (Language.C, Language.CALLS) for x in code_files(plan))
+    for kind, theorems, names in (("procedure", PROCEDURES, procedures), (KIND, EXPORTS, exports)):
+        for name in names:
+            proof = partial(prove_function, binary, library, name, kind == KIND)
+            claim = f"{'the internal ' * (kind != KIND)}{name} {theorems[name].text(library)}"
+            yield Obligation(kind, claim, proof, Level.OBJECT if is_assembly else Level.MIXED)
 
 
 def _library(plan: Plan, procedures: list[str]) -> Library:
@@ -45,7 +82,7 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
         [*map(_without_lines, contracts_of(plan, premises))],
         procedures,
     )
-    if not isinstance(plan, CurvePlan):
+    if not isinstance(plan, CurvePlan) or not _has_group(plan):
         return library
     comb = plan[FixedBase].comb
     return replace(
@@ -58,4 +95,5 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
 
 
 def _without_lines(contract: Contract) -> Contract:
-    return replace(contract, **{x: replace(y, lines=()) for x, y in vars(contract).items() if isinstance(y, Routine)})
+    routines: dict[str, Any] = {x: replace(y, lines=()) for x, y in vars(contract).items() if isinstance(y, Routine)}
+    return replace(contract, **routines)

@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 from curvesmith import modelling, pipeline, toolchain
-from curvesmith.claims.code import code_obligations
-from curvesmith.claims.plan import plan_obligations
+from curvesmith.claims.folder import all_obligations
+from curvesmith.claims.linked import link_library
 from curvesmith.cli import proof_report, report
 from curvesmith.cli.output import diagnose, print_facts, step
 from curvesmith.cli.security_report import security_facts
 from curvesmith.cli.settings import SetOption
-from curvesmith.cli.verify_command import CpuSecondsOption, NoCacheOption, prove
+from curvesmith.cli.verify_command import CpuSecondsOption, LinkedOption, NoCacheOption, prove
 from curvesmith.derive.security.report import DEFAULT_FACTOR_SECONDS, security_report
 from curvesmith.emit import folder
 from curvesmith.emit.bindings import require_bindable
@@ -56,6 +56,7 @@ def build(
     tuning: TuningOption = None,
     bindings: BindingsOption = None,
     cpu_seconds: CpuSecondsOption = SECONDS_PER_CLAIM,
+    is_linked: LinkedOption = None,
     settings: SetOption = None,
 ) -> None:
     """Generate a library, compile it, run its harness and prove it."""
@@ -79,7 +80,8 @@ def build(
         sizes += [] if is_modelled else [("Stack", stack_text(workshop.make("usage")))]
         made = (name for name in products if (workshop.folder / name).exists())  # bare metal has no shared library
         built = {name: (workshop.folder / name).read_bytes() for name in made}
-    verdicts = prove(code_obligations(plan, files | built, files) + plan_obligations(plan), no_cache, cpu_seconds)
+        linked = link_library(plan, workshop, is_linked)
+    verdicts = prove(all_obligations(plan, files | built, files, linked), no_cache, cpu_seconds)
     if not all_pass(verdicts):
         raise CheckError("\n".join(["a proof failed, and nothing was written:", *proof_report.failures(verdicts)]))
     _install(destination, files | built)

@@ -1,8 +1,9 @@
 """What `verify` prints."""
 
 import json
+import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from curvesmith.emit.facts import Facts
@@ -23,6 +24,11 @@ def failures(verdicts: Sequence[Verdict]) -> list[str]:
         for each in verdicts
         if not each.passes
     ]
+
+
+def left_out(names: Mapping[str, Sequence[str]]) -> list[str]:
+    lines = (f"No {kind} claim covers {', '.join(each)}" for kind, each in names.items() if each)
+    return [textwrap.fill(line, 120, subsequent_indent="  ") for line in lines]
 
 
 def by_kind(verdicts: Sequence[Verdict]) -> Facts:

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from curvesmith import pipeline
-from curvesmith.claims.code import code_obligations
+from curvesmith.claims.folder import folder_obligations
 from curvesmith.claims.foreign import Layout, object_obligations
-from curvesmith.claims.plan import plan_obligations
+from curvesmith.claims.linked import Linked
 from curvesmith.cli import proof_report
 from curvesmith.cli.output import counted, print_facts, step
 from curvesmith.cli.settings import SetOption
@@ -22,6 +21,14 @@ from curvesmith_verify.smt.verdict import Verdict
 NoCacheOption = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache of proved claims.")]
 CpuSecondsOption = Annotated[
     int, typer.Option("--cpu-seconds", metavar="S", min=1, help="The CPU time after which a claim is unknown.")
+]
+LinkedOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--linked/--no-linked",
+        help="Link the library, and prove its functions. Default: if the compiler and its flags are tested ones.",
+        show_default=False,
+    ),
 ]
 
 
@@ -38,6 +45,10 @@ def verify(
     smtlib: Annotated[Path | None, _option("--smtlib", "FOLDER", "Write each query to a new or empty folder.")] = None,
     no_cache: NoCacheOption = False,
     cpu_seconds: CpuSecondsOption = SECONDS_PER_CLAIM,
+    binary: Annotated[
+        Path | None, _option("--binary", "FILE", "Prove DIR's functions as FILE has them linked.")
+    ] = None,
+    is_linked: LinkedOption = None,
     file: Annotated[Path | None, _option("--object", "FILE", "Instead of DIR: an x86-64 ELF object.")] = None,
     symbol: Annotated[str | None, _option("--symbol", "S", "Its straight-line function.")] = None,
     field: Annotated[str | None, _option("--field", "SPEC", "A spec with the prime.")] = None,
@@ -58,12 +69,17 @@ def verify(
     needed = {"--object": file, "--symbol": symbol, "--field": field, "--op": operation}
     if directory and (any(needed.values()) or settings or layout != Layout()):
         raise InputError("give either DIR, or --object and its options")
+    if (binary or is_linked is not None) and not directory:
+        raise InputError(f"{'--binary' if binary else '--linked'} needs DIR, the library's folder")
+    if binary and is_linked is False:
+        raise InputError("give either --binary or --no-linked")
+    linked = Linked()
     if smtlib and smtlib.exists() and any(smtlib.iterdir()):
         raise InputError(f"{smtlib} is not empty")
     if directory:
-        plan = pipeline.plan_library(directory)
         with step("Reading the code"):
-            choices = [code_obligations(plan, pipeline.read_sources(directory)) + plan_obligations(plan)]
+            listed, linked = folder_obligations(directory, binary, is_linked)
+        choices = [listed]
     elif file and symbol and field and operation:
         choices = object_obligations(file, symbol, field, operation, layout, settings or ())
     else:
@@ -79,10 +95,18 @@ def verify(
         if all_pass(verdicts := prove(listed, no_cache, cpu_seconds, smtlib)):
             break
     if as_json:
-        print(json.dumps(proof_report.as_json(verdicts), indent=2))
+        print(json.dumps(proof_report.as_json(verdicts) | {"not_covered": linked.left_out}, indent=2))
     else:
         print_facts(proof_report.each_claim(verdicts) if claims or file else proof_report.by_kind(verdicts))
-        print("\n".join([*proof_report.failures(verdicts), proof_report.tally(verdicts)]))
+        print(
+            "\n".join(
+                [
+                    *proof_report.left_out(linked.left_out),
+                    *proof_report.failures(verdicts),
+                    proof_report.tally(verdicts),
+                ]
+            )
+        )
     if not all_pass(verdicts):
         raise typer.Exit(CheckError.exit_status)
 

@@ -133,7 +133,9 @@ def declaration_of(callee: object) -> Declaration | None:
     return found if isinstance(found, Declaration) else None
 
 
-def procedure(name: str = "", results: tuple[str, ...] = (), keeps_frame: bool = False, declassifies: tuple[str, ...] = ()) -> Callable[[F], F]:
+def procedure(
+    name: str = "", results: tuple[str, ...] = (), keeps_frame: bool = False, declassifies: tuple[str, ...] = ()
+) -> Callable[[F], F]:
     """One that is printed with its callers."""
     return _declaring(Declaration(name, results, keeps_frame=keeps_frame, declassifies=declassifies))
 

@@ -23,7 +23,10 @@ def prove_divstep(text: str) -> None:
 
 
 def prove_packing(text: str) -> None:
-    require_packing(lambda *words: _call(text, "packed", [], words)[0], lambda x: _call(text, "unpack", z3.BitVecs("old other", BITS), [x]))
+    require_packing(
+        lambda *words: _call(text, "packed", [], words)[0],
+        lambda x: _call(text, "unpack", z3.BitVecs("old other", BITS), [x]),
+    )
 
 
 def require_divstep(step: Callable[..., Sequence[Any]]) -> None:

@@ -88,7 +88,9 @@ def read_stated(text: str) -> Stated:
     maps = () if spec["endomorphisms"] == "none" else spec["endomorphisms"]
     eigenvalues = tuple(_integer(each["eigenvalue"]) for each in maps)
     generator = tuple(map(element, parts))
-    return Stated(base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues, cofactor)
+    return Stated(
+        base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues, cofactor
+    )
 
 
 def _variable(section: dict[str, str]) -> str:

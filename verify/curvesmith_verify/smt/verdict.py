@@ -15,6 +15,7 @@ class Level(StrEnum):
     """What a claim was shown of."""
 
     OBJECT = "object code"
+    MIXED = "object code, with routines as C text"
     C_TEXT = "C text"
     IR = "IR"
     ALGORITHM = "algorithm"  # a model of it with the library's parameters, not its C

@@ -73,7 +73,9 @@ class Call:
         frame = path.memory.get(stack, {})
         for offset in [each for each in frame if each < below.start] if min(frame, default=0) < below.start else ():
             del frame[offset]
-        changes = cpu.registers.keys() - cpu.kept_registers if self.changes is None else self.changes - cpu.kept_registers
+        changes = (
+            cpu.registers.keys() - cpu.kept_registers if self.changes is None else self.changes - cpu.kept_registers
+        )
         path.registers = {name: value for name, value in path.registers.items() if name not in changes}
         if self.result is not None:
             path.registers[cpu.result_register] = self.result

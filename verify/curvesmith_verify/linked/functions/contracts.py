@@ -15,7 +15,9 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
     def apply(call: Call) -> None:
         arguments = iter(call.arguments)
         addresses = [next(arguments) for _ in theorem.outputs]
-        results = theorem.meaning(t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs])
+        results = theorem.meaning(
+            t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs]
+        )
         for name, address, value in zip(theorem.outputs, addresses, results, strict=False):
             call.write(address, kind_named(t, name).stored(t, value), name)
         call.result = results[-1] if theorem.result == "word" else None

@@ -32,7 +32,10 @@ def value_of(word: Sequence[Bit]) -> int | None:
 
 class Diagrams:
     def __init__(self) -> None:
-        self._nodes: list[tuple[Bit, Bit, Bit]] = [(0, 0, 0), (0, 1, 1)]  # a variable, and the function without and with
+        self._nodes: list[tuple[Bit, Bit, Bit]] = [
+            (0, 0, 0),
+            (0, 1, 1),
+        ]  # a variable, and the function without and with
         self._numbers: dict[tuple[Bit, Bit, Bit], Bit] = {}
         self._choices: dict[tuple[Bit, Bit, Bit], Bit] = {}
         self._named: dict[Hashable, Word] = {}

@@ -20,7 +20,11 @@ class FieldRules:
     def apply(self, routine: Routine, call: Call) -> None:
         numbers, path, formula = self._numbers, call.path, self._numbers.library.formulas[routine.name]
         if routine.name in ("fe_from_integers", "fe_to_integers"):
-            call.write(call.arguments[0], self._converted(routine.name, path, call.read(call.arguments[1], numbers.size, "fe")), "fe")
+            call.write(
+                call.arguments[0],
+                self._converted(routine.name, path, call.read(call.arguments[1], numbers.size, "fe")),
+                "fe",
+            )
             return
         sizes = {"fe": numbers.size, "base": numbers.coefficient_size}
         pairs = [*zip(formula.parameters, call.arguments, strict=True)]
@@ -33,7 +37,9 @@ class FieldRules:
             outputs: list[Element | Word] = [special]
         else:
             given = (path.decide(each) if isinstance(each, int) else each for each in inputs)
-            evaluator = Evaluator({"": formula}, self._constants, self._field.integer, lambda a: numbers.is_zero(path, a), self._functions)
+            evaluator = Evaluator(
+                {"": formula}, self._constants, self._field.integer, lambda a: numbers.is_zero(path, a), self._functions
+            )
             outputs = [x if isinstance(x, Element) else (int(x),) for x in evaluator.run("", *given).values()]
         if RETURN in formula.outputs():
             flag = outputs.pop()
@@ -52,7 +58,7 @@ class FieldRules:
         return numbers.stored(numbers.integers.element(path, words, self._field.numbers.p - 1))
 
     def any_square(self, path: Path) -> Element:
-        """Other than 0, in F_p. With p - 1 = q 2^s, its root is an element of order q times a power of the root of unity."""
+        """Other than 0, in F_p. If p - 1 = q 2^s, its root is one of order q times a power of the root of unity."""
         p = self._field.numbers.p
         twos = (p - 1) & (1 - p)
         root, step = self._field.of(Unknown((p - 1) // twos)), -pow((p - 1) // twos, -1, twos)

@@ -9,9 +9,8 @@ from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import FEW, Bit
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
-from curvesmith_verify.linked.functions.path import Path, Value, unknown
+from curvesmith_verify.linked.functions.path import Path, unknown
 from curvesmith_verify.linked.functions.points import GENERATOR, Point, Points
-from curvesmith_verify.linked.timing.values import Pointer
 from curvesmith_verify.smt.verdict import NotProvedError
 
 
@@ -37,7 +36,9 @@ def _by_bits(path: Path, bits: Sequence[Bit], option: Callable[[int], Multiple])
     if None in found or len(variables) > FEW:
         raise unknown("a choice depends on too many bits")
     cases = ({x: case >> i & 1 for i, x in enumerate(variables)} for case in range(1 << len(variables)))
-    return chosen(variables, [option(sum(path.bits.evaluate(x, case) << i for i, x in enumerate(bits))) for case in cases])
+    return chosen(
+        variables, [option(sum(path.bits.evaluate(x, case) << i for i, x in enumerate(bits))) for case in cases]
+    )
 
 
 def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> None:
@@ -91,7 +92,9 @@ class _Application:
 
     def _signed(self, number: int) -> Point:
         point = self._point(number)
-        return replace(point, multiple=_by_bits(self._path, [self._flag(number + 1)], lambda x: point.multiple * (1 - 2 * x)))
+        return replace(
+            point, multiple=_by_bits(self._path, [self._flag(number + 1)], lambda x: point.multiple * (1 - 2 * x))
+        )
 
     def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
         parameter, layout = self._formula.parameters[index], self._kind(index)
@@ -110,7 +113,9 @@ class _Application:
         for parameter, address in zip(self._formula.parameters, self._call.arguments, strict=True):
             if parameter.is_output:
                 elements = (self._numbers.field.anything() for _ in parameter.members or "r")
-                self._call.write(address, [x for each in elements for x in self._numbers.stored(each, size)], parameter.type)
+                self._call.write(
+                    address, [x for each in elements for x in self._numbers.stored(each, size)], parameter.type
+                )
 
     def _frame(self, *operands: Point) -> Element:
         frame = self._points.frame_of(*operands)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word
@@ -34,7 +35,20 @@ class _State:
 
 
 def digest(path: Path, parts: Sequence[Byte | Message]) -> list[Byte]:
-    return [*bytes_of(path.bits.named(_State(_contents(path, parts)), 8 * HASH_BYTES), HASH_BYTES)]
+    """Bytes that were hashed before may look otherwise now that more is assumed."""
+    state = _State(_contents(path, parts))
+    if state not in path.witnesses:
+        earlier = (x for x in path.witnesses if isinstance(x, _State) and len(x.parts) == len(parts))
+        state = next((x for x in earlier if all(map(partial(_is_same, path), x.parts, state.parts))), state)
+    path.witnesses[state] = None
+    return [*bytes_of(path.bits.named(state, 8 * HASH_BYTES), HASH_BYTES)]
+
+
+def _is_same(path: Path, a: int | Word | Message, b: int | Word | Message) -> bool:
+    if a == b or isinstance(a, Message) or isinstance(b, Message):
+        return a == b
+    pairs = [(x, y) for x, y in zip(path.word(a, 8), path.word(b, 8), strict=True) if x != y]
+    return len(pairs) == 1 and path.known(path.bits.differ(*pairs[0])) is False
 
 
 def _contents(path: Path, parts: Sequence[Byte | Message]) -> tuple[int | Word | Message, ...]:

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 def _once(lemma: Callable[Concatenate["Lemmas", P], T]) -> Callable[Concatenate["Lemmas", P], T]:
-    return wraps(lemma)(cache(lemma))  # type: ignore[arg-type, return-value]
+    return wraps(lemma)(cache(lemma))  # type: ignore[return-value]
 
 
 class _MixedError(Exception):
@@ -128,7 +128,9 @@ class Lemmas:
 
         return {run(iter(each)) for each in product((False, True), repeat=_MOST_TESTS)}
 
-    def _require_answer(self, name: str, answer: bool, arguments: Sequence[Members | Function], *nonzero: Function) -> None:
+    def _require_answer(
+        self, name: str, answer: bool, arguments: Sequence[Members | Function], *nonzero: Function
+    ) -> None:
         require(self._answers(name, arguments, *nonzero) == {answer}, f"{name} can give the wrong answer")
 
     @_once
@@ -190,7 +192,9 @@ class Lemmas:
         (x, y), z, outputs = self._p, self._variable("z1"), []
         second = dict(zip("xy", self._q, strict=True)) if name == "point_add_co_z" else self._variable("f")
         for each in (z, self._one):
-            outputs.append([x for y in self._group.each_output(name, {"X": x, "Y": y, "Z": each}, second) for x in y.items()])
+            outputs.append(
+                [x for y in self._group.each_output(name, {"X": x, "Y": y, "Z": each}, second) for x in y.items()]
+            )
         pairs = zip(*outputs, strict=True)
         require(all(a.equals(b * z if member == "Z" else b) for (member, a), (_, b) in pairs), f"{name} depends on Z")
 

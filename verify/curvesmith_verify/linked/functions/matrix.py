@@ -3,9 +3,9 @@
 The code runs into a graph of steps, and so does the model below. From the inputs up, each value of the code that agrees
 with one of the model's on samples is proved equal to it by Z3, from the divstep or two before it, and replaced by it.
 
-`_prove_model` shows that the model's step is the divstep, on words that hold low + 2^20 u + 2^41 v, and that such a word
-is packed and unpacked rightly. The step is linear and sees only the lowest bit, so after 20 of them u and v are a row
-of their matrix. That matrix gives the lowest 20 bits fewer of the next f and g, so 60 bits last for three rounds.
+`_prove_model` shows that the model's step is the divstep, on words that hold low + 2^20 u + 2^41 v, and that such a
+word is packed and unpacked rightly. The step is linear and sees only the lowest bit, so after 20 of them u and v are a
+row of their matrix. That matrix gives the next f and g with 20 right bits fewer, so 60 bits last for three rounds.
 """
 
 from collections.abc import Iterator
@@ -35,14 +35,21 @@ def _packed(x: Any, u: Any, v: Any) -> Any:
 
 def _unpacked(x: Any, shift: Any) -> list[Any]:
     raised = x + _UNIT // 2 + (_UNIT - 1) * (_UNIT + 2 * _UNIT**2)
-    return [(shift(raised, ROUND_STEPS) & 2 * _UNIT - 1) - (_UNIT - 1), shift(raised, 2 * ROUND_STEPS + 1) - (_UNIT - 1)]
+    return [
+        (shift(raised, ROUND_STEPS) & 2 * _UNIT - 1) - (_UNIT - 1),
+        shift(raised, 2 * ROUND_STEPS + 1) - (_UNIT - 1),
+    ]
 
 
 def _divstep(eta: Any, f: Any, h: Any, shift: Any) -> list[Any]:
     """h = 2g + 2^63."""
     is_positive, is_odd, half = -shift(eta, 63), -(shift(h, 1) & 1), shift(h, 1)
     swaps = is_positive & is_odd
-    return [(eta ^ swaps) - 1, f ^ swaps & (f ^ half - _TOP // 2), half + _TOP // 2 - swaps + (is_odd & (f ^ is_positive))]
+    return [
+        (eta ^ swaps) - 1,
+        f ^ swaps & (f ^ half - _TOP // 2),
+        half + _TOP // 2 - swaps + (is_odd & (f ^ is_positive)),
+    ]
 
 
 @cache
@@ -154,7 +161,9 @@ def matrix_registers(code: Code, address: int) -> frozenset[str]:
     changed = frozenset(x for x, y in run.registers.items() if y is not b[x] and x not in before)
     found = [*(run.load(result + 8 * i, 8) for i in range(4)), run.registers.get(cpu.result_register, result)]
     merged = _Sweep(b.steps, stages, eta.index).merged()
-    if changed & cpu.kept_registers - {cpu.stack_pointer} or [merged[x.index] for x in found] != [merged[x.index] for x in wanted]:
+    if changed & cpu.kept_registers - {cpu.stack_pointer} or [merged[x.index] for x in found] != [
+        merged[x.index] for x in wanted
+    ]:
         raise unknown("find_matrix is not shown to give the matrix of its divsteps")
     return changed | before.keys()
 
@@ -186,10 +195,11 @@ class _Sweep:
         """The model's steps before a cut are any values."""
         cut = self._stages[max(0, sum(each <= other for each in self._stages) - 1 - reach)]
         numbers: dict[int, int] = {}
-        shape = (*self._cone(index, cut, numbers), *self._cone(other, cut, numbers), numbers[index], numbers[other])
+        cone = (*self._cone(index, cut, numbers), *self._cone(other, cut, numbers))
+        shape = cone, numbers[index], numbers[other]
         if shape not in self._proved:
             vectors: list[Any] = []
-            for op, bits, places, number in shape[:-2]:  # type: ignore[misc]
+            for op, bits, places, number in cone:
                 vectors.append(_vector(op, bits, number, [vectors[each] for each in places], len(vectors)))
             solver = z3.SolverFor("QF_BV")
             solver.add(z3.simplify(vectors[numbers[index]] - vectors[numbers[other]], som=True) != 0)

@@ -113,7 +113,9 @@ class Path:
 
     def number(self, value: Value, bits: int) -> int:
         """With a path for each value that it can have."""
-        return value if isinstance(value, int) else sum(self.decide(x) << i for i, x in enumerate(self.word(value, bits)))
+        return (
+            value if isinstance(value, int) else sum(self.decide(x) << i for i, x in enumerate(self.word(value, bits)))
+        )
 
     def register(self, name: str) -> Value:
         if name not in self.registers:

@@ -36,7 +36,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Point:
-    """In Jacobian coordinates its members are x s^2, y s^3 and s / frame, where s is the scale. Elsewhere both are 1."""
+    """With the scale s, its Jacobian members are x s^2, y s^3 and s / frame. In other coordinates both are 1."""
 
     multiple: Multiple
     frame: Element
@@ -103,7 +103,9 @@ class Points:
         found = {name: each.unknown or Unknown() for name, each in members.items()}
         owner = next(iter(found.values())).owner
         fold = str.upper if self.is_jacobian else str
-        if not isinstance(owner, _Stored) or any((x.owner, fold(x.member)) != (owner, fold(y)) for y, x in found.items()):
+        if not isinstance(owner, _Stored) or any(
+            (x.owner, fold(x.member)) != (owner, fold(y)) for y, x in found.items()
+        ):
             raise unknown("an operand is not known to be a point")
         if owner.gate and "Z" in listed and (not names or "Z" in names):
             z = Element(self.field, {x - {(owner.gate, 1)}: c for x, c in z.terms.items() if (owner.gate, 1) in x})
@@ -124,7 +126,7 @@ class Points:
         """Each comes from the one before by the reference model, through the signed digits of their difference."""
         inner, numbers = self.facts.inner, self.field.numbers
         values = {name: numbers(*value) for name, value in inner.coefficients.items()}
-        curve, found = make_group(inner.model, values), {}
+        curve, found = make_group(inner.model, values), dict[tuple[object, ...], int]()
         assert isinstance(curve, Curve)
         doubles, point, last = [tuple(numbers(*each) for each in inner.generator)], None, 0
         for multiple in self.numbers.library.multiples:
@@ -174,7 +176,11 @@ class Points:
     def product(self, path: Path, factor: Element, point: Multiple) -> Multiple:
         """The order is prime. If the path has recoded the factor, the product is spelt in those digits."""
         spelt, factor = path.witnesses.get(("digits", factor.normal())), factor.normal()
-        if isinstance(spelt, Multiple) and len(point.bases) == 1 and point == Multiple.of(base := [*point.bases][0]):
+        if (
+            isinstance(spelt, Multiple)
+            and len(point.bases) == 1
+            and point == Multiple.of(base := next(iter(point.bases)))
+        ):
             return Multiple({(base, image, signs): c for (_, image, signs), c in spelt.terms.items()})
         if (value := factor.constant) is not None:
             return point * value.coefficients[0]

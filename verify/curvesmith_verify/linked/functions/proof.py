@@ -1,6 +1,6 @@
 """The claim that one function of a linked program does what its theorem says."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -10,10 +10,9 @@ from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.calls import Rule
 from curvesmith_verify.linked.functions.contracts import contract
 from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
-from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
-from curvesmith_verify.linked.functions.kinds import ByteString, Fe, are_equal, kind_named
+from curvesmith_verify.linked.functions.kinds import ByteString, Fe, kind_named
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
@@ -127,7 +126,9 @@ class _Case:
                 path.assume(path.bits.is_at_most(length, t.library.most_bytes))
             if name == "encoded" and not t.library.has_roots:
                 path.assume(path.bits.negation(path.bits.are_equal(length, constant(1 + t.field_bytes, bits))))
-            self.inputs.append({"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name])
+            self.inputs.append(
+                {"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name]
+            )
             return [pointer, size if name == "bytes" else length]
         kind, is_shared = kind_named(t, "hash" if name == "optional" else name), choice and name != "optional"
         value = values.get(name) if is_shared or len(self.theorem.inputs) == 1 else None

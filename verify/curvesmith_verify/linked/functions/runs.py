@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from curvesmith_verify.linked.blocks import Exit
 from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.functions.calls import Call, Rule
-from curvesmith_verify.linked.functions.path import Path, UndecidedError, unknown
+from curvesmith_verify.linked.functions.path import Path, UndecidedError
 from curvesmith_verify.linked.functions.steps import Stepper
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.smt.verdict import NotProvedError
@@ -53,7 +53,9 @@ class Runs:
         if not path.number(condition, 1):
             path.address = block.following
         elif block.exit is Exit.STOP or not isinstance(target, int):
-            raise code.failure(block.last, "it may stop here" if block.exit is Exit.STOP else "it goes to an unknown place")
+            raise code.failure(
+                block.last, "it may stop here" if block.exit is Exit.STOP else "it goes to an unknown place"
+            )
         else:
             path.address, path.site = target, block.last
         path.leaving = None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from curvesmith.ir.field import Cell, Routine
+from curvesmith.ir.field import Routine
 from curvesmith.ir.gcd_contract import BATCH_STEPS, GcdContract
 from curvesmith.ir.residue_contract import ResidueContract
 from curvesmith.ir.scalar_contract import Reading, ScalarContract
@@ -12,9 +12,9 @@ from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.matrix import matrix_registers
-from curvesmith_verify.linked.functions.multiples import UNIT, Multiple, Polynomial, total
+from curvesmith_verify.linked.functions.multiples import UNIT, Polynomial, total
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.linked.functions.path import Byte, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Points
 
 _WORD_BYTES = 8
@@ -22,7 +22,11 @@ _WORD_BYTES = 8
 
 def size_of(routine: Routine, index: int) -> int:
     name = routine.parameters[index].name
-    return max(x.offset + x.words for x, _ in routine.loads + routine.stores if x.parameter == name) * routine.word_bits // 8
+    return (
+        max(x.offset + x.words for x, _ in routine.loads + routine.stores if x.parameter == name)
+        * routine.word_bits
+        // 8
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +72,9 @@ class ScalarRules:
         self._give_residue(call, routine, value)
 
     def _token(self, call: Call, routine: Routine, index: int) -> object:
-        return self._tokens.meaning(call.read(call.arguments[index], size_of(routine, index), routine.parameters[index].type))
+        return self._tokens.meaning(
+            call.read(call.arguments[index], size_of(routine, index), routine.parameters[index].type)
+        )
 
     def _give_token(self, call: Call, routine: Routine, index: int, meaning: object) -> None:
         kind = routine.parameters[index].type
@@ -103,7 +109,11 @@ class ScalarRules:
     def _start(self, contract: GcdContract, routine: Routine, call: Call) -> None:
         kind, size = routine.parameters[2].type, size_of(routine, 2)
         is_residue = kind == "residue"
-        operand = self._integer(call, routine, 2) if is_residue else self._numbers.element(call.path, call.read(call.arguments[2], size))
+        operand = (
+            self._integer(call, routine, 2)
+            if is_residue
+            else self._numbers.element(call.path, call.read(call.arguments[2], size))
+        )
         self._give_pairs(call, routine, _Batch(contract, operand, 0))
 
     def _give_pairs(self, call: Call, routine: Routine, batch: _Batch) -> None:

@@ -17,6 +17,7 @@ from curvesmith_verify.linked.functions.path import (
 )
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute
 from curvesmith_verify.linked.timing import arithmetic
+from curvesmith_verify.linked.timing import values as timing
 from curvesmith_verify.linked.timing.values import PUBLIC, Piece, Pointer, Region
 from curvesmith_verify.smt.verdict import NotProvedError
 
@@ -103,7 +104,7 @@ class Stepper:
         return packed(_of_bits(path, step, [*map(path.word, operands, widths)]))
 
     def _of_addresses(self, path: Path, step: Step, operands: list[Value], widths: list[int]) -> Value:
-        def seen(value: Value, bits: int) -> arithmetic.Value:
+        def seen(value: Value, bits: int) -> timing.Value:
             if isinstance(value, list) and _has_address(value):
                 return tuple(PUBLIC if isinstance(each, tuple) else each for each in value)
             if isinstance(value, list | tuple):

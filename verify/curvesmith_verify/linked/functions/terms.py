@@ -41,7 +41,9 @@ class Terms:
         return self.path.decide(self.path.bits.is_at_most(self.integer(data), limit - 1))
 
     def has_value(self, word: Word, value: int) -> bool:
-        return self.path.decide(self.path.bits.all_of(x if value >> i & 1 else self.path.bits.negation(x) for i, x in enumerate(word)))
+        return self.path.decide(
+            self.path.bits.all_of(x if value >> i & 1 else self.path.bits.negation(x) for i, x in enumerate(word))
+        )
 
     def xor(self, a: Sequence[Byte], b: Sequence[Byte]) -> Bytes:
         return big_endian(tuple(map(self.path.bits.differ, self.integer(a), self.integer(b))), len(a))
@@ -55,14 +57,16 @@ class Terms:
         return self.numbers.integers.element(self.path, [*map(self.integer, parts)], self.prime - 1)
 
     def encoded(self, a: Element) -> Bytes:
-        return [x for each in self.numbers.integers.least(self.path, a) for x in big_endian(each, self.coefficient_bytes)]
+        return [
+            x for each in self.numbers.integers.least(self.path, a) for x in big_endian(each, self.coefficient_bytes)
+        ]
 
     def sign(self, a: Element) -> Bit:
         """The lowest bit of the first coefficient that is not 0."""
         *lower, top = self.numbers.integers.least(self.path, a)
         sign, bits = top[0], self.path.bits
         for each in reversed(lower):
-            sign = bits.choose(self.path.settled((bits.is_at_most(each, 0),))[0], sign, each[0])
+            sign = bits.choose(bits.is_at_most(each, 0), sign, each[0])
         return sign
 
     def residue(self, data: Sequence[Byte]) -> Element:

@@ -134,7 +134,9 @@ def _of_pointers(op: Op, bits: int, a: Value, b: Value, residue: Residue) -> Val
 
 def _compared(op: Op, a: Value, b: Value, bits: int) -> int | None:
     """No object is at 0, or wraps around the end of memory."""
-    near = [x for x in (a, b) if isinstance(x, Pointer) and x.region and not x.spread and abs(x.offset) >> bits - 2 == 0]
+    near = [
+        x for x in (a, b) if isinstance(x, Pointer) and x.region and not x.spread and abs(x.offset) >> bits - 2 == 0
+    ]
     if len(near) == 2 and near[0].terms == near[1].terms:
         return int(near[0].offset == near[1].offset if op is Op.EQUAL else near[0].offset < near[1].offset)
     return 0 if op is Op.EQUAL and near and 0 in (a, b) else None

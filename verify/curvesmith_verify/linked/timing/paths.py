@@ -6,11 +6,11 @@ Paths are joined where they meet after as many visits. Which of them goes next a
 from dataclasses import dataclass, replace
 
 from curvesmith_verify.linked.blocks import Block, Exit
+from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.timing.state import State
 from curvesmith_verify.linked.timing.summaries import Summaries
 from curvesmith_verify.linked.timing.values import PUBLIC, Value, bytes_of, from_bytes, is_public
 from curvesmith_verify.smt.verdict import Status
-from curvesmith_verify.linked.code import END
 
 _MOST_VISITS = 20_000
 
@@ -21,7 +21,9 @@ class _Path:
     address: int
     calls: tuple[tuple[int, int], ...] = ()  # each instruction, and which of its visits this is
     visits: tuple[dict[int, int], ...] = ({},)  # in each of those functions
-    since: int = 0  # The visits count from the last declassification, so that a loop of retries comes back to its start.
+    since: int = (
+        0  # The visits count from the last declassification, so that a loop of retries comes back to its start.
+    )
 
     def visit(self, address: int) -> int:
         self.visits[-1][address] = count = self.visits[-1].get(address, 0) + 1
@@ -79,7 +81,9 @@ class Paths:
             elif block.exit is Exit.STOP:
                 return
             elif self._leave(path, block, target) or not isinstance(condition, int):
-                result = bytes_of(state.register(code.cpu.result_register), code.cpu.registers[code.cpu.result_register] // 8)
+                result = bytes_of(
+                    state.register(code.cpu.result_register), code.cpu.registers[code.cpu.result_register] // 8
+                )
                 self._wait(path, block.exit is not Exit.JUMP and result[0] == 0)
                 return
         self.returns += 1

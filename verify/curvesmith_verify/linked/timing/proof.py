@@ -1,6 +1,6 @@
 """The claim that one exported function of a linked program is constant-time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 

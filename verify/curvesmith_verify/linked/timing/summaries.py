@@ -139,7 +139,9 @@ class _Summary:
         for run in (each for each in self._found if each.view not in self._unseen):
             parts = _read(state, bases[run.view], run.offsets)
             is_same = run.is_plain and parts == run.parts
-            if not is_same and not all(_fits(x, state.resolved(y), bases) for x, y in zip(run.parts, parts, strict=True)):
+            if not is_same and not all(
+                _fits(x, state.resolved(y), bases) for x, y in zip(run.parts, parts, strict=True)
+            ):
                 return None
         unseen = [_read(state, bases[x.view], x.offsets) for x in self._found if x.view in self._unseen]
         if unseen and not any(SECRET in each for each in unseen):

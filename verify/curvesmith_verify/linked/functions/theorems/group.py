@@ -62,7 +62,9 @@ def _encode(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     return [4, *t.encoded(x), *t.encoded(y)], size
 
 
-@theorem("compressed <- point -> word", "writes a sign and a coordinate, or 0 for the identity", "point_encode_compressed")
+@theorem(
+    "compressed <- point -> word", "writes a sign and a coordinate, or 0 for the identity", "point_encode_compressed"
+)
 def _compress(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     return t.compressed(p), 1 + t.field_bytes * (not t.is_identity(p))
 
@@ -82,7 +84,8 @@ def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | No
 def _finite_point(t: Terms, given: Encoded) -> Multiple | None:
     """None unless the bytes encode a point of the curve other than the identity."""
     x, y = _coordinates(t, given)
-    if (point := x and y and t.points.given(t.path, x, y)) is None and Given in t.path.witnesses:
+    point = t.points.given(t.path, x, y) if x and y else None
+    if point is None and Given in t.path.witnesses:
         raise unknown("it works on a point that may be outside the subgroup")
     return None if point is None or t.is_identity(point) else point
 
@@ -110,7 +113,9 @@ def _mul_base(t: Terms, k: Bytes) -> tuple[Multiple]:
     "ecdh",
 )
 def _ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
-    if (peer := _finite_point(t, given)) is None or t.is_identity(product := t.times(t.residue(k), peer * t.stated.cofactor)):
+    if (peer := _finite_point(t, given)) is None or t.is_identity(
+        product := t.times(t.residue(k), peer * t.stated.cofactor)
+    ):
         return [0] * t.field_bytes, -1
     return t.x_of(product), 0
 

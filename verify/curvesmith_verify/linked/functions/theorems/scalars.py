@@ -10,7 +10,9 @@ def _reduce_to_residue(t: Terms, data: Bytes) -> tuple[Element]:
     return (t.residue(data),)
 
 
-@theorem("residue <- scalar -> word", "reduces a scalar, and tells whether it was so", "", "residue_decode", is_exact=True)
+@theorem(
+    "residue <- scalar -> word", "reduces a scalar, and tells whether it was so", "", "residue_decode", is_exact=True
+)
 def _decode(t: Terms, data: Bytes) -> tuple[Element, int]:
     return t.residue(data), int(t.is_below(data, t.stated.order))
 

@@ -19,10 +19,17 @@ def _leftmost_bits(t: Terms, data: Bytes) -> Bytes:
     return big_endian(t.integer(data)[-t.stated.order.bit_length() :], t.stated.scalar_bytes)
 
 
-@theorem("residue <- bytes", "takes the leftmost bits of a digest of up to {bytes} bytes", "", "read_digest", takes_messages=True)
+@theorem(
+    "residue <- bytes",
+    "takes the leftmost bits of a digest of up to {bytes} bytes",
+    "",
+    "read_digest",
+    takes_messages=True,
+)
 def _read_digest(t: Terms, data: Bytes | Message) -> tuple[Element]:
-    is_open = isinstance(data, Message)
-    return (t.numbers.residues.field.named(data) if is_open else t.residue(_leftmost_bits(t, data)),)
+    if isinstance(data, Message):
+        return (t.numbers.residues.field.named(data),)
+    return (t.residue(_leftmost_bits(t, data)),)
 
 
 def _hmac(t: Terms, key: Bytes, data: _Parts) -> Bytes:
@@ -62,7 +69,7 @@ def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
     if t.is_zero_residue(secret):
         if t.path.hashes > _ecdsa_hashes(t):  # It tries nonces for another key, to take the same time.
             raise PastBoundError
-        return [0] * 2 * len(key), -1
+        return [0] * (2 * len(key)), -1
     for nonce in _candidates(t, t.scalar(secret) + t.scalar(z)):
         if t.is_below(nonce, t.stated.order) and not t.is_zero_residue(k := t.residue(nonce)):
             r = t.residue(t.x_of(t.times(k)))
@@ -106,11 +113,11 @@ def _bip340(t: Terms, pair: Bytes, message: Message, random: Bytes) -> tuple[Byt
 
     secret, key = pair[:HASH_BYTES], pair[HASH_BYTES:]
     if not t.is_below(secret, t.stated.order) or t.is_zero_residue(d := with_even_y(t.residue(secret), key)):
-        return [0] * 2 * HASH_BYTES, -1
+        return [0] * (2 * HASH_BYTES), -1
     masked = t.xor(t.scalar(d), _tagged(t, b"BIP0340/aux", random))
     k = t.residue(_tagged(t, b"BIP0340/nonce", [*masked, *key[1:], message]))
     commitment = t.compressed(t.times(k))
     if t.is_zero_residue(k := with_even_y(k, commitment)):
-        return [0] * 2 * HASH_BYTES, -1
+        return [0] * (2 * HASH_BYTES), -1
     challenge = t.residue(_tagged(t, b"BIP0340/challenge", [*commitment[1:], *key[1:], message]))
     return commitment[1:] + t.scalar(k + challenge * d), 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 
 Meaning = Callable[..., Sequence[Any]]
@@ -40,15 +41,23 @@ class Theorem:
     takes_messages: bool = False  # whether a caller may leave the length of its bytes open
     is_exact: bool = False  # whether it depends on which integers are least residues
 
+    @property
+    def needs_group(self) -> bool:
+        return not {*self.outputs, *self.inputs} <= {"fe", "element", "flag", "bytes", "scalar", "residue"}
+
+    def text(self, library: Library) -> str:
+        limits = ["if it is not compressed"] * (not library.has_roots)
+        limits += ["unless it is a point of the curve outside the subgroup"] * (not library.is_whole_curve)
+        remarks = [f"for any encoding, {' and '.join(limits)}"] * bool(limits and "encoded" in self.inputs)
+        return "; ".join([self.statement.format(bytes=library.most_bytes), *remarks])
+
 
 EXPORTS: dict[str, Theorem] = {}
 PROCEDURES: dict[str, Theorem] = {}
 """Each may use those before it."""
 
 
-def theorem(
-    signature: str, statement: str, export: str = "", procedure: str = "", **options: Any
-) -> Callable[[M], M]:
+def theorem(signature: str, statement: str, export: str = "", procedure: str = "", **options: Any) -> Callable[[M], M]:
     """As in "point <- point scalar -> int"."""
     outputs, _, rest = signature.partition("<-")
     inputs, _, result = rest.partition("->")
