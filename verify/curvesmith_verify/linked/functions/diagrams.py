@@ -4,6 +4,7 @@
 one for each unknown integer. They are ordered by their weights, which keeps sums and comparisons of integers small.
 """
 
+import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 
@@ -18,6 +19,7 @@ FEW = 12
 
 _FAMILY_BITS = 40
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
+_MOST_DEPTH = 20_000  # A diagram of a few long integers has a level for each of their bits.
 _MOST_NODES = 3_000_000
 
 
@@ -42,6 +44,7 @@ class Diagrams:
         self._few: dict[Bit, frozenset[Bit] | None] = {0: frozenset(), 1: frozenset()}
         self._families: dict[Bit, frozenset[int]] = {0: frozenset(), 1: frozenset()}
         self._count = 0
+        sys.setrecursionlimit(max(_MOST_DEPTH, sys.getrecursionlimit()))
         self.digits: set[Bit] = set()
 
     def fresh(self, bits: int) -> Word:

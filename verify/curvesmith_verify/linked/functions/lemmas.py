@@ -169,14 +169,16 @@ class Lemmas:
         self._require_answer("point_from_xy", False, self._p, equation)
         group = Group(self._facts, is_generic=False)
         on_curve, _ = group.unknown_point(1, group.chart_of(self._facts.outer))
-        tested: list[Function] = []
+        scale = group.chart.scale_of(group.members("point_from_xy", *on_curve))
 
-        def note(value: Function) -> bool:
-            tested.append(value)
-            return True
+        def decide(value: Function) -> bool:
+            """The `law` claim shows that the scale is not 0 in the subgroup."""
+            is_known = value.is_zero() or value.scale_degrees(scale, ()) is not None
+            require(is_known, "point_from_xy has a test that may go either way")
+            return value.is_zero()
 
-        flag = Evaluator(group.formulas, group.constants, group.integer, note).flag("point_from_xy", *on_curve)
-        require(flag and all(each.is_zero() for each in tested), "point_from_xy can refuse a point of the curve")
+        flag = Evaluator(group.formulas, group.constants, group.integer, decide).flag("point_from_xy", *on_curve)
+        require(flag, "point_from_xy can refuse a point of the curve")
         if self._facts.outer.model == "twisted-edwards":
             require(self._facts.coordinates == "extended", "point_from_xy may be given the identity")
             self._require_identity("point_from_xy", self._group.members("point_from_xy", self._zero, self._one))
