@@ -26,7 +26,7 @@ from curvesmith_verify.smt.premises import Contract
 from curvesmith_verify.smt.verdict import Level
 
 KIND = "function"
-_MACHINES = ("EM_X86_64", "EM_AARCH64")
+_WIDEST_WORDS = {"EM_X86_64": 64, "EM_AARCH64": 64, "EM_ARM": 32}
 _LEAST_ORDER_BITS = 64  # A toy's exceptional cases are ruled out by trying its scalars, which the rules do not do.
 
 
@@ -37,10 +37,10 @@ def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
 
 def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
     target, stated = plan.target, premises_of(plan).stated
-    cells = [cell for each in plan.field_routines for cell, _ in each.loads]
-    is_plain = not (stated.is_binary or target.vectors or target.paths or any(each.spacing for each in cells))
-    if not is_plain or machine not in _MACHINES or {target.machine.word_bits, target.field_machine.word_bits} != {64}:
+    if stated.is_binary or target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
         return False
+    if name == "point_decode" and any(each.name.startswith("halving_residue") for each in plan.field_routines):
+        return False  # It tests for the subgroup by quadratic residues, for which there is no rule.
     if name == "fe_sqrt":
         return stated.field.degree == 1
     return not theorem.needs_group or _has_group(plan)
@@ -80,6 +80,7 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
         {each.name: replace(each, lines=()) for each in plan.field_routines},
         {each.name: formula_of(each) for each in plan.field_routines if has_definition(each.name)},
         [*map(_without_lines, contracts_of(plan, premises))],
+        plan.target.machine.word_bits,
         procedures,
     )
     if not isinstance(plan, CurvePlan) or not _has_group(plan):

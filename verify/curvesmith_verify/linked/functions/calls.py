@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from curvesmith_verify.linked.blocks import Block
 from curvesmith_verify.linked.code import Code
-from curvesmith_verify.linked.functions.diagrams import Bit
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
+from curvesmith_verify.linked.functions.diagrams import Bit, Word
+from curvesmith_verify.linked.functions.numbers import padded
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, packed, unknown
 from curvesmith_verify.linked.functions.steps import Stepper
 from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.timing.values import Pointer, Region
@@ -31,9 +32,9 @@ def _returning(code: Code) -> Block:
 class Call:
     """Nothing is written until `finish`, so that the call can be tried again once a bit is decided."""
 
-    def __init__(self, path: Path, stepper: Stepper, count: int) -> None:
-        self.path, self._stepper = path, stepper
-        self.result: Value | None = None  # of which a word's low bits are set, or else all are unknown
+    def __init__(self, path: Path, stepper: Stepper, count: int, word_bits: int) -> None:
+        self.path, self._stepper, self._word_bits = path, stepper, word_bits
+        self.result: Value | None = None  # a word, or its lowest bits if the others are 0
         self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
         self._read: list[_Range] = []
         self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
@@ -49,11 +50,15 @@ class Call:
     def write(self, address: Value, parts: Sequence[Byte | None], kind: str = "") -> None:
         self._written.append((address, parts, kind))
 
-    def flag(self, value: Value) -> Bit:
-        low, *rest = self.path.word(value, self.path.code.cpu.pointer_bits)
+    def word(self, value: Value) -> Word:
+        """An argument of the C type `word`, which may not fill its register."""
+        return self.path.word(value, self.path.code.cpu.pointer_bits)[: self._word_bits]
+
+    def flag(self, value: Value, may_split: bool = True) -> Bit:
+        low, *rest = self.word(value)
         if any(self.path.known(each) is not False for each in rest if each):
             raise unknown("a flag may be neither 0 nor 1")
-        return low if self.path.is_digit(low) else int(self.path.decide(low))
+        return low if self.path.is_digit(low) or not may_split else int(self.path.decide(low))
 
     def finish(self) -> None:
         """An output may be the same object as an input of its kind. The callee may use the stack below the caller's."""
@@ -78,7 +83,11 @@ class Call:
         )
         path.registers = {name: value for name, value in path.registers.items() if name not in changes}
         if self.result is not None:
-            path.registers[cpu.result_register] = self.result
+            word, spare = (
+                padded(path.word(self.result, self._word_bits), self._word_bits),
+                cpu.pointer_bits - self._word_bits,
+            )
+            path.registers[cpu.result_register] = packed(word + (path.anything(spare) if spare else ()))
 
     def _return(self, block: Block) -> None:
         if not isinstance(target := self._stepper.run(self.path, block)[block.target], int):

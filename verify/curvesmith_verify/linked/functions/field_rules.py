@@ -20,11 +20,7 @@ class FieldRules:
     def apply(self, routine: Routine, call: Call) -> None:
         numbers, path, formula = self._numbers, call.path, self._numbers.library.formulas[routine.name]
         if routine.name in ("fe_from_integers", "fe_to_integers"):
-            call.write(
-                call.arguments[0],
-                self._converted(routine.name, path, call.read(call.arguments[1], numbers.size, "fe")),
-                "fe",
-            )
+            self._convert(routine, call)
             return
         sizes = {"fe": numbers.size, "base": numbers.coefficient_size}
         pairs = [*zip(formula.parameters, call.arguments, strict=True)]
@@ -44,18 +40,26 @@ class FieldRules:
         if RETURN in formula.outputs():
             flag = outputs.pop()
             assert isinstance(flag, tuple)
-            call.result = padded(flag, routine.word_bits)
+            call.result = flag
         for (parameter, address), value in zip((x for x in pairs if x[0].is_output), outputs, strict=True):
             assert isinstance(value, Element)
             call.write(address, numbers.stored(value, sizes[parameter.type]), parameter.type)
 
-    def _converted(self, name: str, path: Path, parts: list[Byte]) -> list[Byte]:
-        numbers, size = self._numbers, self._numbers.coefficient_size
-        if name == "fe_to_integers":
-            words = numbers.integers.least(path, numbers.element(path, parts))
-            return [byte for each in words for byte in bytes_of(padded(each, 8 * size), size)]
-        words = [path.word(parts[i : i + size], 0) for i in range(0, len(parts), size)]
-        return numbers.stored(numbers.integers.element(path, words, self._field.numbers.p - 1))
+    def _convert(self, routine: Routine, call: Call) -> None:
+        """An integer may have fewer words than a coefficient."""
+        numbers, path, size = self._numbers, call.path, routine.word_bits // 8
+        given, result = call.read(call.arguments[1], numbers.size, "fe"), list[Byte | None]([None] * numbers.size)
+        cells = routine.stores if routine.name == "fe_to_integers" else routine.loads
+        places = [
+            slice(x.offset * size, (x.offset + x.words) * size) for x, _ in sorted(cells, key=lambda x: x[0].index)
+        ]
+        if routine.name == "fe_to_integers":
+            for place, word in zip(places, numbers.integers.least(path, numbers.element(path, given)), strict=True):
+                result[place] = bytes_of(padded(word, 8 * (place.stop - place.start)), place.stop - place.start)
+        else:
+            words = [path.word(given[each], 0) for each in places]
+            result[:] = numbers.stored(numbers.integers.element(path, words, self._field.numbers.p - 1))
+        call.write(call.arguments[0], result, "fe")
 
     def any_square(self, path: Path) -> Element:
         """Other than 0, in F_p. If p - 1 = q 2^s, its root is one of order q times a power of the root of unity."""
@@ -74,7 +78,7 @@ class FieldRules:
         match name, inputs:
             case "base_is_one", [Element() as a] if a.constant is None:
                 known = (bit for x, bit in self._powers.items() if a == field.of(x, x.order // 2))
-                return (path.bits.negation(bit),) if (bit := next(known, None)) else path.anything(1)
+                return (path.bits.negation(bit),) if (bit := next(known, None)) else _open_flag(path)
             case "base_select", [int(flag), Element() as a, Element() as b] if flag not in (0, 1):
                 power = next((x for x, bit in self._powers.items() if path.bits.negation(bit) == flag), None)
                 unit = self._constants.get("root_of_unity", field.one)
@@ -84,3 +88,8 @@ class FieldRules:
                     unit *= unit
                 return field.anything()
         return None
+
+
+def _open_flag(path: Path) -> Word:
+    path.bits.digits.update(flag := path.anything(1))
+    return flag

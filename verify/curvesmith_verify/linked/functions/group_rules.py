@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from curvesmith.ir.formula import Formula
 from curvesmith_verify.linked.functions.calls import Call, Rule
-from curvesmith_verify.linked.functions.diagrams import FEW, Bit
+from curvesmith_verify.linked.functions.diagrams import FEW, Bit, value_of
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.path import Path, unknown
@@ -42,8 +42,8 @@ def _by_bits(path: Path, bits: Sequence[Bit], option: Callable[[int], Multiple])
 
 
 def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> None:
-    path, (result, table, count, index), size = call.path, call.arguments, points.size(layout)
-    if count not in counts or not isinstance(count, int):
+    path, (result, table, length, index), size = call.path, call.arguments, points.size(layout)
+    if (count := value_of(call.word(length))) is None or count not in counts:
         raise unknown("the scan is not proved for a table of this length")
     parts = call.read(table, count * size)
     entries = [points.read(path, parts[i * size : (i + 1) * size], layout) for i in range(count)]
@@ -53,7 +53,7 @@ def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> 
             raise unknown("the index can pass the end of the table")
         return entries[number].multiple
 
-    found = _by_bits(path, path.word(index, path.code.cpu.pointer_bits), entry)
+    found = _by_bits(path, call.word(index), entry)
     call.write(result, points.stored(points.at(found, points.frame_of(*entries), layout), layout, is_finite=True))
 
 
@@ -99,6 +99,7 @@ class _Application:
     def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
         parameter, layout = self._formula.parameters[index], self._kind(index)
         names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[1]]
+        is_finite = is_finite or self._points.is_surely_finite(self._path, point.multiple)
         self._call.write(self._call.arguments[index], self._points.stored(point, layout, is_finite, names), layout)
 
     def _give_element(self, index: int, value: Element) -> None:
@@ -186,14 +187,14 @@ class _Application:
         result = points.at(p.multiple * 2, self._frame(p))
         if p.y and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
             result = replace(result, scale=(p.y + p.y) * p.scale)
-        self._give(result, points.is_surely_finite(self._path, p.multiple))
+        self._give(result, False)
 
     def point_add_distinct(self) -> None:
         self._lemmas.tells_equal(self._name)
         p, q = self._point(0), self._point(1)
         if self._is_identity(p.multiple) or self._is_identity(q.multiple):
             self._give_unknown("was given the identity")
-            self._call.result = (*self._path.anything(1), *[0] * (self._path.code.cpu.pointer_bits - 1))
+            self._call.result = self._path.anything(1)
             return
         self._frame(p, q)
         self._call.result = int(self._is_identity(p.multiple - q.multiple))

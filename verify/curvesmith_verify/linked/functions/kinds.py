@@ -94,7 +94,7 @@ class FramedPoint(Kind):
         return t.points.read(t.path, parts, "point")
 
     def stored(self, t: Terms, value: Point) -> Sequence[Byte | None]:
-        return t.points.stored(value, "point", is_finite=False)
+        return t.points.stored(value, "point", t.points.is_surely_finite(t.path, value.multiple))
 
     def any_value(self, t: Terms) -> Point:
         frame = t.field.named("frame", Unknown(t.field.numbers.size - 1)) if t.points.has_frames else None
@@ -112,9 +112,11 @@ def kind_named(t: Terms, name: str) -> Kind:
         case "point" | "framed":
             return (PointOfSubgroup if name == "point" else FramedPoint)(t.points.size("point"))
         case "residue":
-            return Residue((t.stated.scalar_bytes + 7) // 8 * 8)
+            return Residue(t.stated.scalar_bytes + -t.stated.scalar_bytes % (t.library.word_bits // 8))
         case "element" | "compressed" | "encoding":
             return ByteString({"element": 0, "compressed": 1, "encoding": 1 + t.field_bytes}[name] + t.field_bytes)
+        case "little":
+            return ByteString(t.field_bytes)
         case "hash":
             return ByteString(HASH_BYTES)
     scalar, compressed = t.stated.scalar_bytes, 1 + t.field_bytes

@@ -17,6 +17,7 @@ class Library:
     routines: Mapping[str, Routine]  # without their lines
     formulas: Mapping[str, Formula]  # of the field's routines
     contracts: Sequence[Contract]  # whose routines have no lines either
+    word_bits: int  # of the C type `word`
     procedures: Sequence[str]  # that have a theorem of their own, which their callers may use
     keeps_secrets: bool = False  # whether a key pair has its secret unreduced, as BIP-340 needs
     group: GroupFacts | None = None

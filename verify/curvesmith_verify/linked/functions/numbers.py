@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
 from curvesmith_verify.linked.functions.elements import Element, Field, Unknown
 from curvesmith_verify.linked.functions.library import Library
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.stated import Stated
 
@@ -115,14 +116,18 @@ class Numbers:
         if isinstance(found := self.tokens.meaning(parts), Element):
             return found
         size, premises = self.coefficient_size, self.library.premises
-        stored = [value_of(path.word([*parts[i : i + size]], 0)) for i in range(0, len(parts), size)]
-        if not all(each is not None and each <= self._cell.max for each in stored):
-            raise unknown("an operand is not known to be an element of the field")
-        numbers = self.field.numbers
-        return self.field.constant(numbers(*filter(lambda x: x is not None, stored)) / numbers(premises.radix))  # type: ignore[arg-type]
+        stored = [self._integer(path, parts[i : i + size]) for i in range(0, len(parts), size)]
+        return self.field.constant(self.field.numbers(*stored) / self.field.numbers(premises.radix))
 
-    def read(self, path: Path, address: Value, size: int = 0) -> Element:
-        return self.element(path, path.read(address, size or self.size))
+    def _integer(self, path: Path, parts: Sequence[Byte]) -> int:
+        cell, value = self._cell, value_of(path.word([*parts], 0))
+        if value is not None and not cell.spacing and value <= cell.max:
+            return value
+        if value is not None and cell.spacing:
+            limbs = [*zip_longest(cell.spacing.limbs(value), cell.spacing.limbs(cell.max), fillvalue=0)]
+            if all(limb <= most for limb, most in limbs):
+                return sum(limb << i * cell.spacing.limb_bits for i, (limb, _) in enumerate(limbs))
+        raise unknown("an operand is not known to be an element of the field")
 
     def stored(self, a: Element, size: int = 0) -> list[Byte]:
         return self.tokens.new(a, size or self.size)

@@ -168,8 +168,9 @@ class Points:
         return path.decide(path.bits.named(frozenset((terms, (point * -1).modulo(self.order))), 1)[0])
 
     def is_surely_finite(self, path: Path, point: Multiple) -> bool:
+        """Without splitting the path. It matters only to a Jacobian Z."""
         try:
-            return not self.is_identity(path, point)
+            return self.is_jacobian and not self.is_identity(path, point)
         except UndecidedError:
             return False
 

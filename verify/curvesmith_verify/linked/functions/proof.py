@@ -13,15 +13,17 @@ from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
 from curvesmith_verify.linked.functions.kinds import ByteString, Fe, kind_named
+from curvesmith_verify.linked.functions.ladder import ladder_rule
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.numbers import Numbers
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, unknown
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBoundError, Theorem
 from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.timing.values import Pointer, Region
 
 _STACK_MODULUS = 64  # the most that code aligns its frames to
@@ -62,6 +64,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     }
     named |= ScalarRules(t.numbers, t.points if library.group else None).rules()
     named |= group_rules(t.points) if library.group else ()
+    named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
     named |= hash_rules(t.numbers.tokens)
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures}
     present = (name for name in named if library.symbol(name) in code.program.symbols)
@@ -93,13 +96,17 @@ class _Case:
         for name, choice in zip(self.theorem.inputs, chosen, strict=True):
             arguments += self._input(name, choice, values)
         for place, value in zip(cpu.places([cpu.pointer_bits] * len(arguments)), arguments, strict=True):
-            assert not isinstance(place, int)
-            path.registers[place[0]] = value
+            if isinstance(place, int):
+                assert cpu.pointer_bits < 64  # Elsewhere all fit in registers, and the call moves the stack pointer.
+                stack.extent = range(stack.extent.start, place + cpu.pointer_bits // 8)
+                path.write(Pointer(stack.terms, place), bytes_of(value, cpu.pointer_bits // 8))
+            else:
+                path.registers[place[0]] = value
         self.kept = {name: path.register(name) for name in cpu.kept_registers}
         b = path.code.builder(start)
         cpu.link(b, END)
         runs.stepper.run(path, linking := b.finished(start))
-        links = {step.name for step in linking.steps if step.op.name == "SET"} - {cpu.stack_pointer}
+        links = {step.name for step in linking.steps if step.op is Op.SET} - {cpu.stack_pointer}
         self.kept = {name: value for name, value in self.kept.items() if name not in links}
         path.address = start
 
@@ -114,7 +121,7 @@ class _Case:
         t, path, bits = self.t, self.t.path, self.t.path.code.cpu.pointer_bits
         if name == "flag" or (name, choice) == ("optional", 0):
             self.inputs.append(choice if name == "flag" else [0] * HASH_BYTES)
-            return [(*constant(choice, _INT_BITS), *path.anything(bits - _INT_BITS)) if name == "flag" else 0]
+            return [(*constant(choice, _INT_BITS), *path.anything(bits)[_INT_BITS:]) if name == "flag" else 0]
         if name in ("bytes", "encoded", "message"):
             size = choice if name == "bytes" else (1 + 2 * t.field_bytes) * (name == "encoded")
             pointer = self._object(f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
@@ -173,6 +180,6 @@ class _Case:
 
     def _returns(self, path: Path, value: int) -> bool:
         cpu = path.code.cpu
-        bits = _INT_BITS if self.theorem.result == "int" else cpu.pointer_bits
+        bits = {"int": _INT_BITS, "word": self.t.library.word_bits, "size": cpu.pointer_bits}[self.theorem.result]
         found = path.word(path.register(cpu.result_register), cpu.pointer_bits)[:bits]
         return all(path.decide(x) == y for x, y in zip(found, constant(value, bits), strict=True))

@@ -39,7 +39,7 @@ class Runs:
         code, address = path.code, path.address
         if rule := self._rules.get(address):
             try:
-                rule[1](call := Call(path, self.stepper, rule[0]))
+                rule[1](call := Call(path, self.stepper, rule[0], self._t.library.word_bits))
                 call.finish()
             except NotProvedError as failure:
                 name = code.program.functions[address].removeprefix(self._t.library.symbol(""))

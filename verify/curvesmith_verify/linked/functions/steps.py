@@ -1,9 +1,10 @@
 """What a block of steps does to a path."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from curvesmith_verify.linked.blocks import Block
-from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.diagrams import Word, constant
 from curvesmith_verify.linked.functions.path import (
     STACK_GUARD,
     Byte,
@@ -139,7 +140,7 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
     match step.op:
         case Op.AND | Op.OR | Op.XOR:
             join = {Op.AND: diagrams.both, Op.OR: diagrams.either, Op.XOR: diagrams.differ}[step.op]
-            return tuple(map(join, _decided_mask(path, a), _decided_mask(path, b)))
+            return tuple(map(join, _decided_mask(path, a, b), _decided_mask(path, b, a)))
         case Op.ADD:
             return diagrams.added(a, b)
         case Op.SUB:
@@ -156,6 +157,11 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
             return a + b
         case Op.SIGN_EXTEND:
             return a + a[-1:] * (bits - len(a))
+        case Op.LEADING_ZEROS:
+            zeros = constant(bits, bits)
+            for i, bit in enumerate(a):
+                zeros = tuple(map(partial(diagrams.choose, bit), constant(bits - 1 - i, bits), zeros))
+            return zeros
         case Op.SHL | Op.SHR | Op.SAR if (count := _offset(path, b, len(b))) is not None:
             filling = (a[-1] if step.op is Op.SAR else 0,) * min(count, bits)
             return (filling + a)[:bits] if step.op is Op.SHL else (a + filling)[-bits:]
@@ -168,11 +174,11 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
     return path.anything(bits)
 
 
-def _decided_mask(path: Path, word: Word) -> Word:
-    """A mask splits the path as a branch would, and so does the outcome of a long test."""
+def _decided_mask(path: Path, word: Word, other: Word) -> Word:
+    """A mask splits the path as a branch would, and so does the outcome of a long test that changes an integer."""
     if len(word) < 8 or word[0] in (0, 1) or path.is_digit(word[0]):
         return word
-    is_long_test = not any(word[1:]) and path.bits.variables(word[0]) is None
+    is_long_test = not any(word[1:]) and other[1] < 0 and path.bits.variables(word[0]) is None
     if not is_long_test and {*word[:8]} != {word[0]}:
         return word
     answer = int(path.decide(word[0]))

@@ -53,7 +53,7 @@ def _is_identity(t: Terms, p: Multiple) -> tuple[int]:
     return (int(t.is_identity(p)),)
 
 
-@theorem("encoding <- point -> word", "writes 4, x and y, or 0 for the identity", "point_encode")
+@theorem("encoding <- point -> size", "writes 4, x and y, or 0 for the identity", "point_encode")
 def _encode(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     size = 1 + 2 * t.field_bytes
     if t.is_identity(p):
@@ -63,7 +63,7 @@ def _encode(t: Terms, p: Multiple) -> tuple[Bytes, int]:
 
 
 @theorem(
-    "compressed <- point -> word", "writes a sign and a coordinate, or 0 for the identity", "point_encode_compressed"
+    "compressed <- point -> size", "writes a sign and a coordinate, or 0 for the identity", "point_encode_compressed"
 )
 def _compress(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     return t.compressed(p), 1 + t.field_bytes * (not t.is_identity(p))

@@ -35,7 +35,7 @@ class Theorem:
     statement: str
     outputs: tuple[str, ...]
     inputs: tuple[str, ...]
-    result: str  # "int", "word", or empty
+    result: str  # "int", "word", "size", or empty
     meaning: Meaning
     most_hashes: Callable[[Terms], int] | None = None  # after which a path must be past the bound
     takes_messages: bool = False  # whether a caller may leave the length of its bytes open

@@ -1,0 +1,30 @@
+"""The function of RFC 7748, section 5."""
+
+from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.ladder import stepped
+from curvesmith_verify.linked.functions.numbers import big_endian
+from curvesmith_verify.linked.functions.terms import Bytes, Terms
+from curvesmith_verify.linked.functions.theorems.theorem import theorem
+
+
+def _clamped(t: Terms, k: Bytes) -> Word:
+    low = t.stated.cofactor.bit_length() - 1
+    return (0,) * low + t.integer(k[::-1])[low : t.prime.bit_length() - 1] + (1,)
+
+
+@theorem("little <- little little -> int", "climbs the ladder of RFC 7748, and refuses a result of 0", "xdh")
+def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
+    """The lowest bit is 0, which leaves nothing to swap at the end."""
+    x = t.numbers.integers.element(t.path, [t.integer(u[::-1])[: t.prime.bit_length()]], 2 * t.prime).normal()
+    rungs, previous = [t.field.one, t.field.zero, x, t.field.one], 0
+    for bit in reversed(_clamped(t, k)):
+        rungs, previous = stepped(t.numbers, rungs, t.path.bits.differ(bit, previous), x), bit
+    assert previous == 0
+    result = rungs[0] / rungs[1]
+    return t.encoded(result)[::-1], -t.numbers.integers.is_zero(t.path, result)
+
+
+@theorem("little <- little", "gives the x of [k]G, with k clamped as in RFC 7748", "xdh_base")
+def _xdh_base(t: Terms, k: Bytes) -> tuple[Bytes]:
+    point = t.times(t.residue(big_endian(_clamped(t, k), len(k))))
+    return ([0] * len(k) if t.is_identity(point) else t.x_of(point)[::-1],)
