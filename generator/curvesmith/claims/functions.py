@@ -8,6 +8,7 @@ from typing import Any
 from curvesmith.claims.group import group_facts
 from curvesmith.claims.premises import contracts_of, premises_of
 from curvesmith.components.comb import FixedBase
+from curvesmith.components.mul import Multiplication
 from curvesmith.emit.units import code_files, table_scans
 from curvesmith.ir.field import Routine
 from curvesmith.language.module import Module
@@ -17,6 +18,7 @@ from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.outputs import formula_of
 from curvesmith_verify.linked.functions.lemmas import COORDINATES
 from curvesmith_verify.linked.functions.library import Library
+from curvesmith_verify.linked.functions.points import EDWARDS
 from curvesmith_verify.linked.functions.proof import prove_function
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Theorem
@@ -37,13 +39,18 @@ def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
 
 def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
     target, stated = plan.target, premises_of(plan).stated
-    if stated.is_binary or target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
+    if target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
         return False
-    if name == "point_decode" and any(each.name.startswith("halving_residue") for each in plan.field_routines):
-        return False  # It tests for the subgroup by quadratic residues, for which there is no rule.
+    halves = stated.is_binary or any(each.name.startswith("halving_residue") for each in plan.field_routines)
+    if name == "point_decode" and halves:
+        return False  # It tests for the subgroup by traces or quadratic residues, for which there is no rule.
     if name == "fe_sqrt":
-        return stated.field.degree == 1
-    return not theorem.needs_group or _has_group(plan)
+        return stated.field.degree == 1 and not stated.is_binary
+    if theorem.needs_group and not _has_group(plan):
+        return False
+    # An Edwards identity has coordinates, and there is no rule for taking them to another model.
+    is_mapped = isinstance(plan, CurvePlan) and plan.curve.shape.model == EDWARDS and plan.model.name != "extended"
+    return not (is_mapped and "encoded" in theorem.inputs)
 
 
 def _has_group(plan: Plan) -> bool:
@@ -88,6 +95,7 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
     comb = plan[FixedBase].comb
     return replace(
         library,
+        reads_bits=plan[Multiplication].chosen.kind.name == "ladder",
         group=group_facts(plan),
         scans={each.type: plan.scanned_sizes(each.type) for each in table_scans(plan)},
         basis=plan.curve.splitting.lattice.basis,

@@ -58,12 +58,16 @@ class Element:
         return self * other.inverse()
 
     def power(self, exponent: int) -> "Element":
-        """Of one term, or by the characteristic."""
-        raised = ((self.field.monomial((u, e * exponent) for u, e in x), y**exponent) for x, y in self.terms.items())
+        """Of one term, or by a power of the characteristic."""
+        one = self.field.numbers(1)
+        raised = (
+            (self.field.monomial((u, e * exponent) for u, e in x), y if y == one else y**exponent)
+            for x, y in self.terms.items()
+        )
         return self.field.total(raised)
 
     def conjugate(self) -> "Element":
-        return self.power(self.field.numbers.p)
+        return self.power(self.field.numbers.base_size)
 
     def inverse(self) -> "Element":
         """Or 0, of 0."""

@@ -1,5 +1,8 @@
 """What the routines of the field do, as their `formula` claims say."""
 
+from functools import lru_cache
+from itertools import accumulate
+
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import RETURN
 from curvesmith_verify.algebra.evaluation import Evaluator
@@ -7,7 +10,8 @@ from curvesmith_verify.linked.functions.calls import Call
 from curvesmith_verify.linked.functions.diagrams import Bit, Word
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
-from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
+from curvesmith_verify.reference import field as reference
 
 
 class FieldRules:
@@ -34,7 +38,7 @@ class FieldRules:
         else:
             given = (path.decide(each) if isinstance(each, int) else each for each in inputs)
             evaluator = Evaluator(
-                {"": formula}, self._constants, self._field.integer, lambda a: numbers.is_zero(path, a), self._functions
+                {"": formula}, self._constants, self._integer, lambda a: numbers.is_zero(path, a), self._functions
             )
             outputs = [x if isinstance(x, Element) else (int(x),) for x in evaluator.run("", *given).values()]
         if RETURN in formula.outputs():
@@ -44,6 +48,16 @@ class FieldRules:
         for (parameter, address), value in zip((x for x in pairs if x[0].is_output), outputs, strict=True):
             assert isinstance(value, Element)
             call.write(address, numbers.stored(value, sizes[parameter.type]), parameter.type)
+
+    def _integer(self, value: int) -> Element:
+        return self._field.integer(value % self._numbers.library.premises.stated.prime)
+
+    def squarings(self, call: Call) -> None:
+        """The routine that applies a matrix is taken on trust. Its rows must be those of some number of squarings."""
+        (result, table, operand), size = call.arguments, self._numbers.coefficient_size
+        count = _squarings_in(self._field.numbers, size, tuple(call.read(table, 8 * size * size)))
+        a = self._numbers.element(call.path, call.read(operand, size, "base"))
+        call.write(result, self._numbers.stored(a.power(1 << count), size), "base")
 
     def _convert(self, routine: Routine, call: Call) -> None:
         """An integer may have fewer words than a coefficient."""
@@ -58,7 +72,7 @@ class FieldRules:
                 result[place] = bytes_of(padded(word, 8 * (place.stop - place.start)), place.stop - place.start)
         else:
             words = [path.word(given[each], 0) for each in places]
-            result[:] = numbers.stored(numbers.integers.element(path, words, self._field.numbers.p - 1))
+            result[:] = numbers.stored(numbers.integers.element(path, words, self._field.numbers.base_size - 1))
         call.write(call.arguments[0], result, "fe")
 
     def any_square(self, path: Path) -> Element:
@@ -93,3 +107,14 @@ class FieldRules:
 def _open_flag(path: Path) -> Word:
     path.bits.digits.update(flag := path.anything(1))
     return flag
+
+
+@lru_cache(maxsize=16)
+def _squarings_in(numbers: reference.Field, size: int, table: tuple[Byte, ...]) -> int:
+    data = bytes(each for each in table if isinstance(each, int))
+    rows = [numbers(int.from_bytes(data[i : i + size], "little")) for i in range(0, len(table), size)]
+    images = accumulate(range(numbers.bits - 1), lambda x, _: x * x, initial=numbers(2))
+    count = next((i for i, each in enumerate(images) if each == rows[1]), None)
+    if len(data) < len(table) or count is None or rows != [numbers(1), *(each * rows[1] for each in rows[:-1])]:
+        raise unknown("its matrix is not that of any squarings")
+    return count

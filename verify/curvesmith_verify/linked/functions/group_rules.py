@@ -130,7 +130,7 @@ class _Application:
         return self._points.is_identity(self._path, point)
 
     def _require_distinct(self, p: Multiple, q: Multiple) -> None:
-        if self._points.is_jacobian and any(map(self._is_identity, (p, q, p + q, p - q))):
+        if self._points.has_exceptions and any(map(self._is_identity, (p, q, p + q, p - q))):
             raise unknown("it may meet the identity, or equal or opposite points")
 
     def point_set_identity(self) -> None:
@@ -180,10 +180,11 @@ class _Application:
 
     def point_double(self) -> None:
         p, points = self._point(0), self._points
+        if points.has_exceptions:
+            self._lemmas.keeps_identity(self._name)
         if not points.is_jacobian:
             self._give_multiple(p.multiple * 2)
             return
-        self._lemmas.keeps_identity(self._name)
         result = points.at(p.multiple * 2, self._frame(p))
         if p.y and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
             result = replace(result, scale=(p.y + p.y) * p.scale)
@@ -217,21 +218,31 @@ class _Application:
 
     point_add_affine = point_add_entry
 
+    def point_double_add_entry(self) -> None:
+        self._add_entries(1)
+
+    point_double_add_entries = point_double_add_entry
+
     def point_window(self) -> None:
         self._add_entries(self._points.facts.window)
 
     def point_from_entry(self) -> None:
-        if not self._points.is_jacobian and self._kind(1) == "entry":
+        if not self._points.has_exceptions and self._kind(1) == "entry":
             self._lemmas.keeps_identity(self._name)
         self._give_multiple((q := self._signed(0)).multiple, q, is_finite=True)
 
     point_from_affine = point_from_entry
 
     def entry_from_point(self) -> None:
-        p = self._point(0)
-        if not self._points.is_jacobian:
+        p = self._point(0, is_whole=self._points.has_exceptions and not self._points.is_jacobian)
+        if not self._points.has_exceptions:
             self._lemmas.keeps_identity(self._name)
             self._give_multiple(p.multiple)
+            return
+        if not self._points.is_jacobian:
+            if p.scale * self._element(1) != self._numbers.field.one or self._is_identity(p.multiple):
+                raise unknown("its factor is not the inverse of Z")
+            self._give_multiple(p.multiple, is_finite=True)
             return
         self._lemmas.ignores_z(self._name)
         if not (scale := p.scale * self._element(1)).is_unit or self._is_identity(p.multiple):

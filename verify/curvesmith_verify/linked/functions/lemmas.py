@@ -16,7 +16,8 @@ from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.curves import Affine
 from curvesmith_verify.smt.verdict import NotProvedError, require
 
-COORDINATES = ("jacobian", "projective", "extended")
+WITH_EXCEPTIONS = ("jacobian", "lambda")
+COORDINATES = (*WITH_EXCEPTIONS, "projective", "extended")
 """Those that the lemmas are for."""
 
 _UNITS = ("z1", "z2", "f", "g")
@@ -76,11 +77,16 @@ class Lemmas:
         z = self._variable(scale)
         if self._facts.coordinates == "extended":
             return self._point((self._zero, self._one), scale, layout)
+        if self._facts.coordinates == "lambda":
+            s, t = (self._variable(name + {"z1": "2", "z2": "3"}[scale]) for name in "st")
+            return dict(zip(self._facts.layouts[layout], (s, t, self._zero), strict=True))
         forms = (z * z, z * z * z) if self._facts.coordinates == "jacobian" else (self._zero, z)
         return dict(zip(self._facts.layouts[layout], (*forms, self._zero), strict=True))
 
     def _is_unit(self, value: Function, *others: Function) -> bool:
-        return any(value.scale_degrees(each, _UNITS) is not None for each in (self._one, *others))
+        return any(
+            value.scale_degrees(each, _UNITS) is not None for each in (self._one, *others, *(x * x for x in others))
+        )
 
     def _require_identity(self, name: str, members: Members) -> None:
         if self._facts.coordinates == "extended":
@@ -88,13 +94,16 @@ class Lemmas:
             require(self._is_unit(self._chart.scale_of(members)), f"{name} does not give the identity")
             return
         x, y, z = members.values()
+        if self._facts.coordinates == "lambda":
+            require(z.is_zero(), f"{name} does not give the identity")
+            return
         has_form = (x * x * x).equals(y * y) if self._facts.coordinates == "jacobian" else x.is_zero()
         require(has_form and z.is_zero() and self._is_unit(y), f"{name} does not give the identity")
 
     def affine_members(self, layout: Sequence[str], point: Affine) -> tuple[reference.Element, ...]:
         """As a fixed table has them."""
         x, y = point
-        meanings = {"x": x, "y": y}
+        meanings = {"x": x, "y": y} | ({"l": x + y / x} if self._facts.coordinates == "lambda" else {})
         if self._facts.coordinates == "extended":
             scaled = x * y * x.field(*self._facts.inner.coefficients["d"])
             meanings |= {"T": x * y, "Td": scaled, "T2d": scaled + scaled, "sum": y + x, "difference": y - x}
@@ -160,7 +169,7 @@ class Lemmas:
     def cancels_opposites(self) -> None:
         """A point of odd order has y other than 0."""
         p = self._p[0], self._variable("f")
-        total = self._group.members("point_add_distinct", self._point(p), self._point((p[0], -p[1]), "z2"))
+        total = self._group.members("point_add_distinct", self._point(p), self._point(self._chart.negative(p), "z2"))
         self._require_identity("point_add_distinct", total)
 
     @_once

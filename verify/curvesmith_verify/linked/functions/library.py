@@ -19,6 +19,7 @@ class Library:
     contracts: Sequence[Contract]  # whose routines have no lines either
     word_bits: int  # of the C type `word`
     procedures: Sequence[str]  # that have a theorem of their own, which their callers may use
+    reads_bits: bool = False  # whether `point_mul` takes the scalar's own bits for digits; a hint
     keeps_secrets: bool = False  # whether a key pair has its secret unreduced, as BIP-340 needs
     group: GroupFacts | None = None
     scans: Mapping[str, Sequence[int]] = field(default_factory=dict)  # for each layout, the lengths of its tables
@@ -40,7 +41,7 @@ class Library:
     @property
     def has_roots(self) -> bool:
         """Whether `fe_sqrt` has a theorem."""
-        return self.premises.stated.field.degree == 1
+        return self.premises.stated.field.degree == 1 and not self.premises.stated.is_binary
 
     def symbol(self, name: str) -> str:
         return f"{self.prefix}_internal_{name}"

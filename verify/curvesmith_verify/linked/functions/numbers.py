@@ -49,30 +49,30 @@ class Integers:
     """Between a field and the least integers that stand for its coefficients."""
 
     def __init__(self, numbers: reference.Field, bits: Diagrams) -> None:
-        self.field, self._bits, self._prime = Field(numbers), bits, numbers.p
+        self.field, self._bits, self._limit = Field(numbers), bits, numbers.base_size
         self._words: dict[Hashable, list[Word]] = {}
         self._elements: dict[tuple[Word, ...], Element] = {}
         self._families: dict[int, Word] = {}
         self.is_exact = False  # whether to split the path on whether an integer is least already
 
     def least(self, path: Path, a: Element) -> list[Word]:
-        size, given = self._prime.bit_length(), a.unknown
+        size, given = (self._limit - 1).bit_length(), a.unknown
         if (value := a.constant) is not None:
             return [constant(each, size) for each in value.coefficients]
-        if self.is_exact and given and given.bits and path.decide(self._bits.is_at_most(given.bits, self._prime - 1)):
+        if self.is_exact and given and given.bits and path.decide(self._bits.is_at_most(given.bits, self._limit - 1)):
             return [padded(given.bits, size)[:size]]
         if (words := self._words.get(key := a.normal())) is None:
             words = self._words[key] = [self._bits.fresh(size) for _ in range(self.field.numbers.degree)]
             self._elements[tuple(words)] = a
             self._families |= {x: each for each in words for x in self._bits.families(each[0])}
         for each in words if self.is_exact else ():
-            path.assume(self._bits.is_at_most(each, self._prime - 1))
+            path.assume(self._bits.is_at_most(each, self._limit - 1))
         return words
 
     def element(self, path: Path, words: Sequence[Word], most: int) -> Element:
         """Of integers that must be at most `most`."""
         words = [trimmed(self._settled(path, each)) for each in words]
-        if (known := self._elements.get(tuple(words))) and most >= self._prime - 1:
+        if (known := self._elements.get(tuple(words))) and most >= self._limit - 1:
             return known
         if not all(path.known(self._bits.is_at_most(each, most)) for each in words):
             raise unknown("an integer may be too large")

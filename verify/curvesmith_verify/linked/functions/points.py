@@ -6,7 +6,7 @@ from functools import cached_property
 
 from curvesmith_verify.linked.functions.diagrams import Bit
 from curvesmith_verify.linked.functions.elements import Element, Unknown
-from curvesmith_verify.linked.functions.lemmas import Lemmas
+from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
 from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs
 from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Byte, Path, UndecidedError, unknown
@@ -36,7 +36,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Point:
-    """With the scale s, its Jacobian members are x s^2, y s^3 and s / frame. In other coordinates both are 1."""
+    """With the scale s, its Jacobian members are x s^2, y s^3 and s / frame. Elsewhere the frame is 1."""
 
     multiple: Multiple
     frame: Element
@@ -48,7 +48,7 @@ class Point:
 class _Stored:
     multiple: Multiple
     scale: Element
-    gate: Unknown | None  # a factor of a Jacobian Z, which is 0 at the identity and otherwise 1
+    gate: Unknown | None  # a factor of Z, which is 0 at the identity and otherwise 1
 
 
 class Points:
@@ -58,6 +58,7 @@ class Points:
         assert isinstance(premises, Premises)
         self.numbers, self.field, self.facts, self.order = numbers, numbers.field, library.group, premises.stated.order
         self.lemmas, self.is_jacobian = Lemmas(library.group), library.group.coordinates == "jacobian"
+        self.has_exceptions = library.group.coordinates in WITH_EXCEPTIONS  # Then Z is 0 at the identity.
         self.layouts = {"affine": library.group.layouts["entry"]} | library.group.layouts
         self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
         self.denominators: dict[tuple[Element | None, Element], Element] = {}
@@ -75,16 +76,16 @@ class Points:
     def at(self, multiple: Multiple, frame: Element | None = None, layout: str = "point") -> Point:
         """With any scale that its layout allows."""
         frame = frame or self.field.one
-        return Point(multiple, frame, frame * self.field.unit() if self.is_jacobian and layout == "point" else frame)
+        return Point(multiple, frame, frame * self.field.unit() if self.has_exceptions and layout == "point" else frame)
 
     def stored(self, point: Point, layout: str, is_finite: bool, members: Collection[str] = ()) -> list[Byte | None]:
         """By default, with all its members."""
-        gate = None if is_finite or not self.is_jacobian else Unknown()
+        gate = None if is_finite or not self.has_exceptions else Unknown()
         owner, parts = _Stored(point.multiple, point.scale, gate), list[Byte | None]()
         for name in self.layouts[layout]:
             is_unit = self.is_jacobian and name in "Yy"  # Only a point of order 2 has y = 0.
             value = self.field.unit(owner, name) if is_unit else self.field.of(Unknown(0, owner, name))
-            if self.is_jacobian and name == "Z":
+            if self.has_exceptions and name == "Z":
                 value = point.scale / point.frame * (self.field.of(gate) if gate else self.field.one)
             parts += self.numbers.stored(value) if name in members or not members else [None] * self.numbers.size
         return parts
@@ -99,7 +100,7 @@ class Points:
         }
         if all(each.constant is not None for each in members.values()):
             return self._constant(members, layout)
-        z = members.pop("Z", self.field.one) if self.is_jacobian else self.field.one
+        z = members.pop("Z", self.field.one) if self.has_exceptions else self.field.one
         found = {name: each.unknown or Unknown() for name, each in members.items()}
         owner = next(iter(found.values())).owner
         fold = str.upper if self.is_jacobian else str
@@ -113,6 +114,8 @@ class Points:
             raise unknown("the identity is used as a finite point")
         if not z.is_unit:
             raise unknown("a point's Z may be 0")
+        if not self.is_jacobian and z != owner.scale:
+            raise unknown("a point's Z is not its own")
         return Point(owner.multiple, owner.scale / z, owner.scale, members[listed[1]])
 
     def _constant(self, members: Mapping[str, Element], layout: str) -> Point:
@@ -168,9 +171,9 @@ class Points:
         return path.decide(path.bits.named(frozenset((terms, (point * -1).modulo(self.order))), 1)[0])
 
     def is_surely_finite(self, path: Path, point: Multiple) -> bool:
-        """Without splitting the path. It matters only to a Jacobian Z."""
+        """Without splitting the path. It matters only where Z can be 0."""
         try:
-            return self.is_jacobian and not self.is_identity(path, point)
+            return self.has_exceptions and not self.is_identity(path, point)
         except UndecidedError:
             return False
 
@@ -196,13 +199,20 @@ class Points:
 
     def given(self, path: Path, x: Element, y: Element) -> Multiple | None:
         """None unless it is on the curve. Where there is a cofactor, a theorem takes one such to be in the subgroup."""
-        top, bottom = self.other_square(kept := y if self.facts.outer.model == EDWARDS else x)
-        other = x if kept is y else y
-        if not self.numbers.is_zero(path, other * other * bottom - top):
+        if not self.numbers.is_zero(path, self._equation(x, y)):
             return None
         if not self.numbers.library.is_whole_curve and path.witnesses.setdefault(Given, Given(x, y)) != Given(x, y):
             raise unknown("a point may be outside the subgroup")
         return Multiple.of(Given(x, y))
+
+    def _equation(self, x: Element, y: Element) -> Element:
+        """Zero on the spec's curve."""
+        if self.facts.field.is_binary:
+            a, b = (self.field.constant(self.field.numbers(*self.facts.outer.coefficients[each])) for each in "ab")
+            return y * (y + x) + (x + a) * x * x + b
+        kept, other = (y, x) if self.facts.outer.model == EDWARDS else (x, y)
+        top, bottom = self.other_square(kept)
+        return other * other * bottom - top
 
     def other_square(self, kept: Element) -> tuple[Element, Element]:
         """The spec's equation, solved for the square of the coordinate that negation changes: a fraction."""

@@ -65,6 +65,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= ScalarRules(t.numbers, t.points if library.group else None).rules()
     named |= group_rules(t.points) if library.group else ()
     named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
+    named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
     named |= hash_rules(t.numbers.tokens)
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures}
     present = (name for name in named if library.symbol(name) in code.program.symbols)
@@ -95,6 +96,8 @@ class _Case:
             values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(path)
         for name, choice in zip(self.theorem.inputs, chosen, strict=True):
             arguments += self._input(name, choice, values)
+        if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:
+            t.spell_in_bits(self.inputs[-1])
         for place, value in zip(cpu.places([cpu.pointer_bits] * len(arguments)), arguments, strict=True):
             if isinstance(place, int):
                 assert cpu.pointer_bits < 64  # Elsewhere all fit in registers, and the call moves the stack pointer.

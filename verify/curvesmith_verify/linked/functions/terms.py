@@ -6,7 +6,7 @@ from functools import cached_property
 from curvesmith_verify.linked.functions.diagrams import Bit, Word
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.field_rules import FieldRules
-from curvesmith_verify.linked.functions.multiples import Multiple
+from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.numbers import Numbers, big_endian
 from curvesmith_verify.linked.functions.path import Byte, Path
 from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Points
@@ -19,8 +19,7 @@ class Terms:
     def __init__(self, numbers: Numbers) -> None:
         self.numbers, self.library, self.field = numbers, numbers.library, numbers.field
         self.field_rules = FieldRules(numbers)
-        self.prime = self.field.numbers.p
-        self.coefficient_bytes = (self.prime.bit_length() + 7) // 8
+        self.base_size, self.coefficient_bytes = self.field.numbers.base_size, self.field.numbers.coefficient_bytes
         self.field_bytes = self.coefficient_bytes * numbers.degree
         self.path: Path
 
@@ -52,9 +51,9 @@ class Terms:
         """None if a coefficient is out of range."""
         size = self.coefficient_bytes
         parts = [data[i : i + size] for i in range(0, self.field_bytes, size)]
-        if not all(self.is_below(each, self.prime) for each in parts):
+        if not all(self.is_below(each, self.base_size) for each in parts):
             return None
-        return self.numbers.integers.element(self.path, [*map(self.integer, parts)], self.prime - 1)
+        return self.numbers.integers.element(self.path, [*map(self.integer, parts)], self.base_size - 1)
 
     def encoded(self, a: Element) -> Bytes:
         return [
@@ -72,6 +71,12 @@ class Terms:
     def residue(self, data: Sequence[Byte]) -> Element:
         """A big-endian integer, modulo the order."""
         return self.numbers.residues.element(self.path, [self.integer(data)], 256 ** len(data))
+
+    def spell_in_bits(self, k: Sequence[Byte]) -> None:
+        word = self.integer(k)
+        parts = (chosen([bit], [ZERO, Multiple.of(None, 1 << i)]) for i, bit in enumerate(word))
+        self.path.witnesses["digits", self.residue(k).normal()] = sum(parts, ZERO)
+        self.path.bits.digits.update(word)
 
     def scalar(self, a: Element) -> Bytes:
         return big_endian(self.numbers.residues.least(self.path, a)[0], self.stated.scalar_bytes)
@@ -94,4 +99,5 @@ class Terms:
         if self.is_identity(point):
             return [0] * (1 + self.field_bytes)
         kept, other = self.points.coordinates(self.path, point)[:: -1 if self.stated.model == EDWARDS else 1]
-        return [*big_endian((self.sign(other), 1), 1), *self.encoded(kept)]
+        sign = self.numbers.integers.least(self.path, other / kept)[0][0] if self.stated.is_binary else self.sign(other)
+        return [*big_endian((sign, 1), 1), *self.encoded(kept)]

@@ -15,7 +15,7 @@ def _encode(t: Terms, a: Element) -> tuple[Bytes]:
     return (t.encoded(a),)
 
 
-@theorem("fe <- bytes", "gives an integer of up to {bytes} bytes modulo the prime", "fe_reduce")
+@theorem("fe <- bytes", "gives an integer of up to {bytes} bytes modulo the prime, or the polynomial", "fe_reduce")
 def _reduce(t: Terms, data: Bytes) -> tuple[Element]:
     return (t.numbers.integers.element(t.path, [t.integer(data)], 256 ** len(data)),)
 

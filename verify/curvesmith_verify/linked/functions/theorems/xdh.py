@@ -9,13 +9,15 @@ from curvesmith_verify.linked.functions.theorems.theorem import theorem
 
 def _clamped(t: Terms, k: Bytes) -> Word:
     low = t.stated.cofactor.bit_length() - 1
-    return (0,) * low + t.integer(k[::-1])[low : t.prime.bit_length() - 1] + (1,)
+    return (0,) * low + t.integer(k[::-1])[low : t.stated.prime.bit_length() - 1] + (1,)
 
 
 @theorem("little <- little little -> int", "climbs the ladder of RFC 7748, and refuses a result of 0", "xdh")
 def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
     """The lowest bit is 0, which leaves nothing to swap at the end."""
-    x = t.numbers.integers.element(t.path, [t.integer(u[::-1])[: t.prime.bit_length()]], 2 * t.prime).normal()
+    x = t.numbers.integers.element(
+        t.path, [t.integer(u[::-1])[: t.stated.prime.bit_length()]], 2 * t.stated.prime
+    ).normal()
     rungs, previous = [t.field.one, t.field.zero, x, t.field.one], 0
     for bit in reversed(_clamped(t, k)):
         rungs, previous = stepped(t.numbers, rungs, t.path.bits.differ(bit, previous), x), bit
