@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, sources_among
+from curvesmith.claims.functions import has_linked_calls
 from curvesmith.claims.lanes import lane_claims
 from curvesmith.claims.premises import premises_of
 from curvesmith.emit.lanes import lanes_path
@@ -25,6 +26,7 @@ from curvesmith_verify.code.powers import prove_power
 from curvesmith_verify.code.routines import prove_routine, prove_scan
 from curvesmith_verify.code.word_functions import prove_stand_ins
 from curvesmith_verify.code.x86_state import WINDOWS
+from curvesmith_verify.linked.functions.kernel_calls import prove_linked_calls
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.obligations import Obligation, refuted
 from curvesmith_verify.smt.premises import FieldPremises
@@ -107,7 +109,7 @@ def _unit_claims(
     code = shop.assemble(path) if lifter else shop.preprocess(path, stub_macros(reads_flash=False))
     level = Level.OBJECT if lifter else Level.C_TEXT
     readers: dict[str, Callable[[str, Call], None]] = {"": partial(lifter or c_functions.run_function, code)}  # type: ignore[arg-type]
-    linked = load_code(binary).program.symbols if lifter and binary else {}
+    linked = load_code(binary).program.symbols if binary else {}
 
     def reader(variant: str, name: str) -> Reader:
         symbol = internal + name
@@ -129,6 +131,11 @@ def _unit_claims(
             if kernels and isinstance(code, str):
                 own = {step.kernel: kernels[step.kernel] for step in routine.steps()}
                 proof = partial(prove_calls, code, internal, routine, own, unit.word_bits)
+                if binary and internal + routine.name in linked and has_linked_calls(plan):
+                    claim = f"{routine.name} in {path} computes its proved IR, as it is linked"
+                    yield Obligation(
+                        "code", claim, partial(prove_linked_calls, binary, internal, routine, own), Level.OBJECT
+                    )
             yield Obligation("code", f"{routine.name} in {path} computes its proved IR{variant}", proof, level)
         for scan in file.scans:
             if isinstance(plan, CurvePlan) and (counts := plan.scanned_sizes(scan.type)):

@@ -61,6 +61,11 @@ def _has_group(plan: Plan) -> bool:
     )
 
 
+def has_linked_calls(plan: Plan) -> bool:
+    """Whether a routine that calls kernels is proved as machine code too."""
+    return plan.target.machine.word_bits == plan.target.field_machine.word_bits == 64
+
+
 def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: bytes) -> Iterator[Obligation]:
     if not exports:
         return
@@ -71,7 +76,8 @@ def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: 
         if f"{plan.prefix}_internal_{name}" in program.symbols and _covers(plan, program.machine, name, theorem)
     ]
     library = replace(_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports))
-    is_assembly = all(x.printer.language not in (Language.C, Language.CALLS) for x in code_files(plan))
+    as_text = (Language.C,) if has_linked_calls(plan) else (Language.C, Language.CALLS)
+    is_assembly = all(each.printer.language not in as_text for each in code_files(plan))
     for kind, theorems, names in (("procedure", PROCEDURES, procedures), (KIND, EXPORTS, exports)):
         for name in names:
             proof = partial(prove_function, binary, library, name, kind == KIND)

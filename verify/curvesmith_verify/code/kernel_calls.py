@@ -71,7 +71,7 @@ def _expected(routine: Routine, call: Call, kernels: Mapping[Kernel, Routine]) -
         return known[value]
 
     for step in routine.steps():
-        _require_plain_function(kernels[step.kernel], step)
+        require_plain_function(kernels[step.kernel], step)
         known[step.result] = _result(terms, kernels[step.kernel], [words_of(each) for each in step.operands])
     results = {} if routine.returns is None else {RETURNED: words_of(routine.returns)[0]}
     for cell, value in routine.stores:
@@ -81,7 +81,7 @@ def _expected(routine: Routine, call: Call, kernels: Mapping[Kernel, Routine]) -
     return results
 
 
-def _require_plain_function(function: Routine, step: Step) -> None:
+def require_plain_function(function: Routine, step: Step) -> None:
     """It was proved to be the step's kernel for any words, with the result first and then the operands in order."""
     (own,), ((output, result),), loads = [*function.steps()], function.stores, function.loads
     cells, bits = [output, *(cell for cell, _ in loads)], function.word_bits

@@ -13,7 +13,7 @@ from curvesmith_verify.linked.functions.theorems.theorem import Theorem
 
 def contract(t: Terms, theorem: Theorem) -> Rule:
     def apply(call: Call) -> None:
-        arguments = iter(call.arguments)
+        t.path, arguments = call.path, iter(call.arguments)
         addresses = [next(arguments) for _ in theorem.outputs]
         results = theorem.meaning(
             t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs]

@@ -10,23 +10,22 @@ from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.calls import Rule
 from curvesmith_verify.linked.functions.contracts import contract
 from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
+from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored, stack_residues
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
 from curvesmith_verify.linked.functions.kinds import ByteString, Fe, kind_named
 from curvesmith_verify.linked.functions.ladder import ladder_rule
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.numbers import Numbers
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.linked.functions.path import Path, Value, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBoundError, Theorem
 from curvesmith_verify.linked.loading import load_code
-from curvesmith_verify.linked.operations import Op
-from curvesmith_verify.linked.timing.values import Pointer, Region
+from curvesmith_verify.linked.timing.values import Pointer
 
-_STACK_MODULUS = 64  # the most that code aligns its frames to
 _INT_BITS = 32
 _CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1)}
 _APART, _SHARED = 0, 1
@@ -41,18 +40,16 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     rules = _rules(t, code, usable)
     if theorem.is_exact:
         t.numbers.residues.is_exact = True
-    runs = Runs(t, rules, theorem.most_hashes(t) if theorem.most_hashes else None)
+    runs = Runs(rules, library.word_bits, theorem.most_hashes(t) if theorem.most_hashes else None)
     is_root = theorem is PROCEDURES["fe_sqrt"]
     options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
     for chosen, operand in product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,)):
-        # The stack is tried at each alignment that the code can tell from another.
-        for residue in range(0, _STACK_MODULUS, code.cpu.stack_alignment):
-            if residue < max((y for x, y in runs.stepper.moduli.items() if x.name == "the stack"), default=1):
-                t.path = Path(code, bits)
-                case = _Case(t, theorem, is_bounded="read_digest" in usable and theorem.most_hashes is not None)
-                case.begin(runs, start, chosen, residue, operand)
-                runs.follow(t.path, partial(case.check_root, operand) if is_root else case.check)
+        for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
+            t.path = path = Path(code, bits)
+            case = _Case(t, theorem, is_bounded="read_digest" in usable and theorem.most_hashes is not None)
+            case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand), residue)
+            runs.follow(path, partial(case.check_root, operand) if is_root else case.check)
 
 
 def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
@@ -83,41 +80,20 @@ class _Case:
     outputs: list[Pointer] = field(default_factory=list)
     kept: dict[str, Value] = field(default_factory=dict)
 
-    def begin(self, runs: Runs, start: int, chosen: Sequence[int], residue: int, operand: int) -> None:
-        t, path, cpu = self.t, self.t.path, self.t.path.code.cpu
-        stack = Region("the stack", range(-(1 << cpu.pointer_bits - 2), 0))
-        stack.alignment, stack.residue = _STACK_MODULUS, residue
-        path.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
+    def arguments(self, chosen: Sequence[int], operand: int) -> list[Value]:
+        t, values = self.t, dict[str, Any]()
         sizes = [kind_named(t, name).size for name in self.theorem.outputs]
-        self.outputs = [self._object("its output", [], size, is_written=True) for size in sizes]
-        arguments: list[Value] = [*self.outputs]
-        values: dict[str, Any] = {}
+        self.outputs = [new_object(t.path, "its output", [], size, is_written=True) for size in sizes]
         if operand != _ANY:
-            values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(path)
-        for name, choice in zip(self.theorem.inputs, chosen, strict=True):
-            arguments += self._input(name, choice, values)
+            values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(t.path)
+        inputs = [
+            x
+            for name, choice in zip(self.theorem.inputs, chosen, strict=True)
+            for x in self._input(name, choice, values)
+        ]
         if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:
             t.spell_in_bits(self.inputs[-1])
-        for place, value in zip(cpu.places([cpu.pointer_bits] * len(arguments)), arguments, strict=True):
-            if isinstance(place, int):
-                assert cpu.pointer_bits < 64  # Elsewhere all fit in registers, and the call moves the stack pointer.
-                stack.extent = range(stack.extent.start, place + cpu.pointer_bits // 8)
-                path.write(Pointer(stack.terms, place), bytes_of(value, cpu.pointer_bits // 8))
-            else:
-                path.registers[place[0]] = value
-        self.kept = {name: path.register(name) for name in cpu.kept_registers}
-        b = path.code.builder(start)
-        cpu.link(b, END)
-        runs.stepper.run(path, linking := b.finished(start))
-        links = {step.name for step in linking.steps if step.op is Op.SET} - {cpu.stack_pointer}
-        self.kept = {name: value for name, value in self.kept.items() if name not in links}
-        path.address = start
-
-    def _object(self, name: str, parts: Sequence[Byte | None], size: int, is_written: bool = False) -> Pointer:
-        path, region = self.t.path, Region(name, range(size * is_written))
-        path.memory[region] = {i: part for i, part in enumerate(parts) if part is not None}
-        path.lengths[region] = constant(size, path.code.cpu.pointer_bits)
-        return Pointer(region.terms, 0)
+        return [*self.outputs, *inputs]
 
     def _input(self, name: str, choice: int, values: dict[str, Any]) -> list[Value]:
         """`values` has what the output holds, by its kind, once an input shares it."""
@@ -127,7 +103,7 @@ class _Case:
             return [(*constant(choice, _INT_BITS), *path.anything(bits)[_INT_BITS:]) if name == "flag" else 0]
         if name in ("bytes", "encoded", "message"):
             size = choice if name == "bytes" else (1 + 2 * t.field_bytes) * (name == "encoded")
-            pointer = self._object(f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
+            pointer = new_object(path, f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
             assert pointer.region
             if name != "bytes":
                 path.lengths[pointer.region] = path.anything(bits)
@@ -144,13 +120,14 @@ class _Case:
         value = values.get(name) if is_shared or len(self.theorem.inputs) == 1 else None
         self.inputs.append(value := kind.any_value(t) if value is None else value)
         if not is_shared:
-            return [self._object(f"its input {len(self.inputs)}", kind.stored(t, value), kind.size)]
+            return [new_object(path, f"its input {len(self.inputs)}", kind.stored(t, value), kind.size)]
         values[name], output = value, self.outputs[self.theorem.outputs.index(name)]
         path.write(output, kind.stored(t, value))
         return [output]
 
     def check(self, path: Path) -> None:
         t, theorem = self.t, self.theorem
+        t.path = path
         try:
             wanted = theorem.meaning(t, *self.inputs)
         except PastBoundError:
@@ -166,6 +143,7 @@ class _Case:
 
     def check_root(self, operand: int, path: Path) -> None:
         """What it calls a root is one, and it finds one for each square."""
+        self.t.path = path
         self._check_return(path)
         [a], kind = self.inputs, Fe(self.t.numbers.size)
         root = kind.read(self.t, path.read(self.outputs[0], kind.size))
@@ -176,10 +154,7 @@ class _Case:
     def _check_return(self, path: Path) -> None:
         if path.address != END:
             raise unknown("it hashes more often than it should")
-        for name, value in self.kept.items():
-            found, bits = path.register(name), path.code.cpu.registers[name]
-            if found != value and (isinstance(value, Pointer) or path.word(found, bits) != path.word(value, bits)):
-                raise unknown(f"it does not restore {name}")
+        require_restored(path, self.kept)
 
     def _returns(self, path: Path, value: int) -> bool:
         cpu = path.code.cpu

@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from curvesmith_verify.linked.blocks import Exit
 from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.functions.calls import Call, Rule
-from curvesmith_verify.linked.functions.path import Path, UndecidedError
+from curvesmith_verify.linked.functions.path import Path, UndecidedError, unknown
 from curvesmith_verify.linked.functions.steps import Stepper
-from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.smt.verdict import NotProvedError
 
 _MOST_PATHS = 3000
@@ -15,14 +14,18 @@ _MOST_BLOCKS = 2_000_000
 
 
 class Runs:
-    def __init__(self, t: Terms, rules: Mapping[int, Rule], most_hashes: int | None) -> None:
-        self.stepper, self._t, self._rules, self._most_hashes = Stepper(), t, rules, most_hashes
+    def __init__(self, rules: Mapping[int, Rule], word_bits: int, most_hashes: int | None = None) -> None:
+        self.stepper, self._rules, self._word_bits, self._most_hashes = Stepper(), rules, word_bits, most_hashes
+
+    def ends(self, start: Path) -> list[Path]:
+        self.follow(start, (found := list[Path]()).append)
+        return found
 
     def follow(self, start: Path, check: Callable[[Path], None]) -> None:
         """`check` is given each path that has returned, or that has hashed too often."""
         waiting, blocks = [start], _MOST_BLOCKS
         for _ in range(_MOST_PATHS):
-            self._t.path = path = waiting.pop()
+            path = waiting.pop()
             try:
                 while path.address != END and (self._most_hashes is None or path.hashes <= self._most_hashes):
                     if not (blocks := blocks - 1):
@@ -33,16 +36,16 @@ class Runs:
                 waiting += _split(path, fork.bit)
             if not waiting:
                 return
-        raise path.code.failure(path.address, "it has too many paths")
+        raise unknown("it has too many paths")
 
     def _advance(self, path: Path) -> None:
         code, address = path.code, path.address
         if rule := self._rules.get(address):
             try:
-                rule[1](call := Call(path, self.stepper, rule[0], self._t.library.word_bits))
+                rule[1](call := Call(path, self.stepper, rule[0], self._word_bits))
                 call.finish()
             except NotProvedError as failure:
-                name = code.program.functions[address].removeprefix(self._t.library.symbol(""))
+                name = code.program.functions[address].rpartition("_internal_")[2]
                 raise code.failure(path.site, f"in its call of {name}, {failure.detail}", failure.status) from None
             return
         block = code.block(address)

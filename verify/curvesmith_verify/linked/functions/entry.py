@@ -1,0 +1,55 @@
+"""A call of a function from outside: its arguments, its stack, and what it must leave as it was."""
+
+from collections.abc import Iterator, Sequence
+
+from curvesmith_verify.linked.code import END
+from curvesmith_verify.linked.functions.diagrams import constant
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.linked.functions.steps import Stepper
+from curvesmith_verify.linked.operations import Op
+from curvesmith_verify.linked.timing.values import Pointer, Region
+
+_STACK = "the stack"
+_STACK_MODULUS = 64  # the most that code aligns its frames to
+
+
+def new_object(path: Path, name: str, parts: Sequence[Byte | None], size: int, is_written: bool = False) -> Pointer:
+    region = Region(name, range(size * is_written))
+    path.memory[region] = {i: part for i, part in enumerate(parts) if part is not None}
+    path.lengths[region] = constant(size, path.code.cpu.pointer_bits)
+    return Pointer(region.terms, 0)
+
+
+def stack_residues(stepper: Stepper, alignment: int) -> Iterator[int]:
+    """Each alignment of the stack that the code has been able to tell from another so far."""
+    for residue in range(0, _STACK_MODULUS, alignment):
+        if residue < max((y for x, y in stepper.moduli.items() if x.name == _STACK), default=1):
+            yield residue
+
+
+def enter(path: Path, stepper: Stepper, start: int, arguments: Sequence[Value], residue: int) -> dict[str, Value]:
+    """Returns the registers that the function must restore."""
+    cpu = path.code.cpu
+    stack, size = Region(_STACK, range(-(1 << cpu.pointer_bits - 2), 0)), cpu.pointer_bits // 8
+    stack.alignment, stack.residue = _STACK_MODULUS, residue
+    path.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
+    kept, b = {name: path.register(name) for name in cpu.kept_registers}, path.code.builder(start)
+    cpu.link(b, END)
+    stepper.run(path, linking := b.finished(start))
+    top = path.place(path.register(cpu.stack_pointer), 0)[1].start
+    for place, value in zip(cpu.places([cpu.pointer_bits] * len(arguments)), arguments, strict=True):
+        if isinstance(place, int):
+            stack.extent = range(stack.extent.start, top + place + size)
+            path.write(Pointer(stack.terms, top + place), bytes_of(value, size))
+        else:
+            path.registers[place[0]] = value
+    path.address = start
+    links = {step.name for step in linking.steps if step.op is Op.SET} - {cpu.stack_pointer}
+    return {name: value for name, value in kept.items() if name not in links}
+
+
+def require_restored(path: Path, kept: dict[str, Value]) -> None:
+    for name, value in kept.items():
+        found, bits = path.register(name), path.code.cpu.registers[name]
+        if found != value and (isinstance(value, Pointer) or path.word(found, bits) != path.word(value, bits)):
+            raise unknown(f"it does not restore {name}")
