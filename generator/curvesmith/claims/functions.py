@@ -42,15 +42,15 @@ def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
     if target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
         return False
     halves = stated.is_binary or any(each.name.startswith("halving_residue") for each in plan.field_routines)
-    if name == "point_decode" and halves:
+    if halves and (name == "point_decode" or theorem.decodes_key):
         return False  # It tests for the subgroup by traces or quadratic residues, for which there is no rule.
-    if name == "fe_sqrt":
-        return stated.field.degree == 1 and not stated.is_binary
+    if (name == "fe_sqrt" or theorem.decodes_key) and (stated.field.degree > 1 or stated.is_binary):
+        return False
     if theorem.needs_group and not _has_group(plan):
         return False
     # An Edwards identity has coordinates, and there is no rule for taking them to another model.
     is_mapped = isinstance(plan, CurvePlan) and plan.curve.shape.model == EDWARDS and plan.model.name != "extended"
-    return not (is_mapped and "encoded" in theorem.inputs)
+    return not (is_mapped and ("encoded" in theorem.inputs or theorem.decodes_key))
 
 
 def _has_group(plan: Plan) -> bool:

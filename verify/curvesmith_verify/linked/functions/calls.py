@@ -35,6 +35,7 @@ class Call:
     def __init__(self, path: Path, stepper: Stepper, count: int, word_bits: int) -> None:
         self.path, self._stepper, self._word_bits = path, stepper, word_bits
         self.result: Value | None = None  # a word, or its lowest bits if the others are 0
+        self.register: Value | None = None  # or else the whole register of the result
         self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
         self._read: list[_Range] = []
         self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
@@ -82,7 +83,9 @@ class Call:
             cpu.registers.keys() - cpu.kept_registers if self.changes is None else self.changes - cpu.kept_registers
         )
         path.registers = {name: value for name, value in path.registers.items() if name not in changes}
-        if self.result is not None:
+        if self.register is not None:
+            path.registers[cpu.result_register] = self.register
+        elif self.result is not None:
             word, spare = (
                 padded(path.word(self.result, self._word_bits), self._word_bits),
                 cpu.pointer_bits - self._word_bits,

@@ -9,7 +9,7 @@ from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES
 from curvesmith_verify.linked.functions.multiples import Multiple
-from curvesmith_verify.linked.functions.numbers import padded
+from curvesmith_verify.linked.functions.numbers import big_endian, padded
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
 from curvesmith_verify.linked.functions.points import Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
@@ -40,10 +40,14 @@ def are_equal(path: Path, a: Word, b: Word) -> bool:
     return all(x == y or path.known(path.bits.differ(x, y)) is False for x, y in zip(a, b, strict=True))
 
 
+@dataclass(frozen=True)
 class ByteString(Kind):
+    last: int = 0  # the size of its second part, if it has two
+
     def any_value(self, t: Terms) -> Bytes:
-        """Its bits are ordered as those of a big-endian integer."""
-        return [*bytes_of(t.path.anything(8 * self.size), self.size)][::-1]
+        """The bits of each part are ordered as those of a big-endian integer, which keeps comparisons small."""
+        sizes = (each for each in (self.size - self.last, self.last) if each)
+        return [byte for size in sizes for byte in big_endian(t.path.anything(8 * size), size)]
 
 
 class Fe(Kind):
@@ -120,5 +124,11 @@ def kind_named(t: Terms, name: str) -> Kind:
         case "hash":
             return ByteString(HASH_BYTES)
     scalar, compressed = t.stated.scalar_bytes, 1 + t.field_bytes
-    more = {"scalar": 0, "seed": SEED_MARGIN, "signature": scalar, "keypair": compressed, "schnorr": compressed}
-    return ByteString(scalar + more[name])
+    first, last = {
+        "scalar": (scalar, 0),
+        "seed": (scalar + SEED_MARGIN, 0),
+        "signature": (scalar, scalar),
+        "keypair": (scalar, compressed),
+        "schnorr": (compressed, scalar),
+    }[name]
+    return ByteString(first + last, last)

@@ -23,6 +23,8 @@ from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBoundError, Theorem
+from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION
+from curvesmith_verify.linked.functions.wipes import wipe
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import Pointer
 
@@ -38,6 +40,8 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     t = Terms(Numbers(library, bits := Diagrams()))
     usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
     rules = _rules(t, code, usable)
+    if theorem.trusts_sums:
+        rules[code.symbol(f"{library.prefix}_mul2_vartime")] = contract(t, COMBINATION)
     if theorem.is_exact:
         t.numbers.residues.is_exact = True
     runs = Runs(rules, library.word_bits, theorem.most_hashes(t) if theorem.most_hashes else None)
@@ -47,7 +51,7 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     for chosen, operand in product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,)):
         for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
             t.path = path = Path(code, bits)
-            case = _Case(t, theorem, is_bounded="read_digest" in usable and theorem.most_hashes is not None)
+            case = _Case(t, theorem)
             case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand), residue)
             runs.follow(path, partial(case.check_root, operand) if is_root else case.check)
 
@@ -64,6 +68,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
     named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
     named |= hash_rules(t.numbers.tokens)
+    named["wipe"] = 2, wipe
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures}
     present = (name for name in named if library.symbol(name) in code.program.symbols)
     return {code.symbol(library.symbol(name)): named[name] for name in present}
@@ -75,7 +80,6 @@ class _Case:
 
     t: Terms
     theorem: Theorem
-    is_bounded: bool
     inputs: list[Any] = field(default_factory=list)
     outputs: list[Pointer] = field(default_factory=list)
     kept: dict[str, Value] = field(default_factory=dict)
@@ -108,7 +112,7 @@ class _Case:
             if name != "bytes":
                 path.lengths[pointer.region] = path.anything(bits)
             length = path.lengths[pointer.region]
-            if self.is_bounded:
+            if self.theorem.reads_digest:
                 path.assume(path.bits.is_at_most(length, t.library.most_bytes))
             if name == "encoded" and not t.library.has_roots:
                 path.assume(path.bits.negation(path.bits.are_equal(length, constant(1 + t.field_bytes, bits))))

@@ -81,7 +81,7 @@ def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | No
     return (other, kept) if t.stated.model == EDWARDS else (kept, other)
 
 
-def _finite_point(t: Terms, given: Encoded) -> Multiple | None:
+def finite_point(t: Terms, given: Encoded) -> Multiple | None:
     """None unless the bytes encode a point of the curve other than the identity."""
     x, y = _coordinates(t, given)
     point = t.points.given(t.path, x, y) if x and y else None
@@ -92,7 +92,7 @@ def _finite_point(t: Terms, given: Encoded) -> Multiple | None:
 
 @theorem("point <- encoded -> int", "reads each encoding of a point, and refuses all other bytes", "point_decode")
 def _decode(t: Terms, given: Encoded) -> tuple[Multiple, int]:
-    if point := _finite_point(t, given):
+    if point := finite_point(t, given):
         return point, 0
     return ZERO, 0 if t.has_value(given.length, 1) and t.has_value(t.integer(given.data[:1]), 0) else -1
 
@@ -113,7 +113,7 @@ def _mul_base(t: Terms, k: Bytes) -> tuple[Multiple]:
     "ecdh",
 )
 def _ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
-    if (peer := _finite_point(t, given)) is None or t.is_identity(
+    if (peer := finite_point(t, given)) is None or t.is_identity(
         product := t.times(t.residue(k), peer * t.stated.cofactor)
     ):
         return [0] * t.field_bytes, -1

@@ -26,7 +26,7 @@ def _leftmost_bits(t: Terms, data: Bytes) -> Bytes:
     "read_digest",
     takes_messages=True,
 )
-def _read_digest(t: Terms, data: Bytes | Message) -> tuple[Element]:
+def read_digest(t: Terms, data: Bytes | Message) -> tuple[Element]:
     if isinstance(data, Message):
         return (t.numbers.residues.field.named(data),)
     return (t.residue(_leftmost_bits(t, data)),)
@@ -63,9 +63,10 @@ def _ecdsa_hashes(t: Terms) -> int:
     f"follows ECDSA and RFC 6979, for a digest of up to {{bytes}} bytes and the first {_CANDIDATES} nonces",
     "ecdsa_sign",
     most_hashes=_ecdsa_hashes,
+    reads_digest=True,
 )
 def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
-    [z], secret = _read_digest(t, message), t.residue(key)
+    [z], secret = read_digest(t, message), t.residue(key)
     if t.is_zero_residue(secret):
         if t.path.hashes > _ecdsa_hashes(t):  # It tries nonces for another key, to take the same time.
             raise PastBoundError
@@ -79,14 +80,14 @@ def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
     raise PastBoundError
 
 
-def _tagged(t: Terms, tag: bytes, data: _Parts) -> Bytes:
+def tagged(t: Terms, tag: bytes, data: _Parts) -> Bytes:
     return digest(t.path, [*sha256(tag).digest() * 2, *data])
 
 
-def _schnorr_hash(t: Terms, purpose: bytes, data: _Parts) -> Element:
+def schnorr_hash(t: Terms, purpose: bytes, data: _Parts) -> Element:
     stated, size = t.stated, t.stated.scalar_bytes + SEED_MARGIN
     group = stated.group.encode(stated.base_point) + stated.order.to_bytes(stated.scalar_bytes)
-    seed = _tagged(t, b"curvesmith/schnorr/" + purpose + group, data)
+    seed = tagged(t, b"curvesmith/schnorr/" + purpose + group, data)
     return t.residue([x for i in range(size // HASH_BYTES + 1) for x in digest(t.path, [*seed, i])][:size])
 
 
@@ -95,10 +96,10 @@ def _schnorr(t: Terms, pair: Bytes, message: Message, random: Bytes) -> tuple[By
     secret, key = t.residue(pair[: t.stated.scalar_bytes]), pair[t.stated.scalar_bytes :]
     if t.is_zero_residue(secret):
         return [0] * len(pair), -1
-    k = _schnorr_hash(t, b"nonce", [*t.scalar(secret), *key, *random, message])
+    k = schnorr_hash(t, b"nonce", [*t.scalar(secret), *key, *random, message])
     k = k.field.one if t.is_zero_residue(k) else k
     commitment = t.compressed(t.times(k))
-    return commitment + t.scalar(k + _schnorr_hash(t, b"challenge", [*commitment, *key, message]) * secret), 0
+    return commitment + t.scalar(k + schnorr_hash(t, b"challenge", [*commitment, *key, message]) * secret), 0
 
 
 @theorem("hash <- keypair", "gives the key's x, or zeros if the secret is not below the order", "bip340_key")
@@ -114,10 +115,10 @@ def _bip340(t: Terms, pair: Bytes, message: Message, random: Bytes) -> tuple[Byt
     secret, key = pair[:HASH_BYTES], pair[HASH_BYTES:]
     if not t.is_below(secret, t.stated.order) or t.is_zero_residue(d := with_even_y(t.residue(secret), key)):
         return [0] * (2 * HASH_BYTES), -1
-    masked = t.xor(t.scalar(d), _tagged(t, b"BIP0340/aux", random))
-    k = t.residue(_tagged(t, b"BIP0340/nonce", [*masked, *key[1:], message]))
+    masked = t.xor(t.scalar(d), tagged(t, b"BIP0340/aux", random))
+    k = t.residue(tagged(t, b"BIP0340/nonce", [*masked, *key[1:], message]))
     commitment = t.compressed(t.times(k))
     if t.is_zero_residue(k := with_even_y(k, commitment)):
         return [0] * (2 * HASH_BYTES), -1
-    challenge = t.residue(_tagged(t, b"BIP0340/challenge", [*commitment[1:], *key[1:], message]))
+    challenge = t.residue(tagged(t, b"BIP0340/challenge", [*commitment[1:], *key[1:], message]))
     return commitment[1:] + t.scalar(k + challenge * d), 0

@@ -39,16 +39,26 @@ class Theorem:
     meaning: Meaning
     most_hashes: Callable[[Terms], int] | None = None  # after which a path must be past the bound
     takes_messages: bool = False  # whether a caller may leave the length of its bytes open
+    reads_digest: bool = False  # whether its message goes to `read_digest`, which has a bound
+    trusts_sums: bool = False  # whether it holds only if `mul2_vartime` is right
     is_exact: bool = False  # whether it depends on which integers are least residues
 
     @property
     def needs_group(self) -> bool:
         return not {*self.outputs, *self.inputs} <= {"fe", "element", "flag", "bytes", "scalar", "residue"}
 
+    @property
+    def decodes_key(self) -> bool:
+        return self.trusts_sums and "point" not in self.inputs
+
     def text(self, library: Library) -> str:
         limits = ["if it is not compressed"] * (not library.has_roots)
         limits += ["unless it is a point of the curve outside the subgroup"] * (not library.is_whole_curve)
         remarks = [f"for any encoding, {' and '.join(limits)}"] * bool(limits and "encoded" in self.inputs)
+        remarks += ["unless the key is a point of the curve outside the subgroup"] * (
+            self.decodes_key and not library.is_whole_curve
+        )
+        remarks += ["if mul2_vartime is right"] * self.trusts_sums
         return "; ".join([self.statement.format(bytes=library.most_bytes), *remarks])
 
 

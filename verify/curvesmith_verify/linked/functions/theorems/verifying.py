@@ -1,0 +1,63 @@
+"""The steps of verifying a signature. They take `mul2_vartime` on trust."""
+
+from curvesmith_verify.linked.functions.diagrams import constant
+from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message
+from curvesmith_verify.linked.functions.multiples import Multiple
+from curvesmith_verify.linked.functions.terms import Bytes, Terms
+from curvesmith_verify.linked.functions.theorems.group import finite_point
+from curvesmith_verify.linked.functions.theorems.signatures import read_digest, schnorr_hash, tagged
+from curvesmith_verify.linked.functions.theorems.theorem import Encoded, Theorem, theorem
+
+
+def _combine(t: Terms, a: Bytes, q: Multiple, b: Bytes) -> tuple[Multiple]:
+    return (t.times(t.residue(a)) + t.times(t.residue(b), q),)
+
+
+COMBINATION = Theorem("gives [a]G + [b]q", ("point",), ("scalar", "point", "scalar"), "", _combine)
+
+
+@theorem(
+    "<- signature point message -> int",
+    "follows ECDSA, for a digest of up to {bytes} bytes",
+    "ecdsa_verify",
+    reads_digest=True,
+    trusts_sums=True,
+)
+def _ecdsa(t: Terms, signature: Bytes, key: Multiple, message: Message) -> tuple[int]:
+    halves = signature[: t.stated.scalar_bytes], signature[t.stated.scalar_bytes :]
+    if not all(t.is_below(x, t.stated.order) and not t.is_zero_residue(t.residue(x)) for x in halves) or t.is_identity(
+        key
+    ):
+        return (-1,)
+    [z], (r, s) = read_digest(t, message), map(t.residue, halves)
+    point = t.times(z / s) + t.times(r / s, key)
+    return (-1 if t.is_identity(point) or not t.is_zero_residue(r - t.residue(t.x_of(point))) else 0,)
+
+
+def _decompressed(t: Terms, data: Bytes) -> Multiple | None:
+    return finite_point(t, Encoded(data, constant(len(data), t.path.code.cpu.pointer_bits)))
+
+
+def _gives(t: Terms, commitment: Bytes, point: Multiple) -> bool:
+    found, wanted = t.integer(t.compressed(point)), t.integer(commitment)
+    return not t.is_identity(point) and t.path.decide(t.path.bits.are_equal(found, wanted))
+
+
+@theorem(
+    "<- schnorr compressed message -> int", "follows its scheme, for any message", "schnorr_verify", trusts_sums=True
+)
+def _schnorr(t: Terms, signature: Bytes, key: Bytes, message: Message) -> tuple[int]:
+    commitment, s, q = signature[: len(key)], signature[len(key) :], _decompressed(t, key)
+    if q is None or not t.is_below(s, t.stated.order):
+        return (-1,)
+    challenge = schnorr_hash(t, b"challenge", [*commitment, *key, message])
+    return (_gives(t, commitment, t.times(t.residue(s)) + t.times(-challenge, q)) - 1,)
+
+
+@theorem("<- signature hash message -> int", "follows BIP-340, for any message", "bip340_verify", trusts_sums=True)
+def _bip340(t: Terms, signature: Bytes, key: Bytes, message: Message) -> tuple[int]:
+    r, s, q = signature[:HASH_BYTES], signature[HASH_BYTES:], _decompressed(t, [2, *key])
+    if q is None or not t.is_below(s, t.stated.order):
+        return (-1,)
+    challenge = t.residue(tagged(t, b"BIP0340/challenge", [*r, *key, message]))
+    return (_gives(t, [2, *r], t.times(t.residue(s)) + t.times(-challenge, q)) - 1,)
