@@ -1,0 +1,49 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from curvesmith.claims.functions import proved_exports
+from curvesmith.claims.timing import timed_exports
+from curvesmith.emit.program import Program
+from curvesmith.pipeline import render_library
+from curvesmith_verify.linked.functions.theorems import EXPORTS
+from support import plan_of, spec_text
+
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs/theorems.md").read_text()
+
+
+def names_in(heading, column):
+    section = PAGE.partition(f"# {heading}\n")[2].partition("\n#")[0]
+    rows = [line.split("|") for line in section.splitlines() if line.startswith("|")]
+    return {name for row in rows for name in re.findall(r"`(\w+)`", row[column])}
+
+
+def test_the_page_lists_each_theorem():
+    assert names_in("Theorems", 1) == EXPORTS.keys()
+
+
+def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested():
+    only_tested, seen = names_in("Only tested", 2), set()
+    for name in ("secp256k1", "Curve25519"):
+        plan = plan_of(f"{spec_text(name)}\nbase_table: 2048\nwide_table: 1024\n", "x86_64-adx")
+        headers = b"".join(data for path, data in render_library(plan, ()).items() if path.startswith("include/"))
+        declared = set(re.findall(rf"^\w+ {plan.prefix}_(\w+)\(", headers.decode(), re.MULTILINE))
+        module = Program.of(plan).library.module
+        assert declared - only_tested == {*proved_exports(plan, module, "EM_X86_64")}
+        untimed = {each.name for each in module.exports if each.takes_secrets} - {x.name for x in timed_exports(module)}
+        assert untimed <= {"mul_parallel"}
+        seen |= declared
+    assert seen == only_tested | EXPORTS.keys()
+
+
+def test_the_page_gives_the_size_of_the_trusted_code():
+    def lines(folder):
+        return sum(bool(line) for path in folder.rglob("*.py") for line in path.read_text().splitlines())
+
+    folder = ROOT / "verify/curvesmith_verify/linked"
+    stated = re.search(r"about ([\d,]+) lines\. The four lifters are ([\d,]+)", PAGE).groups()
+    assert [int(each.replace(",", "")) for each in stated] == pytest.approx(
+        [lines(folder), lines(folder / "cpus")], rel=0.1
+    )
