@@ -1,0 +1,172 @@
+"""Leaks that are planted in generated C, and then linked, are refuted with their address."""
+
+import re
+from itertools import product
+
+import pytest
+
+from curvesmith.claims.timing import timed_exports
+from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.smt.verdict import Level, Status
+from linked_support import X86, at_start, first_failure, hole, in_one_process, library
+from support import long
+
+pytestmark = in_one_process
+
+M4, BODY = "cortex-m4", "fe_decode_body"
+BRANCH = "if (in[0] == 0x5a && in[1] == 0xa5 && in[2] == 0x3c) { *(volatile uint8_t *)r = 1; }"
+INDEX = "static const volatile uint8_t table[256] = {1}; (void)table[in[0]];"
+DIVISION = "volatile uint32_t top = in[0], bottom = 7; top = top / bottom;"
+WIDEST = {X86: "unsigned __int128", "aarch64": "unsigned __int128", M4: "uint64_t", "avr": "uint64_t"}
+BRANCHES = {X86: r"j\w+", "aarch64": r"b\.\w+|[ct]bn?z", M4: r"b\w\w(\.w)?|cbn?z", "avr": r"br\w\w|cpse|sbr[cs]"}
+LOADS = {X86: r"mov\w*", "aarch64": "ldrb", M4: r"ldrb(\.w)?", "avr": "ldd?"}
+
+
+def on(*targets):
+    cases = [pytest.param(each, marks=[pytest.mark.slow] * (each != X86)) for each in targets]
+    return pytest.mark.parametrize("target", cases)
+
+
+every_cpu = on(X86, "aarch64", M4, "avr")
+
+
+def planted(target, code):
+    built = library(target, "gcc", "-Os" if target == "avr" else "-O2")
+    binary = built.link("fe_decode", ("fe.c", *at_start(BODY, code)))
+    return built.timing("fe_decode", binary), binary
+
+
+def assert_refuted(verdict, binary, instruction, function, problem):
+    assert verdict.status is Status.REFUTED, verdict
+    found = re.fullmatch(r"`(\S+)[^`]*` at (0x\w+) \((\w+)\+(0x\w+)\): (.*)", verdict.detail)
+    assert found, verdict.detail
+    mnemonic, address, name, offset, reason = found.groups()
+    assert re.fullmatch(instruction, mnemonic) and reason == problem, verdict.detail
+    code, address = load_code(binary), int(address, 16)
+    assert address == code.symbol(name) + int(offset, 16)
+    symbols = [(start, x) for x, starts in code.program.symbols.items() if x[0] not in "$." for start in starts]
+    nearest = max(start for start, _ in symbols if start <= address)
+    assert any(re.fullmatch(function, x) for start, x in symbols if start == nearest), verdict.detail
+
+
+@every_cpu
+def test_the_unedited_function_is_proved(target):
+    verdict, _ = planted(target, "")
+    assert (verdict.status, verdict.kind, verdict.level) == (Status.PROVED, "constant-time", Level.OBJECT), verdict
+
+
+@every_cpu
+def test_a_rare_branch_is_refuted(target):
+    assert_refuted(*planted(target, BRANCH), BRANCHES[target], BODY, "a branch depends on a secret")
+
+
+@every_cpu
+def test_a_secret_index_is_refuted(target):
+    assert_refuted(*planted(target, INDEX), LOADS[target], BODY, "an address depends on a secret")
+
+
+@on(X86, "aarch64", M4)
+def test_a_division_of_a_secret_is_refuted(target):
+    assert_refuted(*planted(target, DIVISION), "u?div", BODY, "its time depends on a secret")
+
+
+@on(X86, "aarch64", M4)
+def test_a_division_of_public_numbers_is_proved(target):
+    verdict, _ = planted(target, DIVISION.replace("in[0]", "100"))
+    assert verdict.status is Status.PROVED, verdict
+
+
+def with_a_wide_division(target):
+    kind = WIDEST[target]
+    return planted(target, f"volatile {kind} top = ({kind})in[0] << (8 * sizeof top - 8), bottom = 7; top /= bottom;")
+
+
+@every_cpu
+def test_a_branch_in_the_compilers_runtime_is_refuted(target):
+    assert_refuted(*with_a_wide_division(target), BRANCHES[target], r"__\w*div\w*", "a branch depends on a secret")
+
+
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the symbols of the AVR's runtime have no type")
+def test_the_function_of_the_avrs_runtime_is_named():
+    verdict, _ = with_a_wide_division("avr")
+    assert re.search(r"\(__\w*div\w*\+", verdict.detail), verdict.detail
+
+
+@on(X86, "aarch64", M4)  # Nothing declassifies on the AVR, which has no signatures.
+def test_a_declassification_is_refuted_where_the_claim_lists_none(target):
+    verdict, binary = planted(target, "(void)declassify(in[0]);")
+    assert_refuted(verdict, binary, "r?call|bl", BODY, "it declassifies a value, and the claim lists none")
+
+
+@on(X86, "aarch64")
+def test_a_call_of_a_function_that_is_not_in_the_file_is_unknown(target):
+    verdict, _ = planted(target, "extern int rand(void); (void)rand();")
+    assert (verdict.status, verdict.detail) == (Status.UNKNOWN, "it calls rand, whose code is not in the file")
+
+
+def test_a_secret_that_is_left_in_the_programs_data_is_unknown():
+    verdict, _ = planted(X86, "static volatile uint8_t kept; kept = in[0];")
+    assert verdict.status is Status.UNKNOWN and "leaves a secret in the program's own data" in verdict.detail
+
+
+CHOICE = """size_t x = len, y = ~len;
+__asm__("test %2, %2; cmovz %1, %0" : "+&r"(x) : "r"(y), "r"((size_t)secret[0]) : "cc");
+if (x & 1) { *(volatile uint8_t *)out = 1; }"""
+SEAMS = [
+    pytest.param(
+        "ecdh",
+        ("api.c", *at_start("key_agreement", CHOICE)),
+        id="a secret chooses between two public values",
+        marks=hole("two values that are only known to be public are taken as equal"),
+    ),
+    pytest.param(
+        "ecdsa_sign",
+        ("ecdsa.c", *at_start("ecdsa_sign_body", "if (declassify(k[0] & 1)) { *(volatile uint8_t *)sig = 1; }")),
+        id="one more declassification than the claim lists",
+        marks=[hole("a claim that lists one declassification allows any"), pytest.mark.slow],
+    ),
+    pytest.param(
+        "ecdsa_sign",
+        ("ecdsa.c", *at_start("ecdsa_sign_body", "if (digest[len]) { *(volatile uint8_t *)sig = 1; }")),
+        id="a branch on the byte after a public input",
+        marks=[hole("what lies beyond a public input, which may be the key, is public"), pytest.mark.slow],
+    ),
+    pytest.param(
+        "fe_decode",
+        ("fe.c", *at_start(BODY, f"if (opaque((uintptr_t)&PIECE_WEIGHT) >> 32) {{ {BRANCH} }}")),
+        id="a leak that depends on where the file is loaded",
+        marks=hole("a shared object is followed at the addresses that it was linked for"),
+    ),
+]
+
+
+@pytest.mark.parametrize(("export", "edit"), SEAMS)
+def test_a_leak_in_a_seam_is_not_proved(export, edit):
+    built = library()
+    assert first_failure([built.timing(export, built.link(export, edit))]).status is not Status.PROVED
+
+
+SAMPLE = [(X86, "clang-19", "-O3"), ("aarch64", "clang", "-Os"), (M4, "clang-19", "-O2")]
+SWEEP = [
+    *product((X86, "aarch64", M4), ("gcc", "clang", "clang-19"), ("-O2", "-O3", "-Os")),
+    *product(["avr"], ["gcc"], ("-O2", "-O3", "-Os")),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("target", "compiler", "level"), SAMPLE)
+def test_ecdh_is_proved_under_clang(target, compiler, level):
+    built = library(target, compiler, level)
+    verdict = built.timing("ecdh", built.link("ecdh"))
+    assert verdict.status is Status.PROVED, verdict
+
+
+@pytest.mark.parametrize(("target", "compiler", "level"), [long(*each) for each in SWEEP])
+def test_every_function_is_proved_under_each_compiler(target, compiler, level):
+    built = library(target, compiler, level)
+    names = [each.name for each in timed_exports(built.module)]
+    whole = built.link("mul") if built.plan.target.platform.is_hosted else None
+    verdicts = {name: built.timing(name, whole or built.link(name)) for name in names}
+    assert {"ecdh", "mul", "mul_base", "fe_invert"} < verdicts.keys()
+    assert {name: each.detail for name, each in verdicts.items() if not each.passes} == {}
