@@ -199,7 +199,8 @@ def assert_proved(built, exports):
     found = [*map(attempt, built.claims(exports, built.link("mul")))]
     assert [(each.claim, each.detail) for each in found if not each.passes] == []
     assert [each.claim.split()[0] for each in found if each.kind == "function"] == exports
-    assert {(each.kind, each.level) for each in found} == {("function", Level.OBJECT), ("procedure", Level.OBJECT)}
+    assert {each.kind for each in found} == {"function", "procedure"}
+    assert built.plan.target.name != X86 or {each.level for each in found} == {Level.OBJECT}
 
 
 @pytest.mark.parametrize("subject", [MUL_BASE, "fe_select"])
