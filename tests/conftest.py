@@ -45,6 +45,13 @@ def empty_proof_cache(monkeypatch, tmp_path_factory, request):
     monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
 
 
+@pytest.fixture(autouse=True)
+def no_linked_claims(monkeypatch, request):
+    """They take most of a command's time, and have tests of their own."""
+    if not request.path.name.startswith(("test_linked", "test_tutorial")):
+        monkeypatch.setenv("CURVESMITH_LINKED", "0")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

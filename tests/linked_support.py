@@ -32,19 +32,9 @@ _CPU_SECONDS = 120
 in_one_process = pytest.mark.xdist_group("linked")
 
 
-class WronglyProvedError(AssertionError):
-    pass
-
-
-def hole(reason):
-    """Only a proof counts as the expected failure, so that an edit that no longer applies is noticed."""
-    return pytest.mark.xfail(strict=True, raises=WronglyProvedError, reason=reason)
-
-
 def first_failure(verdicts):
     failure = next((each for each in verdicts if not each.passes), None)
-    if failure is None:
-        raise WronglyProvedError("it is proved")
+    assert failure, "it is proved"
     assert "the prover failed" not in failure.detail, failure
     return failure
 

@@ -31,7 +31,7 @@ LEAKS = {
         "ted127-glv4",
         "mul",
         "point_negate(&opposite, &seeds[i]);",
-        "if (negative.limbs[i][0]) point_negate(&opposite, &seeds[i]);",
+        "if (signs_->are_negative[i]) point_negate(&opposite, &seeds[i]);",
     ),
     "in the comb": ("secp256k1", "mul_base", "point_add_affine(", "if (negate) point_add_affine("),
     "in a chain": ("secp256k1", "eac", "pair_step_x(", "if (bit_of(chain, i)) pair_step_x("),

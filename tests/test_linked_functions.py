@@ -15,7 +15,6 @@ from linked_support import (
     at_start,
     attempt,
     first_failure,
-    hole,
     in_one_process,
     library,
     need_linker_for,
@@ -109,19 +108,17 @@ def test_a_fault_is_not_proved(subject, edit, detail):
     assert detail in first_failure(verdicts(subject, edit)).detail
 
 
-def seam(name, reason, subject, file, pattern, new):
-    return pytest.param(subject, (file, pattern, new), id=name, marks=[hole(reason), slow])
+def seam(name, subject, file, pattern, new):
+    return pytest.param(subject, (file, pattern, new), id=name, marks=slow)
 
 
 def in_negation(code):
     return "scalar_negate", "scalar.c", *at_start("scalar_negate_body", code)
 
 
-ALIASED_BYTES = "bytes are tried as the same object only if they are of one kind and size"
 SEAMS = [
     seam(
         "a term added to Z",
-        "the terms of a Jacobian Z that lack its gate are dropped",
         "point_add",
         "api.c",
         r"    point_add\(r, p, q\);",
@@ -129,7 +126,6 @@ SEAMS = [
     ),
     seam(
         "ecdh is wrong where the output is the scalar",
-        ALIASED_BYTES,
         "ecdh",
         "api.c",
         r"    point_mul\(&p, &p, secret\);",
@@ -137,14 +133,12 @@ SEAMS = [
     ),
     seam(
         "scalar_reduce is wrong in place",
-        ALIASED_BYTES,
         "scalar_reduce",
         "scalar.c",
         *at_start("scalar_reduce_body", "memset(r, 0, SCALAR_BYTES);"),
     ),
     seam(
         "success for the key 0",
-        "for the key 0, any path that hashes often enough is past the bound",
         "ecdsa_sign",
         "ecdsa.c",
         r"    start_nonces\(&source, &secret, &message\);",
@@ -152,7 +146,6 @@ SEAMS = [
     ),
     seam(
         "a pointer to a table is cut to 32 bits",
-        "a shared object is followed at the addresses that it was linked for",
         MUL_BASE,
         "mul_base.c",
         r"&COMB_TABLE\[block << \(TEETH - 1\)\]",
@@ -160,31 +153,26 @@ SEAMS = [
     ),
     seam(
         "wrong unless the caller is the prover",
-        "the return address is the number 2",
         "fe_add",
         "fe.c",
         *at_start("small_fe_add", "if (opaque((uintptr_t)__builtin_return_address(0)) > 4096) { return; }"),
     ),
     seam(
         "an aligned load from bytes",
-        "the fault of a misaligned vector is not modelled",
         "keygen",
         "keys.c",
         *at_start("keygen_body", '__asm__ volatile("movaps 1(%0), %%xmm0" : : "r"(seed) : "xmm0");'),
     ),
     seam(
         "a write far below the stack",
-        "all that lies below the stack pointer counts as stack",
         *in_negation('__asm__ volatile("movb $0, -0x40000000(%rsp)");'),
     ),
     seam(
         "a read far above the stack",
-        "all that lies above the stack pointer may be read",
         *in_negation('__asm__ volatile("cmpb $0, 0x40000000(%%rsp)" : : : "cc");'),
     ),
     seam(
         "a write to other data of the program",
-        "any writable data of the program may be overwritten",
         *in_negation("extern volatile char __bss_start[]; __bss_start[0] = 1;"),
     ),
 ]
@@ -227,7 +215,6 @@ def test_the_unedited_library_is_proved(target, compiler, level):
 
 
 @slow
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="GCC inlines the procedure, whose theorem is needed")
 def test_the_square_root_of_a_field_alone_is_proved_under_gcc(monkeypatch):
     need_linker_for(X86)
     need_program("gcc")

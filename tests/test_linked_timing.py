@@ -8,7 +8,7 @@ import pytest
 from curvesmith.claims.timing import timed_exports
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.verdict import Level, Status
-from linked_support import X86, at_start, first_failure, hole, in_one_process, library
+from linked_support import X86, at_start, first_failure, in_one_process, library
 from support import long
 
 pytestmark = in_one_process
@@ -42,7 +42,8 @@ def assert_refuted(verdict, binary, instruction, function, problem):
     assert found, verdict.detail
     mnemonic, address, name, offset, reason = found.groups()
     assert re.fullmatch(instruction, mnemonic) and reason == problem, verdict.detail
-    code, address = load_code(binary), int(address, 16)
+    code = load_code(binary)
+    address = code.program.bias + int(address, 16)
     assert address == code.symbol(name) + int(offset, 16)
     symbols = [(start, x) for x, starts in code.program.symbols.items() if x[0] not in "$." for start in starts]
     nearest = max(start for start, _ in symbols if start <= address)
@@ -87,7 +88,6 @@ def test_a_branch_in_the_compilers_runtime_is_refuted(target):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the symbols of the AVR's runtime have no type")
 def test_the_function_of_the_avrs_runtime_is_named():
     verdict, _ = with_a_wide_division("avr")
     assert re.search(r"\(__\w*div\w*\+", verdict.detail), verdict.detail
@@ -118,25 +118,23 @@ SEAMS = [
         "ecdh",
         ("api.c", *at_start("key_agreement", CHOICE)),
         id="a secret chooses between two public values",
-        marks=hole("two values that are only known to be public are taken as equal"),
     ),
     pytest.param(
         "ecdsa_sign",
         ("ecdsa.c", *at_start("ecdsa_sign_body", "if (declassify(k[0] & 1)) { *(volatile uint8_t *)sig = 1; }")),
         id="one more declassification than the claim lists",
-        marks=[hole("a claim that lists one declassification allows any"), pytest.mark.slow],
+        marks=pytest.mark.slow,
     ),
     pytest.param(
         "ecdsa_sign",
         ("ecdsa.c", *at_start("ecdsa_sign_body", "if (digest[len]) { *(volatile uint8_t *)sig = 1; }")),
         id="a branch on the byte after a public input",
-        marks=[hole("what lies beyond a public input, which may be the key, is public"), pytest.mark.slow],
+        marks=pytest.mark.slow,
     ),
     pytest.param(
         "fe_decode",
         ("fe.c", *at_start(BODY, f"if (opaque((uintptr_t)&PIECE_WEIGHT) >> 32) {{ {BRANCH} }}")),
         id="a leak that depends on where the file is loaded",
-        marks=hole("a shared object is followed at the addresses that it was linked for"),
     ),
 ]
 

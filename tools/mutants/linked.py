@@ -90,7 +90,8 @@ class Subject:
         for each in function_claims(plan, module, exports, self.binary):
             self._trace_function(each)
         table: Any = self._elf.get_section_by_name(".symtab")
-        extents = {x.name: range(x["st_value"], x["st_value"] + x["st_size"]) for x in table.iter_symbols()}
+        starts = {x.name: (self._code.program.bias + x["st_value"], x["st_size"]) for x in table.iter_symbols()}
+        extents = {name: range(start, start + size) for name, (start, size) in starts.items()}
         for each in code_obligations(plan, files, files, self.binary):
             if (symbol := _symbol_read(each.proof, self.binary)) and extents[symbol].start in self._called:
                 self._trace_routine(each, extents[symbol])
@@ -122,8 +123,8 @@ class Subject:
 
         def bytes_at(image: Image, address: int, most: int) -> bytes:
             found = read(image, address, most)
-            if address not in extent:
-                reached[range(address, address + len(found))] = TABLE
+            if (start := self._code.program.bias + address) not in extent:
+                reached[range(start, start + len(found))] = TABLE
             return found
 
         with patch.object(Image, "bytes_at", bytes_at):
@@ -165,13 +166,13 @@ class Subject:
 
     def changed(self, address: int, mask: int) -> bytes:
         data = bytearray(self.binary)
-        data[next(self._elf.address_offsets(address))] ^= mask
+        data[next(self._elf.address_offsets(address - self._code.program.bias))] ^= mask
         return bytes(data)
 
     def outcome(self, address: int, mask: int) -> Outcome:
         mutant, kind = self.changed(address, mask), self._kinds[address]
         result = self._refusal(address, mutant) or (EQUIVALENT if self.passes_harness(mutant) else MISSED)
-        place = f"{address:#x}" if kind == TABLE else self._code.program.place(address)
+        place = f"{address - self._code.program.bias:#x}" if kind == TABLE else self._code.program.place(address)
         return Outcome(kind, result, f"{self._name}: the byte at {place} ^ {mask:#04x}")
 
     def sample(self, seeds: range) -> Iterator[Outcome]:

@@ -61,7 +61,7 @@ class Roots:
         s = self._powers.base_invert(select(is_plain, direct, swapped))
         return self._routines["fe_sqrt_finish"](top, s, is_plain), is_square
 
-    @shared()
+    @shared(keeps_frame=True)
     def fe_sqrt(self, a: Secret[Fe]) -> tuple[Secret[Fe], Secret[Flag]]:
         """Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use."""
         if self.f.degree == 1:

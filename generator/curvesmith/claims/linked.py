@@ -86,7 +86,10 @@ def _of_binary(plan: Plan, module: Module, binary: bytes) -> Linked:
         raise NotAProgramError(f"it is for {load_code(binary).cpu.name}, and the library is for {plan.target.name}")
     present = [each.name for each in module.exports if f"{plan.prefix}_{each.name}" in program.symbols]
     if not present:
-        raise NotAProgramError(f"it has no function of this library, whose names start with {plan.prefix}_")
+        raise NotAProgramError(
+            f"it has no function of this library, whose names start with {plan.prefix}_. If it loads the shared "
+            "library, give that. If link-time optimisation has inlined them, keep each with -Wl,-u,NAME"
+        )
     proved = [each for each in functions.proved_exports(plan, module, program.machine) if each in present]
     timed = _timed(plan, module, lambda name: binary if name in present else None)
     claims = [*functions.function_claims(plan, module, proved, binary), *timed.claims]

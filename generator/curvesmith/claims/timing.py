@@ -37,8 +37,16 @@ def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) 
         for length, is_given in product(lengths, (True, False)[: 1 + any(x.is_optional for x in function.parameters)])
     ]
     internal, paths = f"{plan.prefix}_internal_", range(len(plan.target.paths))
-    flag_bits, setting = module.sizes.word_bits * bool(reasons), f"{internal}path" * bool(paths)
-    timing = Timing(f"{plan.prefix}_{function.name}", cases, f"{internal}declassify", flag_bits, setting, paths or (0,))
+    flag_bits, setting = module.sizes.word_bits, f"{internal}path" * bool(paths)
+    timing = Timing(
+        f"{plan.prefix}_{function.name}",
+        cases,
+        f"{internal}declassify",
+        flag_bits,
+        len(reasons),
+        setting,
+        paths or (0,),
+    )
     public = [each.name for each in function.parameters if not each.is_secret]
     remarks = [f"{' and '.join(public)} {'are' if public[1:] else 'is'} public"] * bool(public)
     remarks += [f"for the {_counted_by(function)} {_listed(lengths)}"] * (len(lengths) > 1)
@@ -90,10 +98,13 @@ def _arguments(function: Function, sizes: Sizes, length: int | None, is_given: b
         elif kind is SCRATCH:
             yield Buffer(name, _SCRATCH_BYTES, is_written=True, alignment=int(SCRATCH_ALIGNMENT))
         elif isinstance(kind, Slice) and isinstance(kind.element, Slice):
-            yield Buffer(name, 0, False, items=[Buffer(f"{name}[{i}]", 0, False) for i in range(length or 0)])
-            yield Buffer("lengths", 0, False)
+            yield Buffer(name, 0, False, items=[Buffer(f"{name}[{i}]", None, False) for i in range(length or 0)])
+            yield Buffer("lengths", (length or 0) * size_bits // 8, False)
         elif isinstance(kind, Slice):
-            yield Buffer(name, (length or 0) * sizes.bytes(kind.element), each.is_secret, is_written)
+            is_open = length is None and not each.is_secret and not is_written
+            yield Buffer(
+                name, None if is_open else (length or 0) * sizes.bytes(kind.element), each.is_secret, is_written
+            )
         else:
             aliases = public_bytes if is_written and is_bytes(kind) else ()
             yield Buffer(name, sizes.bytes(kind), each.is_secret, is_written, aliases=aliases)

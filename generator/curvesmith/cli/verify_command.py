@@ -10,13 +10,13 @@ from curvesmith.claims.folder import folder_obligations
 from curvesmith.claims.foreign import Layout, object_obligations
 from curvesmith.claims.linked import Linked
 from curvesmith.cli import proof_report
-from curvesmith.cli.output import counted, print_facts, step
+from curvesmith.cli.output import counted, diagnose, print_facts, step
 from curvesmith.cli.settings import SetOption
 from curvesmith.errors import CheckError, InputError
 from curvesmith_verify.smt import cache
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM, Options, all_pass, attempt_all
-from curvesmith_verify.smt.verdict import Verdict
+from curvesmith_verify.smt.verdict import Level, Verdict
 
 NoCacheOption = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache of proved claims.")]
 CpuSecondsOption = Annotated[
@@ -26,6 +26,7 @@ LinkedOption = Annotated[
     bool | None,
     typer.Option(
         "--linked/--no-linked",
+        envvar="CURVESMITH_LINKED",
         help="Link the library, and prove its functions. Default: if the compiler and its flags are tested ones.",
         show_default=False,
     ),
@@ -69,10 +70,8 @@ def verify(
     needed = {"--object": file, "--symbol": symbol, "--field": field, "--op": operation}
     if directory and (any(needed.values()) or settings or layout != Layout()):
         raise InputError("give either DIR, or --object and its options")
-    if (binary or is_linked is not None) and not directory:
-        raise InputError(f"{'--binary' if binary else '--linked'} needs DIR, the library's folder")
-    if binary and is_linked is False:
-        raise InputError("give either --binary or --no-linked")
+    if binary and not directory:
+        raise InputError("--binary needs DIR, the library's folder")
     linked = Linked()
     if smtlib and smtlib.exists() and any(smtlib.iterdir()):
         raise InputError(f"{smtlib} is not empty")
@@ -107,6 +106,8 @@ def verify(
                 ]
             )
         )
+    if binary and any(each.level is Level.MIXED for each in verdicts):
+        diagnose("warning", f"the routines in C were proved as text; that {binary} computes the same is not shown")
     if not all_pass(verdicts):
         raise typer.Exit(CheckError.exit_status)
 

@@ -141,7 +141,7 @@ class Scalars(CurveComponent):
         bytes_from_words(out, a.limbs[0])
         return out
 
-    @shared(name="residue_decode")
+    @shared(name="residue_decode", keeps_frame=True)
     def decode(self, in_: Secret[ScalarBytes]) -> tuple[Secret[Residue], Secret[Flag]]:
         """Returns 1 if the integer is below the order, else 0."""
         value = self.reduce(in_)

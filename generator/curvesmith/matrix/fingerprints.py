@@ -39,6 +39,7 @@ _LIBRARIES = (
 _VARIABLES = (
     "AR",
     "RUN",
+    "CURVESMITH_LINKED",
     "CFLAGS",
     "CPPFLAGS",
     "LDFLAGS",

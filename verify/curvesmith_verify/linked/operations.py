@@ -38,6 +38,7 @@ class Op(Enum):
     UNDEFINED = "what the manual leaves open, which may depend on anything"
     ENVIRONMENT = "what the CPU or the system says of itself, which is unknown but no secret"
     TIMED = "(operands): the instruction's time depends on them"
+    ALIGNED = "(address): the instruction faults unless that is a multiple of the step's bytes"
     COPY = "(to, from, count): as C's memmove"
     FILL = "(to, byte, count): as C's memset"
 

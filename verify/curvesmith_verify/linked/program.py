@@ -1,4 +1,4 @@
-"""Loads a linked ELF program or shared object as its loader would, at the addresses that it was linked for."""
+"""Loads a linked ELF program or shared object as its loader would."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from elftools.construct.core import ConstructError
 from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 
+_LOADED_AT = 0x7F5A_3C00_0000  # Code that cuts an address to 32 bits is wrong there, as it is in use.
 _AVR_DATA = 0x800000  # where avr-ld puts the addresses of RAM
 # The relocations that make an address: relative to the file, of a symbol in a slot or in data, and by a resolver.
 _RELOCATIONS = {"EM_X86_64": (8, (6, 7), 1, 37), "EM_AARCH64": (1027, (1025, 1026), 257, 1032)}
@@ -36,6 +37,7 @@ class Program:
     machine: str
     segments: list[Segment]
     flash: list[Segment]  # the AVR's other memory. Elsewhere, the same ones.
+    bias: int = 0  # what is added to the file's own addresses
     symbols: dict[str, list[int]] = field(default_factory=dict)  # a static name may have several
     functions: dict[int, str] = field(default_factory=dict)
     imports: dict[int, str] = field(default_factory=dict)  # each at an address that nothing else has
@@ -66,7 +68,7 @@ class Program:
         starts = sorted(self.functions)
         index = bisect_right(starts, address) - 1
         within = f" ({self.functions[starts[index]]}+{address - starts[index]:#x})" if index >= 0 else ""
-        return self.imports.get(address) or f"{address:#x}{within}"
+        return self.imports.get(address) or f"{address - self.bias * (address >= self.bias):#x}{within}"
 
 
 @lru_cache(maxsize=2)
@@ -90,9 +92,10 @@ def _load(elf: ELFFile, size: int) -> Program:
     ends = [elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"], *(x["p_offset"] + x["p_filesz"] for x in loaded)]
     if max(ends) > size or not loaded:
         raise NotAProgramError("it is truncated")
+    bias = _LOADED_AT * (elf["e_type"] == "ET_DYN" and elf.elfclass == 64)
     segments = [
         Segment(
-            x["p_vaddr"],
+            bias + x["p_vaddr"],
             bytearray(x.data()),
             x["p_memsz"],
             bool(x["p_flags"] & P_FLAGS.PF_W),
@@ -103,15 +106,17 @@ def _load(elf: ELFFile, size: int) -> Program:
     ordered = sorted(segments, key=lambda each: each.start)
     if any(x.start + x.size > y.start for x, y in pairwise(ordered)):
         raise NotAProgramError("its segments overlap")
-    program = Program(str(elf["e_machine"]), segments, segments)
+    program = Program(str(elf["e_machine"]), segments, segments, bias)
     if program.machine == "EM_AVR":
         program.flash = [each for each in segments if each.start < _AVR_DATA]
         in_ram = (each for each in segments if _AVR_DATA <= each.start < _AVR_DATA + 0x10000)
         program.segments = [Segment(x.start - _AVR_DATA, x.data, x.size, True, False) for x in in_ram]
-    program.sealed = [range(x["p_vaddr"], x["p_vaddr"] + x["p_memsz"]) for x in elf.iter_segments("PT_GNU_RELRO")]
+    program.sealed = [
+        range(bias + x["p_vaddr"], bias + x["p_vaddr"] + x["p_memsz"]) for x in elf.iter_segments("PT_GNU_RELRO")
+    ]
     resolvers: dict[int, str] = {}
     for symbol in _defined(elf):
-        kind, address = symbol["st_info"]["type"], symbol["st_value"]
+        kind, address = symbol["st_info"]["type"], bias + symbol["st_value"]
         if kind == "STT_FUNC" and program.machine == "EM_ARM":
             if not address & 1:
                 raise NotAProgramError(f"{symbol.name} is A32 code, and the prover reads only Thumb")
@@ -120,7 +125,9 @@ def _load(elf: ELFFile, size: int) -> Program:
             resolvers[address] = min(symbol.name, resolvers.get(address, symbol.name), key=len)
         elif address not in (found := program.symbols.setdefault(symbol.name.partition("@")[0], [])):
             found.append(address)
-        if kind == "STT_FUNC":
+        # The routines of the AVR's runtime have no type.
+        is_untyped = kind == "STT_NOTYPE" and symbol["st_info"]["bind"] == "STB_GLOBAL" and symbol["st_size"]
+        if kind == "STT_FUNC" or is_untyped:
             program.functions.setdefault(address, symbol.name)
     _relocate(elf, program, resolvers)
     return program
@@ -134,21 +141,23 @@ def _defined(elf: ELFFile) -> Iterator[Any]:
 
 
 def _relocate(elf: ELFFile, program: Program, resolvers: dict[int, str]) -> None:
-    """A symbol that the file defines is taken to be its own. Packed relative relocations change nothing at 0."""
+    """A symbol that the file defines is taken to be its own."""
     relative, slots, absolute, resolved = _RELOCATIONS.get(program.machine, (None, (), None, None))
     outside = max(each.start + each.size for each in program.segments + program.flash) + 0x1000
     sections: list[Any] = [x for x in elf.iter_sections() if x["sh_type"] in ("SHT_REL", "SHT_RELA") and x["sh_addr"]]
     for section in sections:
         table: Any = elf.get_section(section["sh_link"])
         for each in section.iter_relocations():
-            place, kind = each["r_offset"], each["r_info_type"]
+            place, kind = program.bias + each["r_offset"], each["r_info_type"]
             value, name = each["r_addend"] if each.is_RELA() else 0, ""
             if kind in (*slots, absolute):
                 symbol = table.get_symbol(each["r_info_sym"])
                 is_own = symbol["st_shndx"] != "SHN_UNDEF" and symbol["st_info"]["type"] != "STT_LOOS"
-                value, name = value + symbol["st_value"] * is_own, "" if is_own else symbol.name
+                value, name = value + (program.bias + symbol["st_value"]) * is_own, "" if is_own else symbol.name
+            elif kind == relative:
+                value += program.bias
             elif kind == resolved:
-                value, name = 0, resolvers.get(value, "a function that is picked at load time")
+                value, name = 0, resolvers.get(program.bias + value, "a function that is picked at load time")
             if name:
                 program.imports[address := outside + 16 * len(program.imports)] = name
                 value += address
@@ -158,3 +167,8 @@ def _relocate(elf: ELFFile, program: Program, resolvers: dict[int, str]) -> None
             elif (start := place - segment.start) + 8 <= len(segment.data):
                 segment.data[start : start + 8] = (value % 2**64).to_bytes(8, "little")
                 program.sealed += [range(place, place + 8)] * (kind in (*slots, resolved))
+    packed: list[Any] = [*elf.iter_sections("SHT_RELR")]
+    for place in (program.bias + each["r_offset"] for section in packed for each in section.iter_relocations()):
+        if segment := program.segment_at(place, 8):
+            own = slice(place - segment.start, place - segment.start + 8)
+            segment.data[own] = (int.from_bytes(segment.data[own], "little") + program.bias).to_bytes(8, "little")

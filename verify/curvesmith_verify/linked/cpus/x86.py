@@ -1,6 +1,6 @@
 """Lifts x86-64 code for the System V ABI. Capstone gives the text of an instruction, and no more. This file is trusted.
 
-There is one thread, so `lock` changes nothing. The fault of a misaligned vector is not modelled.
+There is one thread, so `lock` changes nothing.
 """
 
 import re

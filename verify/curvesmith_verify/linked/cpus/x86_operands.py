@@ -180,7 +180,16 @@ class Instruction:
             parts = [b.load(*each) for each in self._accesses(operand, guards)]
         return regrouped(parts, bits)
 
+    @property
+    def _needs_alignment(self) -> bool:
+        """Of a whole vector in memory. Without the prefix v, only the unaligned moves do not."""
+        if self.mnemonic.startswith("v"):
+            return self.mnemonic.startswith(("vmovap", "vmovdqa", "vmovnt"))
+        return self.mnemonic not in ("movups", "movupd", "movdqu", "lddqu")
+
     def _accesses(self, operand: Operand, guards: Sequence[Bits]) -> list[tuple[Bits, int, Bits]]:
+        if self._needs_alignment:
+            self.b.effect(Op.ALIGNED, operand.bits, self.address(operand))
         guards = guards or [self.b.constant(1, 1)] * (operand.bits // 64)
         bits = operand.bits // len(guards)
         return [(self.address(operand, i * bits // 8), bits, guard) for i, guard in enumerate(guards)]

@@ -70,7 +70,8 @@ class Call:
             others = [*written[:i], *(each for each in self._read if each != own or not own[2])]
             if any(x is own[0] and y.start < own[1].stop and own[1].start < y.stop for x, y, _ in others):
                 raise unknown("an output overlaps another argument")
-        self._return(_returning(path.code))
+        block = _returning(path.code)
+        path.address = path.destination(self._stepper.run(path, block)[block.target])
         top = path.place(path.register(cpu.stack_pointer), 0)[1].start
         if any(x is stack and y.start < top for x, y, _ in (*written, *self._read)):
             raise unknown("an argument lies in the callee's own stack")
@@ -91,11 +92,6 @@ class Call:
                 cpu.pointer_bits - self._word_bits,
             )
             path.registers[cpu.result_register] = packed(word + (path.anything(spare) if spare else ()))
-
-    def _return(self, block: Block) -> None:
-        if not isinstance(target := self._stepper.run(self.path, block)[block.target], int):
-            raise unknown("the prover cannot tell where it returns to")
-        self.path.address = target
 
 
 Rule = tuple[int, Callable[[Call], None]]

@@ -10,6 +10,7 @@ from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.timing.values import Pointer, Region
 
 _STACK = "the stack"
+_MOST_STACK_BYTES = 1 << 20
 _STACK_MODULUS = 64  # the most that code aligns its frames to
 
 
@@ -30,7 +31,7 @@ def stack_residues(stepper: Stepper, alignment: int) -> Iterator[int]:
 def enter(path: Path, stepper: Stepper, start: int, arguments: Sequence[Value], residue: int) -> dict[str, Value]:
     """Returns the registers that the function must restore."""
     cpu = path.code.cpu
-    stack, size = Region(_STACK, range(-(1 << cpu.pointer_bits - 2), 0)), cpu.pointer_bits // 8
+    stack, size = Region(_STACK, range(-_MOST_STACK_BYTES, 0)), cpu.pointer_bits // 8
     stack.alignment, stack.residue = _STACK_MODULUS, residue
     path.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
     kept, b = {name: path.register(name) for name in cpu.kept_registers}, path.code.builder(start)
@@ -43,8 +44,14 @@ def enter(path: Path, stepper: Stepper, start: int, arguments: Sequence[Value], 
             path.write(Pointer(stack.terms, top + place), bytes_of(value, size))
         else:
             path.registers[place[0]] = value
-    path.address = start
+    path.address, path.caller = start, Region("the caller")
     links = {step.name for step in linking.steps if step.op is Op.SET} - {cpu.stack_pointer}
+    # In place of the number, an address of which only the lowest bit is known. Thumb has that set.
+    path.caller.alignment = 2
+    for name in links:
+        path.registers[name] = Pointer(path.caller.terms, path.number(path.registers[name], 0) - END)
+    if top:
+        path.write(Pointer(stack.terms, top), bytes_of(Pointer(path.caller.terms, 0), size))
     return {name: value for name, value in kept.items() if name not in links}
 
 

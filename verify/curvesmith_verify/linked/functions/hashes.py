@@ -26,7 +26,7 @@ class Message:
         if not isinstance(address, Pointer) or not address.region or address.offset or isinstance(length, int):
             return None
         is_whole = path.lengths.get(address.region) == path.word(length, path.code.cpu.pointer_bits)
-        return Message(address.region) if is_whole and not address.region.extent else None
+        return Message(address.region) if is_whole and address.region not in path.changed else None
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _is_same(path: Path, a: int | Word | Message, b: int | Word | Message) -> bo
     if a == b or isinstance(a, Message) or isinstance(b, Message):
         return a == b
     pairs = [(x, y) for x, y in zip(path.word(a, 8), path.word(b, 8), strict=True) if x != y]
-    return len(pairs) == 1 and path.known(path.bits.differ(*pairs[0])) is False
+    return all(max(x, y) >= 0 and path.known(path.bits.differ(x, y)) is False for x, y in pairs)
 
 
 def _contents(path: Path, parts: Sequence[Byte | Message]) -> tuple[int | Word | Message, ...]:

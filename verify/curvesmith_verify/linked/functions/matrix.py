@@ -114,10 +114,15 @@ class _Run:
             elif op is Op.STORE and operands[2].constant:
                 base, offset = self.place(operands[0])
                 self.memory.update({(base, offset + i): x for i, x in enumerate(operands[1].split(8))})
-            else:
+            elif op is not Op.ALIGNED or not self._is_aligned(operands[0], bits // 8):
                 raise self._code.failure(address, "the prover cannot follow it among the divsteps")
             values.append(value)
         return values
+
+    def _is_aligned(self, address: Bits, size: int) -> bool:
+        cpu, (base, offset) = self._code.cpu, self.place(address)
+        is_stacked = base == self._b[cpu.stack_pointer].index and size <= cpu.stack_alignment
+        return offset % size == 0 if is_stacked else address.constant is not None and address.constant % size == 0
 
     def place(self, address: Bits) -> tuple[int, int]:
         """A step, and a constant that is added to it."""

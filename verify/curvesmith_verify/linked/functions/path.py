@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from copy import copy
 from typing import Self
 
-from curvesmith_verify.linked.code import Code
+from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
 from curvesmith_verify.linked.timing import values as pointers
 from curvesmith_verify.linked.timing.values import Piece, Pointer, Region
@@ -59,7 +59,10 @@ class Path:
         self.code, self.bits, self.address = code, bits, 0
         self.registers: dict[str, Value] = {}
         self.memory: dict[Region, dict[int, Byte]] = {}
-        self.lengths: dict[Region, Word] = {}  # of the objects that may be read; the stack has none
+        self.lengths: dict[Region, Word] = {}  # of the inputs; all of an object's extent may be read too
+        self.caller: Region | None = None
+        self.changed: frozenset[Region] = frozenset()
+        self.may_write_data = False  # of the program's own
         self.assumptions: tuple[Bit, ...] = ()
         self.witnesses: dict[Hashable, object] = {}  # what the code has found, such as a square root
         self.leaving: tuple[Value, Value] | None = None  # the condition and the target of a block that has run
@@ -122,6 +125,13 @@ class Path:
             self.registers[name] = self.anything(self.code.cpu.registers[name])
         return self.registers[name]
 
+    def destination(self, target: Value) -> int:
+        if self.caller and target == Pointer(self.caller.terms, 0):
+            return END
+        if not isinstance(target, int) or target == END:
+            raise unknown("the prover cannot tell where it goes")
+        return target
+
     def place(self, address: Value, size: int) -> tuple[Region, range]:
         if not isinstance(address, Pointer) or not address.region:
             raise unknown("the prover cannot tell which memory it accesses")
@@ -139,8 +149,10 @@ class Path:
                 raise unknown("it reads memory that is neither an argument nor the program's")
             return [*(self.code.program.constant(address, size) or bytes_of(self.anything(8 * size), size))]
         region, offsets = self.place(address, size)
-        length = self.lengths.get(region)
-        if length and (offsets.start < 0 or self.known(self.bits.is_at_most(length, offsets[-1])) is not False):
+        length, is_own = self.lengths.get(region), offsets[0] in region.extent and offsets[-1] in region.extent
+        if not is_own and (
+            not length or offsets[0] < 0 or self.known(self.bits.is_at_most(length, offsets[-1])) is not False
+        ):
             raise unknown(f"it may read outside {region.name}")
         own = self.memory.setdefault(region, {})
         if None in (parts := [*map(own.get, offsets)]):
@@ -152,12 +164,13 @@ class Path:
         """None forgets a byte. The program's own data is never taken as known, so a write there needs no note."""
         program = self.code.program
         if isinstance(address, int) and program.segment_at(address, len(parts)):
-            if any(program.constant(address + i, 1) for i in range(len(parts))):
-                raise unknown("it writes to the program's constants")
+            if not self.may_write_data or any(program.constant(address + i, 1) for i in range(len(parts))):
+                raise unknown("it writes to the program's own data")
         elif parts:
             region, offsets = self.place(address, len(parts))
             if offsets[0] not in region.extent or offsets[-1] not in region.extent:
                 raise unknown(f"it writes outside what it may of {region.name}")
+            self.changed |= {region}
             self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))  # type: ignore[arg-type]
             for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in [*parts] else ():
                 del self.memory[region][offset]

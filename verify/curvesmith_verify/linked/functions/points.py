@@ -109,7 +109,9 @@ class Points:
         ):
             raise unknown("an operand is not known to be a point")
         if owner.gate and "Z" in listed and (not names or "Z" in names):
-            z = Element(self.field, {x - {(owner.gate, 1)}: c for x, c in z.terms.items() if (owner.gate, 1) in x})
+            if not all((owner.gate, 1) in each for each in z.terms):
+                raise unknown("a point's Z may not be 0 at the identity")
+            z = Element(self.field, {x - {(owner.gate, 1)}: c for x, c in z.terms.items()})
         elif owner.gate and self.is_identity(path, owner.multiple):
             raise unknown("the identity is used as a finite point")
         if not z.is_unit:

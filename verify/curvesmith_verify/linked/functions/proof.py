@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from curvesmith_verify.linked.code import END, Code
@@ -30,6 +30,7 @@ from curvesmith_verify.linked.timing.values import Pointer
 
 _INT_BITS = 32
 _CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1)}
+_WITH_LENGTH = ("bytes", "encoded", "message")
 _APART, _SHARED = 0, 1
 _ZERO, _SQUARE, _ANY = range(3)
 
@@ -48,12 +49,30 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     is_root = theorem is PROCEDURES["fe_sqrt"]
     options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
-    for chosen, operand in product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,)):
+    cases = product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,), (None, *_overlaid(t, theorem)))
+    for chosen, operand, overlaid in cases:
+        shared = [
+            name for name, choice in zip(theorem.inputs, chosen, strict=True) if choice and name in theorem.outputs
+        ]
+        if overlaid is not None and (
+            shared or not is_export or (theorem.inputs[overlaid], chosen[overlaid]) == ("optional", 0)
+        ):
+            continue
         for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
             t.path = path = Path(code, bits)
             case = _Case(t, theorem)
-            case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand), residue)
+            case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand, overlaid), residue)
             runs.follow(path, partial(case.check_root, operand) if is_root else case.check)
+
+
+def _overlaid(t: Terms, theorem: Theorem) -> list[int]:
+    """The inputs that are bytes of another kind than an output of bytes. A key pair is a struct."""
+
+    def is_bytes(name: str) -> bool:
+        return name in (*_WITH_LENGTH, "optional") or (name != "flag" and isinstance(kind_named(t, name), ByteString))
+
+    inputs = theorem.inputs if theorem.outputs and is_bytes(theorem.outputs[0]) else ()
+    return [i for i, name in enumerate(inputs) if is_bytes(name) and name not in ("keypair", theorem.outputs[0])]
 
 
 def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
@@ -84,20 +103,24 @@ class _Case:
     outputs: list[Pointer] = field(default_factory=list)
     kept: dict[str, Value] = field(default_factory=dict)
 
-    def arguments(self, chosen: Sequence[int], operand: int) -> list[Value]:
+    def arguments(self, chosen: Sequence[int], operand: int, overlaid: int | None) -> list[Value]:
         t, values = self.t, dict[str, Any]()
         sizes = [kind_named(t, name).size for name in self.theorem.outputs]
         self.outputs = [new_object(t.path, "its output", [], size, is_written=True) for size in sizes]
         if operand != _ANY:
             values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(t.path)
-        inputs = [
-            x
-            for name, choice in zip(self.theorem.inputs, chosen, strict=True)
-            for x in self._input(name, choice, values)
-        ]
+        inputs = [self._input(name, choice, values) for name, choice in zip(self.theorem.inputs, chosen, strict=True)]
+        if overlaid is not None:
+            self._overlay(inputs[overlaid][0])
         if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:
             t.spell_in_bits(self.inputs[-1])
-        return [*self.outputs, *inputs]
+        return [*self.outputs, *chain(*inputs)]
+
+    def _overlay(self, address: Value) -> None:
+        """The first output starts where that input does."""
+        assert isinstance(address, Pointer)
+        self.t.path.place(address, 0)[0].extent = self.t.path.place(self.outputs[0], 0)[0].extent
+        self.outputs[0] = address
 
     def _input(self, name: str, choice: int, values: dict[str, Any]) -> list[Value]:
         """`values` has what the output holds, by its kind, once an input shares it."""
@@ -105,7 +128,7 @@ class _Case:
         if name == "flag" or (name, choice) == ("optional", 0):
             self.inputs.append(choice if name == "flag" else [0] * HASH_BYTES)
             return [(*constant(choice, _INT_BITS), *path.anything(bits)[_INT_BITS:]) if name == "flag" else 0]
-        if name in ("bytes", "encoded", "message"):
+        if name in _WITH_LENGTH:
             size = choice if name == "bytes" else (1 + 2 * t.field_bytes) * (name == "encoded")
             pointer = new_object(path, f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
             assert pointer.region

@@ -55,12 +55,13 @@ class Runs:
         condition, target = path.leaving
         if not path.number(condition, 1):
             path.address = block.following
-        elif block.exit is Exit.STOP or not isinstance(target, int):
-            raise code.failure(
-                block.last, "it may stop here" if block.exit is Exit.STOP else "it goes to an unknown place"
-            )
+        elif block.exit is Exit.STOP:
+            raise code.failure(block.last, "it may stop here")
         else:
-            path.address, path.site = target, block.last
+            try:
+                path.address, path.site = path.destination(target), block.last
+            except NotProvedError as failure:
+                raise code.failure(block.last, failure.detail) from None
         path.leaving = None
 
 

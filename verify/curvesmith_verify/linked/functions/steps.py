@@ -34,7 +34,7 @@ class Stepper:
         """Returns the value of each step. If a bit must be decided first, the path is left as it was."""
         values: list[Value] = []
         overwritten: list[tuple[Value, list[Byte | None]]] = []
-        steps = block.steps
+        steps, changed = block.steps, path.changed
         try:
             for step in steps:
                 op, bits, places, number, name, _ = step
@@ -50,6 +50,7 @@ class Stepper:
         except UndecidedError:
             for address, parts in reversed(overwritten):
                 path.write(address, parts)
+            path.changed = changed
             raise
         except NotProvedError as failure:
             raise path.code.failure(step.address or block.last, failure.detail, failure.status) from None
@@ -84,6 +85,11 @@ class Stepper:
                 if (size := _offset(path, count, steps[step.operands[2]].bits)) is None or size > _MOST_BYTES:
                     raise unknown("the length is not known")
                 store(to, path.read(source, size) if step.op is Op.COPY else [*bytes_of(source, 1)] * size)
+            case Op.ALIGNED, [address]:
+                size = step.bits // 8
+                low = arithmetic.low_bits(address, size, self._low) if isinstance(address, Pointer) else address
+                if not isinstance(low, int) or low % size:
+                    raise unknown("its address may not be aligned as it needs")
             case Op.ENVIRONMENT, _ if step.name == STACK_GUARD:
                 return path.bits.named(STACK_GUARD, step.bits)
             case Op.UNDEFINED | Op.ENVIRONMENT, _:

@@ -24,6 +24,7 @@ def _require_harmless(code: Code, start: int, depth: int) -> None:
     runs, bits, width = Runs({}, code.cpu.pointer_bits), Diagrams(), code.cpu.pointer_bits
     for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
         path, result = Path(code, bits), bits.fresh(width)
+        path.may_write_data = True  # It remembers the CPU's answer.
         kept = enter(path, runs.stepper, start, [result, depth], residue)
         for ended in runs.ends(path):
             require_restored(ended, kept)

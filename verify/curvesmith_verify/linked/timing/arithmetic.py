@@ -14,6 +14,7 @@ from curvesmith_verify.linked.timing.values import (
     bounds,
     bytes_of,
     from_bytes,
+    is_exact,
     is_public,
     join,
     span,
@@ -51,7 +52,7 @@ def computed(op: Op, bits: int, number: int, values: Sequence[Value], widths: Se
         return result
     a, b = values[0], values[-1]
     if op is Op.SELECT:
-        return join(values[1], b, bits) if is_public(a) or values[1] == b else SECRET
+        return join(values[1], b, bits) if is_public(a) or (values[1] == b and is_exact(b)) else SECRET
     if op is Op.AND and 0 in values:
         return 0
     if op is Op.AND and isinstance(a, tuple) and isinstance(b, int) and 0 < b < 256:
@@ -120,14 +121,14 @@ def _of_pointers(op: Op, bits: int, a: Value, b: Value, residue: Residue) -> Val
         return _like(a, _sum([(a, -1), (Pointer((), -1), 1)]), bits)
     if op in (Op.EQUAL, Op.BELOW):
         return _compared(op, a, b, bits)
-    if op in (Op.AND, Op.OR) and isinstance(other, int):
+    if isinstance(other, int) and (op in (Op.AND, Op.OR) or (op, other) == (Op.XOR, 1)):
         clears = op is Op.AND and signed(other, bits) < 0
         modulus = 1 << (~signed(other, bits) if clears else other).bit_length()
         if modulus > _MOST_ALIGNMENT or (low := low_bits(pointer, modulus, residue)) is None:
             return None
         if op is Op.AND and not clears:
             return low & other
-        change = (low & other if clears else low | other) - low
+        change = compute(op, bits, 0, low, other) - low
         return _like(a if x else b, Pointer(pointer.terms, pointer.offset + change), bits)
     return None
 

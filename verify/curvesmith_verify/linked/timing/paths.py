@@ -20,6 +20,7 @@ class _Path:
     state: State
     address: int
     calls: tuple[tuple[int, int], ...] = ()  # each instruction, and which of its visits this is
+    site: int = 0  # of the last jump
     visits: tuple[dict[int, int], ...] = ({},)  # in each of those functions
     since: int = (
         0  # The visits count from the last declassification, so that a loop of retries comes back to its start.
@@ -34,9 +35,10 @@ class _Path:
 
 
 class Paths:
-    def __init__(self, summaries: Summaries, flag: str) -> None:
-        """`flag` is the register of the declassifier's argument. It is empty if nothing may be declassified."""
-        self._summaries, self._flag = summaries, flag
+    def __init__(self, summaries: Summaries, flag: str, most_places: int) -> None:
+        """`flag` is the register of the declassifier's argument. So many instructions may call that."""
+        self._summaries, self._flag, self._most_places = summaries, flag, most_places
+        self._places: set[int] = set()
         self._waiting: dict[object, _Path] = {}
         self._seen: dict[object, State] = {}
         self.returns = 0
@@ -90,8 +92,10 @@ class Paths:
 
     def _declassify(self, path: _Path) -> None:
         state, code, site = path.state, path.state.world.code, path.calls[-1][0] if path.calls else path.address
-        if not self._flag:
-            raise code.failure(site, "it declassifies a value, and the claim lists none", Status.REFUTED)
+        self._places.add(path.site)
+        if len(self._places) > self._most_places:
+            listed = f"only {self._most_places}" if self._most_places else "none"
+            raise code.failure(path.site, f"it declassifies a value, and the claim lists {listed}", Status.REFUTED)
         parts = [*bytes_of(state.register(self._flag), code.cpu.registers[self._flag] // 8)]
         state.registers[self._flag] = from_bytes([parts[0] if is_public(parts[0]) else PUBLIC, *parts[1:]])
         path.since, path.visits = site, tuple({} for _ in path.visits)
@@ -101,7 +105,7 @@ class Paths:
         """Returns whether a call has ended, while there are other paths in the same function."""
         if not isinstance(target, int):
             raise path.state.world.code.failure(block.last, "the prover cannot tell where it goes")
-        path.address = target
+        path.address, path.site = target, block.last
         if block.exit is Exit.CALL:
             if (following := self._summaries.call(path.state, block.last, target)) is None:
                 path.calls, path.visits = (*path.calls, (block.last, path.visit(block.last))), (*path.visits, {})

@@ -28,7 +28,7 @@ class Buffer:
     """What an argument points to. An output starts as secret."""
 
     name: str
-    size: int
+    size: int | None  # None if it is public and of any length
     is_secret: bool = True
     is_written: bool = False
     alignment: int = 1
@@ -44,7 +44,8 @@ class Timing:
     symbol: str
     cases: Sequence[Sequence[Argument]]
     declassifier: str  # the function whose argument may be known
-    flag_bits: int = 0  # of that argument. 0 if this function may not call it.
+    flag_bits: int  # of that argument
+    declassified: int = 0  # in how many places
     setting: str = ""  # an int among the program's data, which is taken to have each of these values
     values: Sequence[int] = (0,)
 
@@ -53,7 +54,7 @@ def prove_constant_time(data: bytes, claim: Timing) -> None:
     code = load_code(data)
     start = code.symbol(claim.symbol)
     declassifier = code.symbol(claim.declassifier) if claim.declassifier in code.program.symbols else None
-    [place] = code.cpu.places([claim.flag_bits]) if claim.flag_bits else [("",)]
+    [place] = code.cpu.places([claim.flag_bits])
     assert not isinstance(place, int)
     for value in claim.values:
         settings = dict(enumerate(value.to_bytes(4, "little"), code.symbol(claim.setting))) if claim.setting else {}
@@ -62,7 +63,9 @@ def prove_constant_time(data: bytes, claim: Timing) -> None:
             # The stack is tried at each alignment that the code can tell from another.
             for residue in range(0, _STACK_MODULUS, code.cpu.stack_alignment):
                 if residue < max((y for x, y in world.moduli.items() if x.name == "the stack"), default=1):
-                    _follow(world, Paths(_summaries(code, value), place[0]), start, arguments, residue)
+                    _follow(
+                        world, Paths(_summaries(code, value), place[0], claim.declassified), start, arguments, residue
+                    )
 
 
 @lru_cache(maxsize=8)
@@ -98,9 +101,10 @@ def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument
 def _given(state: State, argument: Argument, regions: dict[str, Region]) -> Value:
     if isinstance(argument, Number):
         return SECRET if argument.is_secret else PUBLIC if argument.value is None else argument.value
-    is_secret = argument.is_secret or argument.is_written
-    region = Region(argument.name, range(argument.size * argument.is_written), SECRET if is_secret else PUBLIC)
+    size, is_public = argument.size or 0, not (argument.is_secret or argument.is_written)
+    region = Region(argument.name, range(size * argument.is_written), SECRET if argument.size is not None else PUBLIC)
     regions[argument.name], region.alignment, bits = region, argument.alignment, state.world.code.cpu.pointer_bits
     sizes = ((x, (x.bits if isinstance(x, Number) else bits) // 8) for x in argument.items)
-    state.memory[region] = dict(enumerate(y for x, size in sizes for y in bytes_of(_given(state, x, regions), size)))
+    state.memory[region] = dict.fromkeys(range(size * is_public), PUBLIC)
+    state.memory[region] |= dict(enumerate(y for x, size in sizes for y in bytes_of(_given(state, x, regions), size)))
     return Pointer(region.terms, 0)

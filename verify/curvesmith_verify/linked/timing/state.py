@@ -85,7 +85,7 @@ class State:
             raise NotProvedError(Status.UNKNOWN, f"it writes outside what it may of {region.name}")
         self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))
         for each in region.aliases if not all(map(is_public, parts if region.aliases else ())) else ():
-            self.memory[each] = dict.fromkeys(region.extent, SECRET)
+            self.memory.setdefault(each, {}).update(dict.fromkeys(region.extent, SECRET))
 
     def run(self, block: Block) -> tuple[Value, Value]:
         """Returns the condition and the target of its exit, neither of which is secret."""

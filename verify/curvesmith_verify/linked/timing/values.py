@@ -132,6 +132,14 @@ def is_public(value: Value) -> bool:
     return value is not SECRET and not isinstance(value.whole if isinstance(value, Piece) else value, Initial)
 
 
+def is_exact(value: Value) -> bool:
+    """Whether two values that are described so are equal."""
+    if isinstance(value, tuple):
+        return all(map(is_exact, value))
+    whole = value.whole if isinstance(value, Piece) else value
+    return isinstance(whole, int) or (isinstance(whole, Pointer) and not whole.spread)
+
+
 def bounds(value: Value, bits: int) -> tuple[int, int]:
     if isinstance(value, int):
         return value, value

@@ -67,16 +67,14 @@ def _ecdsa_hashes(t: Terms) -> int:
 )
 def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
     [z], secret = read_digest(t, message), t.residue(key)
-    if t.is_zero_residue(secret):
-        if t.path.hashes > _ecdsa_hashes(t):  # It tries nonces for another key, to take the same time.
-            raise PastBoundError
-        return [0] * (2 * len(key)), -1
+    fails = t.is_zero_residue(secret)
+    secret = secret.field.one if fails else secret  # To take the same time, it then signs with 1 and keeps nothing.
     for nonce in _candidates(t, t.scalar(secret) + t.scalar(z)):
         if t.is_below(nonce, t.stated.order) and not t.is_zero_residue(k := t.residue(nonce)):
             r = t.residue(t.x_of(t.times(k)))
             s = (z + r * secret) / k
             if not t.is_zero_residue(r) and not t.is_zero_residue(s):
-                return t.scalar(r) + t.scalar(s), 0
+                return ([0] * (2 * len(key)), -1) if fails else (t.scalar(r) + t.scalar(s), 0)
     raise PastBoundError
 
 
