@@ -2,7 +2,7 @@
 
 from random import Random
 
-from curvesmith_verify.linked.blocks import FLASH, Exit
+from curvesmith_verify.linked.blocks import FLASH, Exit, joined
 from curvesmith_verify.linked.operations import PURE, Op, compute
 
 END = 0xFFF0
@@ -38,8 +38,19 @@ class Run:
         self.registers[cpu.stack_pointer] = stack
         cpu.link(b, END)
         for place, value, bits in zip(cpu.places(widths), arguments, widths, strict=True):
-            self.code.pass_argument(b, place, b.constant(value, bits))
+            self._pass_argument(b, place, b.constant(value, bits))
         self.run(self.block(b.finished(address)))
+
+    def _pass_argument(self, b, place, value):
+        """What is left of a register is undefined."""
+        if isinstance(place, int):
+            b.store(b[self.code.cpu.stack_pointer] + place, value)
+            return
+        size = self.code.cpu.registers[place[0]]
+        spare = size * len(place) - value.bits
+        whole = joined(value, b.effect(Op.UNDEFINED, spare)) if spare else value
+        for name, part in zip(place, whole.split(size), strict=True):
+            b[name] = part
 
     def run(self, address, end=END):
         while address != end:

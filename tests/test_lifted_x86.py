@@ -252,7 +252,7 @@ def test_data_is_moved_without_arithmetic(lifted):
     block = lifted(text + "; pslldq xmm2, 3; pinsrw xmm3, eax, 2; vpermq ymm4, ymm4, 27; vpalignr ymm5, ymm5, ymm6, 5")
     arithmetic = [x for x in block.steps if x.op in PURE - {Op.CONSTANT, Op.EXTRACT, Op.CONCAT}]
     assert [each.op for each in arithmetic] == [Op.ADD]  # for the address of the second lane
-    assert max(each.bits for each in block.steps) == 64
+    assert max(each.bits for each in block.steps if each.op is not Op.ALIGNED) == 64
 
 
 @pytest.mark.parametrize("text", ["div rcx", "idiv ecx", "bsf eax, ecx", "prefetcht0 [rcx]", "cpuid", "xgetbv"])

@@ -22,7 +22,7 @@ enum {
     POINT_DOUBLINGS,
     POINT_ADDITIONS,
     ENTRIES_SCANNED,
-    WORD_PRODUCTS, /* outside inversions and roots */
+    WORD_PRODUCTS, /* outside inversions, roots and the routines on vectors */
     KINDS
 };
 

@@ -15,7 +15,7 @@
  *                                -O1 to -O3, -Os      -O0
  *     point_identity                         256      384
  *     point_generator                        256      384
- *     point_decode                          5344     5728
+ *     point_decode                          5776     5952
  *     point_encode                          1472     2144
  *     point_encode_compressed               1504     2144
  *     point_add                              944     1296
@@ -23,13 +23,13 @@
  *     point_negate                           608      960
  *     point_equal                            640      960
  *     point_is_identity                      608      960
- *     mul                                   4432     4912
- *     mul_base                              1504     2192
+ *     mul                                   4816     5136
+ *     mul_base                              1632     2384
  *     mul_vartime                           7696     8176
  *     mul2_vartime                          9232     9712
  *     key_prepare_vartime                   9632     9984
  *     mul2_prepared_vartime                 4432     4880
- *     ecdh                                  6000     6128
+ *     ecdh                                  6560     6352
  *     fe_decode                             1024     1824
  *     fe_encode                              896     1392
  *     fe_reduce                              928     1456
@@ -49,8 +49,8 @@
  *     scalar_sub                            1152     1712
  *     scalar_mul                            1216     1712
  *     scalar_negate                         1120     1680
- *     scalar_invert                         1616     2512
- *     keygen                                1600     2224
+ *     scalar_invert                         1552     2512
+ *     keygen                                1664     2416
  */
 
 #ifndef CS_FOURQ_H

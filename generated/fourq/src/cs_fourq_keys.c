@@ -17,5 +17,5 @@ static OWN_FRAME int keygen_body(uint8_t secret[SCALAR_BYTES], point *key, const
 
 int cs_fourq_keygen(uint8_t secret[SCALAR_BYTES], point *key, const uint8_t seed[SEED_BYTES])
 {
-    return (int)WIPED_RESULT(DEPTH(1248, 1640), keygen_body(secret, key, seed));
+    return (int)WIPED_RESULT(DEPTH(1312, 1832), keygen_body(secret, key, seed));
 }

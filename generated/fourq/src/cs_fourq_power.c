@@ -119,7 +119,7 @@ static word quadratic_sqrt(fe *r, const fe *a)
     return is_square;
 }
 
-word fe_sqrt(fe *r, const fe *a)
+NEVER_INLINE word fe_sqrt(fe *r, const fe *a)
 {
     return quadratic_sqrt(r, a);
 }

@@ -277,7 +277,7 @@ static inline void seen_scalar_split(subscalars *r, const scalar *k)
 }
 #define cs_fourq_internal_scalar_split seen_scalar_split
 
-static inline void seen_scalar_recode(digit_rows *r, signs *negative, const subscalars *s)
+static inline void seen_scalar_recode(digit_rows *r, negatives *negative, const subscalars *s)
 {
     scalar_recode(r, negative, s);
     __msan_unpoison(r, sizeof *r);

@@ -18,6 +18,17 @@ static const uint8_t INVERSE_COFACTOR[31] = {
     0x1f, 0x37, 0xc5, 0xa9, 0x6f, 0x43, 0x50, 0x19, 0xfb, 0xeb, 0x87, 0x7b, 0x26, 0x91, 0xf3,
 };
 
+/* Doublings are right for every point, and leave one of odd order, for which additions are too. */
+static void double_often(point *r, const point *p)
+{
+    point total;
+    total = *p;
+    for (size_t i = 1; i < 3; i++) {
+        point_double_partial(&total, &total);
+    }
+    point_double(r, &total);
+}
+
 /* r = a sum of multiples of the points. A column has a digit -1, 0 or 1 for each, and the top one is first. */
 static NEVER_INLINE void combine(point *r, const point *points, size_t points_count, const int8_t *digits,
     size_t digits_count)
@@ -48,17 +59,18 @@ static NEVER_INLINE void combine(point *r, const point *points, size_t points_co
     *r = total;
 }
 
+static inline void combine_here(point *r, const point *points, const int8_t *digits, size_t count)
+{
+    combine(r, points, 1, digits, count);
+}
+
 void clear_cofactor(point *r, const point *p)
 {
     point alone[1];
     *r = *p;
-    /* Doublings are right for every point, and leave one of odd order, for which additions are too. */
-    for (size_t i = 1; i < 3; i++) {
-        point_double_partial(r, r);
-    }
-    point_double(r, r);
+    double_often(r, r);
     alone[0] = *r;
-    combine(r, alone, 1, ODD_PART, 7);
+    combine_here(r, alone, ODD_PART, 7);
 }
 
 word is_in_subgroup(const point *p)

@@ -6,7 +6,7 @@
 #include "cs_fourq_wipe.h"
 
 /* A compiler cannot know what a volatile pointer calls, so it cannot drop the call. */
-static void *(*const volatile clear)(void *, int, size_t) = memset;
+#define DECLARE_CLEAR void *(*const volatile clear)(void *, int, size_t) = memset
 
 /* The Cortex-M3, ARM7 and ARM9T end a product early if it is small. The others here multiply in the compiler's runtime. */
 #ifndef CS_FOURQ_ALLOW_VARIABLE_TIME_MULTIPLIER
@@ -81,6 +81,7 @@ OWN_FRAME intptr_t wipe(intptr_t result, size_t bytes)
 {
     clear_vector_registers();
     bytes = (bytes + 15) / 16 * 16; /* Padding would lie at the top of the array, where WebAssembly has no gap. */
+    DECLARE_CLEAR;
     uint8_t area[bytes];
     clear(area, 0, bytes);
     return result;
@@ -91,6 +92,7 @@ OWN_FRAME intptr_t wipe(intptr_t result, size_t bytes)
 /* Without arrays of variable length, a frame at a time. */
 intptr_t wipe(intptr_t result, size_t bytes)
 {
+    DECLARE_CLEAR;
     uint8_t area[512];
     result = bytes > sizeof area ? wipe(result, bytes - sizeof area) : result;
     clear(area, 0, sizeof area);

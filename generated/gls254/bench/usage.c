@@ -75,13 +75,13 @@ int main(void)
     report("point_negate", call_point_negate, STATED(1088, 1984));
     report("point_equal", call_point_equal, STATED(1568, 46240));
     report("point_is_identity", call_point_is_identity, STATED(896, 3552));
-    report("mul", call_mul, STATED(4368, 160368));
-    report("mul_base", call_mul_base, STATED(2464, 107680));
+    report("mul", call_mul, STATED(4704, 160368));
+    report("mul_base", call_mul_base, STATED(2592, 107872));
     report("mul_vartime", call_mul_vartime, STATED(6960, 112944));
     report("mul2_vartime", call_mul2_vartime, STATED(8016, 114000));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(14240, 119056));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(5136, 112576));
-    report("ecdh", call_ecdh, STATED(4864, 160752));
+    report("ecdh", call_ecdh, STATED(5200, 160752));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(1056, 3248));
     report("fe_reduce", call_fe_reduce, STATED(1280, 10096));
@@ -101,7 +101,7 @@ int main(void)
     report("scalar_sub", call_scalar_sub, STATED(1152, 1712));
     report("scalar_mul", call_scalar_mul, STATED(1216, 1712));
     report("scalar_negate", call_scalar_negate, STATED(1120, 1680));
-    report("scalar_invert", call_scalar_invert, STATED(1616, 2512));
-    report("keygen", call_keygen, STATED(2560, 107712));
+    report("scalar_invert", call_scalar_invert, STATED(1552, 2512));
+    report("keygen", call_keygen, STATED(2624, 107904));
     return 0;
 }

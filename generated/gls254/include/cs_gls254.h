@@ -23,13 +23,13 @@
  *     point_negate                          1088     1984
  *     point_equal                           1568    46240
  *     point_is_identity                      896     3552
- *     mul                                   4368   160368
- *     mul_base                              2464   107680
+ *     mul                                   4704   160368
+ *     mul_base                              2592   107872
  *     mul_vartime                           6960   112944
  *     mul2_vartime                          8016   114000
  *     key_prepare_vartime                  14240   119056
  *     mul2_prepared_vartime                 5136   112576
- *     ecdh                                  4864   160752
+ *     ecdh                                  5200   160752
  *     fe_decode                             1024     1824
  *     fe_encode                             1056     3248
  *     fe_reduce                             1280    10096
@@ -49,8 +49,8 @@
  *     scalar_sub                            1152     1712
  *     scalar_mul                            1216     1712
  *     scalar_negate                         1120     1680
- *     scalar_invert                         1616     2512
- *     keygen                                2560   107712
+ *     scalar_invert                         1552     2512
+ *     keygen                                2624   107904
  */
 
 #ifndef CS_GLS254_H

@@ -144,5 +144,5 @@ static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_
 
 int cs_gls254_ecdh(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(4511, 160169), ecdh_body(out, k, peer, len));
+    return (int)WIPED_RESULT(DEPTH(4847, 160169), ecdh_body(out, k, peer, len));
 }

@@ -17,5 +17,5 @@ static OWN_FRAME int keygen_body(uint8_t secret[SCALAR_BYTES], point *key, const
 
 int cs_gls254_keygen(uint8_t secret[SCALAR_BYTES], point *key, const uint8_t seed[SEED_BYTES])
 {
-    return (int)WIPED_RESULT(DEPTH(2208, 107128), keygen_body(secret, key, seed));
+    return (int)WIPED_RESULT(DEPTH(2272, 107320), keygen_body(secret, key, seed));
 }

@@ -29,12 +29,20 @@
 /* A window adds this many entries. */
 #define TERMS 1
 
+/* A digit's sign comes above these. */
+#define INDEX_BITS 3
+
 /*
  * point_add_entry fails only if the sum so far, or that minus the addend, stands for a vector of the lattice. Before
  * the last COMPLETE_WINDOWS windows those vectors are shorter than any but zero, and are never zero, because the
  * digits are odd.
  */
 #define COMPLETE_WINDOWS 1
+
+/* Of the sub-scalars, where the method moves those to the points. */
+typedef struct {
+    word are_negative[DIMENSION];
+} signs;
 
 /* One multiplication under way: the scalar's digits, and the tables that they index. */
 typedef struct {
@@ -49,34 +57,44 @@ typedef struct {
     word negate[TERMS];
 } window_entries;
 
-/*
- * Recodes the scalar. The seeds are the images of p with their sub-scalars' signs. The last is the double of the
- * first.
- */
-static NEVER_INLINE void find_seeds(product *m, point *seeds, const point *p, const uint8_t k[SCALAR_BYTES])
+static void recode_with_signs(digit_rows *rows, signs *signs_, const uint8_t k[SCALAR_BYTES])
+{
+    scalar whole;
+    subscalars parts;
+    negatives negative;
+    scalar_from_bytes(&whole, k);
+    scalar_split(&parts, &whole);
+    scalar_recode(rows, &negative, &parts);
+    for (size_t i = 0; i < DIMENSION; i++) {
+        signs_->are_negative[i] = negative.limbs[i][0];
+    }
+}
+
+/* The images of p with their sub-scalars' signs. The last is twice the first. */
+static void find_seeds(point *seeds, const point *p, const signs *signs_)
 {
     seeds[0] = *p;
     point_psi(&seeds[1], &seeds[0]);
-
-    scalar whole;
-    subscalars parts;
-    signs negative;
-    scalar_from_bytes(&whole, k);
-    scalar_split(&parts, &whole);
-    scalar_recode(&m->rows, &negative, &parts);
     for (size_t i = 0; i < DIMENSION; i++) {
         point opposite;
         point_negate(&opposite, &seeds[i]);
-        point_select(&seeds[i], negative.limbs[i][0], &opposite, &seeds[i]);
+        point_select(&seeds[i], signs_->are_negative[i], &opposite, &seeds[i]);
     }
     point_double(&seeds[2], &seeds[0]);
 }
 
-static NEVER_INLINE void prepare(product *m, const point *p, const uint8_t k[SCALAR_BYTES])
+static NEVER_INLINE void build_tables(fe *frame, affine *table, const point *p, const signs *signs_)
 {
     point seeds[SEEDS];
-    find_seeds(m, seeds, p, k);
-    table_of_sums(&m->frame, m->table, seeds);
+    find_seeds(seeds, p, signs_);
+    table_of_sums(frame, table, seeds);
+}
+
+static inline void prepare(product *m, const point *p, const uint8_t k[SCALAR_BYTES])
+{
+    signs signs_;
+    recode_with_signs(&m->rows, &signs_, k);
+    build_tables(&m->frame, m->table, p, &signs_);
 }
 
 /* One window of a row of digits. */
@@ -88,19 +106,25 @@ static inline word window_of(const word *row, size_t window)
     return bits & ((1 << WINDOW) - 1);
 }
 
-/*
- * The rows' windows, side by side, are the index. If the top column is negative, so is the entry that their
- * complement names.
- */
+/* The rows' windows side by side. The top column of the first is the sign. */
+static inline word digit_at(const digit_rows *rows, size_t term, size_t window)
+{
+    (void)term;
+    word digit_ = 0;
+    for (size_t row = 0; row < DIMENSION; row++) {
+        digit_ = digit_ << WINDOW | window_of(rows->limbs[row], window);
+    }
+    return digit_;
+}
+
 static inline void fetch(window_entries *addends, const product *m, size_t window)
 {
-    word index = 0;
-    for (size_t row = 0; row < DIMENSION; row++) {
-        index = index << WINDOW | window_of(m->rows.limbs[row], window);
+    for (size_t t = 0; t < TERMS; t++) {
+        const word digit_ = digit_at(&m->rows, t, window);
+        addends->negate[t] = digit_ >> INDEX_BITS;
+        const word index = (digit_ ^ mask_of(addends->negate[t])) & (TABLE_ENTRIES - 1);
+        entry_lookup(&addends->entries[t], &m->table[t * TABLE_ENTRIES], TABLE_ENTRIES, index);
     }
-    addends->negate[0] = index >> (DIMENSION * WINDOW - 1);
-    entry_lookup(&addends->entries[0], m->table, TABLE_ENTRIES,
-        (index ^ mask_of(addends->negate[0])) & (TABLE_ENTRIES - 1));
 }
 
 static void top_window(point *total, const window_entries *addends)
@@ -108,14 +132,20 @@ static void top_window(point *total, const window_entries *addends)
     point_from_entry(total, &addends->entries[0], addends->negate[0]);
 }
 
+/* r = p + q, or p - q if the flag is set, for every p. */
+static void add_any_entry(point *r, const point *p, const affine *q, word negate)
+{
+    point whole;
+    point_from_entry(&whole, q, negate);
+    point_add(r, p, &whole);
+}
+
 /* Adds one window's entries, from `first` on. */
 static void add_window(point *total, const window_entries *addends, size_t first, size_t window)
 {
     for (size_t t = first; t < TERMS; t++) {
         if (window < COMPLETE_WINDOWS) {
-            point whole;
-            point_from_entry(&whole, &addends->entries[t], addends->negate[t]);
-            point_add(total, total, &whole);
+            add_any_entry(total, total, &addends->entries[t], addends->negate[t]);
         } else {
             point_add_entry(total, total, &addends->entries[t], addends->negate[t]);
         }
@@ -172,5 +202,5 @@ static OWN_FRAME void mul_body(point *r, const point *p, const uint8_t k[SCALAR_
 
 void cs_gls254_mul(point *r, const point *p, const uint8_t k[SCALAR_BYTES])
 {
-    WIPE_AFTER(DEPTH(4014, 159792), mul_body(r, p, k));
+    WIPE_AFTER(DEPTH(4350, 159792), mul_body(r, p, k));
 }

@@ -425,7 +425,7 @@ FUNCTION cs_gls254_internal_scalar_split
 RETURN cs_gls254_internal_scalar_split
 
 /*
- * void scalar_recode(digit_rows *r, signs *negative, const subscalars *s)
+ * void scalar_recode(digit_rows *r, negatives *negative, const subscalars *s)
  *
  * Row 0 of r marks the negative columns of |s0|, and row j is |sj| plus row 0. The signs go in
  * negative.

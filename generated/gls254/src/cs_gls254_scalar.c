@@ -29,7 +29,7 @@ static void scale(residue *r, const residue *a, const residue *b)
     residue_scale(r, &whole, b);
 }
 
-void residue_reduce(residue *r, const uint8_t *in, size_t len)
+NEVER_INLINE void residue_reduce(residue *r, const uint8_t *in, size_t len)
 {
     const size_t first = len == 0 ? 0 : (len - 1) % SCALAR_BYTES + 1;
     reduce_part(r, in, first);
@@ -159,5 +159,5 @@ static OWN_FRAME void scalar_invert_body(uint8_t r[SCALAR_BYTES], const uint8_t 
 
 void cs_gls254_scalar_invert(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_BYTES])
 {
-    WIPE_AFTER(DEPTH(1256, 1936), scalar_invert_body(r, a));
+    WIPE_AFTER(DEPTH(1192, 1936), scalar_invert_body(r, a));
 }

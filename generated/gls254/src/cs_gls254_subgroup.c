@@ -15,8 +15,16 @@ word has_halves(const fe *x, const fe *y)
     return !fe_trace(&t);
 }
 
+/* Doublings are right for every point, and leave one of odd order, for which additions are too. */
+static void double_often(point *r, const point *p)
+{
+    point total;
+    total = *p;
+    point_double(r, &total);
+}
+
 void clear_cofactor(point *r, const point *p)
 {
     *r = *p;
-    point_double(r, r);
+    double_often(r, r);
 }

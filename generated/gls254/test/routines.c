@@ -966,7 +966,7 @@ static void test_scalar_recode(void)
 {
     static const struct {
         digit_rows r;
-        signs negative;
+        negatives negative;
         subscalars s;
     } cases[] = {
         {{{{0xffffffffffffffffu, 0x7fffffffffffffffu}, {0, 0x8000000000000000u}}},
@@ -981,7 +981,7 @@ static void test_scalar_recode(void)
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         digit_rows r;
-        signs negative;
+        negatives negative;
         scalar_recode(&r, &negative, &cases[i].s);
         check(SAME(r, cases[i].r), "scalar_recode: r", i);
         check(SAME(negative, cases[i].negative), "scalar_recode: negative", i);

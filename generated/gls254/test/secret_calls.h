@@ -7,8 +7,10 @@
 
 #include "cs_gls254.h"
 
-/* The secrets. k holds two scalars. A chain is never longer than one, so k serves as that too. */
-static uint8_t k[2 * CS_GLS254_SCALAR_BYTES], seed[CS_GLS254_SCALAR_BYTES + 48], encoded[CS_GLS254_POINT_BYTES];
+#define MANY 2 /* in a batch */
+
+/* The secrets. k holds MANY scalars. A chain is never longer than one, so k serves as that too. */
+static uint8_t k[MANY * CS_GLS254_SCALAR_BYTES], seed[CS_GLS254_SCALAR_BYTES + 48], encoded[CS_GLS254_POINT_BYTES];
 static cs_gls254_point secret, other;
 static cs_gls254_fe square, other_element;
 static uint8_t element_bytes[CS_GLS254_FIELD_BYTES];
@@ -16,6 +18,8 @@ static uint8_t element_bytes[CS_GLS254_FIELD_BYTES];
 static uint8_t peer[CS_GLS254_COMPRESSED_BYTES], out[CS_GLS254_POINT_BYTES + 2 * CS_GLS254_SCALAR_BYTES + 32];
 static cs_gls254_point r;
 static cs_gls254_fe r_element;
+#define COUNT_OF_ELEMENTS 1
+static cs_gls254_fe *const elements = &square, *const products = &r_element;
 
 static void call_point_decode(void) { (void)cs_gls254_point_decode(&r, encoded, sizeof encoded); }
 static void call_point_encode(void) { (void)cs_gls254_point_encode(out, &secret); }
@@ -34,7 +38,7 @@ static void call_fe_reduce(void) { (void)cs_gls254_fe_reduce(&r_element, seed, s
 static void call_fe_add(void) { (void)cs_gls254_fe_add(&r_element, &square, &other_element); }
 static void call_fe_sub(void) { (void)cs_gls254_fe_sub(&r_element, &square, &other_element); }
 static void call_fe_mul(void) { (void)cs_gls254_fe_mul(&r_element, &square, &other_element); }
-static void call_fe_mul_many(void) { (void)cs_gls254_fe_mul_many(&r_element, &square, &other_element, 1); }
+static void call_fe_mul_many(void) { (void)cs_gls254_fe_mul_many(products, elements, elements, COUNT_OF_ELEMENTS); }
 static void call_fe_negate(void) { (void)cs_gls254_fe_negate(&r_element, &square); }
 static void call_fe_square(void) { (void)cs_gls254_fe_square(&r_element, &square); }
 static void call_fe_invert(void) { (void)cs_gls254_fe_invert(&r_element, &square); }

@@ -75,13 +75,13 @@ int main(void)
     report("point_negate", call_point_negate, STATED(608, 960));
     report("point_equal", call_point_equal, STATED(672, 960));
     report("point_is_identity", call_point_is_identity, STATED(608, 960));
-    report("mul", call_mul, STATED(5744, 6224));
-    report("mul_base", call_mul_base, STATED(1552, 2240));
+    report("mul", call_mul, STATED(5888, 6432));
+    report("mul_base", call_mul_base, STATED(1680, 2432));
     report("mul_vartime", call_mul_vartime, STATED(6160, 6720));
     report("mul2_vartime", call_mul2_vartime, STATED(7216, 7776));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(14080, 14864));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(4416, 4864));
-    report("ecdh", call_ecdh, STATED(6224, 6608));
+    report("ecdh", call_ecdh, STATED(6368, 6816));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(896, 1392));
     report("fe_reduce", call_fe_reduce, STATED(928, 1456));
@@ -101,7 +101,7 @@ int main(void)
     report("scalar_sub", call_scalar_sub, STATED(1152, 1712));
     report("scalar_mul", call_scalar_mul, STATED(1216, 1712));
     report("scalar_negate", call_scalar_negate, STATED(1120, 1680));
-    report("scalar_invert", call_scalar_invert, STATED(1632, 2528));
-    report("keygen", call_keygen, STATED(1648, 2272));
+    report("scalar_invert", call_scalar_invert, STATED(1568, 2528));
+    report("keygen", call_keygen, STATED(1712, 2464));
     return 0;
 }

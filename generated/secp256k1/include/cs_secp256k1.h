@@ -23,13 +23,13 @@
  *     point_negate                           608      960
  *     point_equal                            672      960
  *     point_is_identity                      608      960
- *     mul                                   5744     6224
- *     mul_base                              1552     2240
+ *     mul                                   5888     6432
+ *     mul_base                              1680     2432
  *     mul_vartime                           6160     6720
  *     mul2_vartime                          7216     7776
  *     key_prepare_vartime                  14080    14864
  *     mul2_prepared_vartime                 4416     4864
- *     ecdh                                  6224     6608
+ *     ecdh                                  6368     6816
  *     fe_decode                             1024     1824
  *     fe_encode                              896     1392
  *     fe_reduce                              928     1456
@@ -49,8 +49,8 @@
  *     scalar_sub                            1152     1712
  *     scalar_mul                            1216     1712
  *     scalar_negate                         1120     1680
- *     scalar_invert                         1632     2528
- *     keygen                                1648     2272
+ *     scalar_invert                         1568     2528
+ *     keygen                                1712     2464
  */
 
 #ifndef CS_SECP256K1_H

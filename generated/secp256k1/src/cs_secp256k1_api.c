@@ -130,5 +130,5 @@ static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_
 
 int cs_secp256k1_ecdh(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(5857, 6025), ecdh_body(out, k, peer, len));
+    return (int)WIPED_RESULT(DEPTH(6001, 6233), ecdh_body(out, k, peer, len));
 }

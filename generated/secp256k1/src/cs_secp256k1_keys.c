@@ -17,5 +17,5 @@ static OWN_FRAME int keygen_body(uint8_t secret[SCALAR_BYTES], point *key, const
 
 int cs_secp256k1_keygen(uint8_t secret[SCALAR_BYTES], point *key, const uint8_t seed[SEED_BYTES])
 {
-    return (int)WIPED_RESULT(DEPTH(1296, 1688), keygen_body(secret, key, seed));
+    return (int)WIPED_RESULT(DEPTH(1360, 1880), keygen_body(secret, key, seed));
 }

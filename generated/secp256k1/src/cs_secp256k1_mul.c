@@ -28,12 +28,20 @@
 /* A window adds this many entries. */
 #define TERMS 2
 
+/* A digit's sign comes above these. */
+#define INDEX_BITS 4
+
 /*
  * point_add_entry fails only if the sum so far, or that minus the addend, stands for a vector of the lattice. Before
  * the last COMPLETE_WINDOWS windows those vectors are shorter than any but zero, and are never zero, because the
  * digits are odd.
  */
 #define COMPLETE_WINDOWS 1
+
+/* Of the sub-scalars, where the method moves those to the points. */
+typedef struct {
+    word are_negative[DIMENSION];
+} signs;
 
 /* One multiplication under way: the scalar's digits, and the tables that they index. */
 typedef struct {
@@ -57,13 +65,26 @@ static void recode_scalar(digit_rows *r, const uint8_t k[SCALAR_BYTES])
     scalar_recode(r, &parts);
 }
 
-/* Recodes the scalar, and builds the tables of p. */
-static NEVER_INLINE void prepare(product *m, const point *p, const uint8_t k[SCALAR_BYTES])
+/* The signs stay in the digits. */
+static inline void recode_with_signs(digit_rows *rows, signs *signs_, const uint8_t k[SCALAR_BYTES])
 {
+    recode_scalar(rows, k);
+    memset(signs_, 0, sizeof *signs_);
+}
+
+static NEVER_INLINE void build_tables(fe *frame, affine *table, const point *p, const signs *signs_)
+{
+    (void)signs_;
     point work[WORK_TABLES * TABLE_ENTRIES];
-    recode_scalar(&m->rows, k);
     work[0] = *p;
-    image_tables(&m->frame, m->table, work, 1, TABLE_ENTRIES, DIMENSION);
+    image_tables(frame, table, work, 1, TABLE_ENTRIES, DIMENSION);
+}
+
+static inline void prepare(product *m, const point *p, const uint8_t k[SCALAR_BYTES])
+{
+    signs signs_;
+    recode_with_signs(&m->rows, &signs_, k);
+    build_tables(&m->frame, m->table, p, &signs_);
 }
 
 /* One window of a row of digits. */
@@ -78,20 +99,28 @@ static inline word window_of(const word *row, size_t window)
     return bits & ((1 << WINDOW) - 1);
 }
 
-/* A row marks negative columns, so a window m is the digit 2^WINDOW - 1 - 2m. Returns if that is negative. */
-static inline word fetch_odd(affine *r, const affine *table, const word *row, size_t window)
+/* A row marks negative columns, so a window m is the digit 2^WINDOW - 1 - 2m. */
+static inline word digit_at(const digit_rows *rows, size_t term, size_t window)
 {
-    const word m = window_of(row, window);
-    const word negate = m >> (WINDOW - 1);
-    entry_lookup(r, table, TABLE_ENTRIES, ~(m ^ mask_of(negate)) & (TABLE_ENTRIES - 1));
-    return negate;
+    return window_of(rows->limbs[term], window) ^ (TABLE_ENTRIES - 1);
 }
 
 static inline void fetch(window_entries *addends, const product *m, size_t window)
 {
     for (size_t t = 0; t < TERMS; t++) {
-        addends->negate[t] = fetch_odd(&addends->entries[t], &m->table[t * TABLE_ENTRIES], m->rows.limbs[t], window);
+        const word digit_ = digit_at(&m->rows, t, window);
+        addends->negate[t] = digit_ >> INDEX_BITS;
+        const word index = (digit_ ^ mask_of(addends->negate[t])) & (TABLE_ENTRIES - 1);
+        entry_lookup(&addends->entries[t], &m->table[t * TABLE_ENTRIES], TABLE_ENTRIES, index);
     }
+}
+
+/* r = p + q, or p - q if the flag is set, for every p. */
+static void add_any_entry(point *r, const point *p, const affine *q, word negate)
+{
+    point whole;
+    point_from_entry(&whole, q, negate);
+    point_add(r, p, &whole);
 }
 
 /* Adds one window's entries, from `first` on. */
@@ -99,9 +128,7 @@ static void add_window(point *total, const window_entries *addends, size_t first
 {
     for (size_t t = first; t < TERMS; t++) {
         if (window < COMPLETE_WINDOWS) {
-            point whole;
-            point_from_entry(&whole, &addends->entries[t], addends->negate[t]);
-            point_add(total, total, &whole);
+            add_any_entry(total, total, &addends->entries[t], addends->negate[t]);
         } else {
             point_add_entry(total, total, &addends->entries[t], addends->negate[t]);
         }
@@ -166,5 +193,5 @@ static OWN_FRAME void mul_body(point *r, const point *p, const uint8_t k[SCALAR_
 
 void cs_secp256k1_mul(point *r, const point *p, const uint8_t k[SCALAR_BYTES])
 {
-    WIPE_AFTER(DEPTH(5392, 5648), mul_body(r, p, k));
+    WIPE_AFTER(DEPTH(5536, 5856), mul_body(r, p, k));
 }

@@ -70,7 +70,7 @@ static word base_sqrt(fe *r, const fe *a)
     return is_square;
 }
 
-word fe_sqrt(fe *r, const fe *a)
+NEVER_INLINE word fe_sqrt(fe *r, const fe *a)
 {
     return base_sqrt(r, a);
 }

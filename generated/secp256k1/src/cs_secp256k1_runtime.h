@@ -42,7 +42,7 @@ static inline void prefetch(const void *address)
 /* Scratch memory is handed out in multiples of this, which is a line of the cache. */
 #define SCRATCH_ALIGNMENT 64
 
-/* With no start, it only adds up what is taken. */
+/* With no start, it only adds up what is taken. Addresses are added as integers, since NULL allows no sums. */
 typedef struct {
     uint8_t *start;
     size_t used;
@@ -50,13 +50,13 @@ typedef struct {
 
 static inline arena arena_at(void *memory)
 {
-    const arena whole = {memory ? (uint8_t *)memory + (0 - (uintptr_t)memory) % SCRATCH_ALIGNMENT : NULL, 0};
+    const arena whole = {(uint8_t *)((uintptr_t)memory + (0 - (uintptr_t)memory) % SCRATCH_ALIGNMENT), 0};
     return whole;
 }
 
 static inline void *arena_take(arena *scratch, size_t bytes)
 {
-    uint8_t *const part = scratch->start ? scratch->start + scratch->used : NULL;
+    void *const part = (void *)((uintptr_t)scratch->start + scratch->used);
     scratch->used += (bytes + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
     return part;
 }

@@ -67,7 +67,7 @@ int main(void)
     set_secrets(FIRST_RANDOM_SECRET);
     report("point_identity", call_point_identity, STATED(256, 384));
     report("point_generator", call_point_generator, STATED(256, 384));
-    report("point_decode", call_point_decode, STATED(5264, 5728));
+    report("point_decode", call_point_decode, STATED(5728, 5952));
     report("point_encode", call_point_encode, STATED(1472, 2144));
     report("point_encode_compressed", call_point_encode_compressed, STATED(1504, 2144));
     report("point_add", call_point_add, STATED(1040, 1392));
@@ -75,13 +75,13 @@ int main(void)
     report("point_negate", call_point_negate, STATED(608, 960));
     report("point_equal", call_point_equal, STATED(784, 1072));
     report("point_is_identity", call_point_is_identity, STATED(608, 960));
-    report("mul", call_mul, STATED(4480, 4912));
-    report("mul_base", call_mul_base, STATED(1504, 2192));
+    report("mul", call_mul, STATED(4896, 5136));
+    report("mul_base", call_mul_base, STATED(1632, 2384));
     report("mul_vartime", call_mul_vartime, STATED(7712, 8160));
     report("mul2_vartime", call_mul2_vartime, STATED(9248, 9696));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(9632, 9984));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(4400, 4848));
-    report("ecdh", call_ecdh, STATED(5792, 6128));
+    report("ecdh", call_ecdh, STATED(6384, 6352));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(896, 1392));
     report("fe_reduce", call_fe_reduce, STATED(928, 1456));
@@ -101,7 +101,7 @@ int main(void)
     report("scalar_sub", call_scalar_sub, STATED(1152, 1712));
     report("scalar_mul", call_scalar_mul, STATED(1216, 1712));
     report("scalar_negate", call_scalar_negate, STATED(1120, 1680));
-    report("scalar_invert", call_scalar_invert, STATED(1616, 2512));
-    report("keygen", call_keygen, STATED(1600, 2224));
+    report("scalar_invert", call_scalar_invert, STATED(1552, 2512));
+    report("keygen", call_keygen, STATED(1664, 2416));
     return 0;
 }

@@ -37,7 +37,7 @@ static OWN_FRAME int point_decode_body(point *r, const uint8_t *in, size_t len)
 
 int cs_ted127_glv4_point_decode(point *r, const uint8_t *in, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(4902, 5146), point_decode_body(r, in, len));
+    return (int)WIPED_RESULT(DEPTH(5366, 5370), point_decode_body(r, in, len));
 }
 
 static OWN_FRAME size_t point_encode_body(uint8_t out[POINT_BYTES], const point *p)
@@ -134,5 +134,5 @@ static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_
 
 int cs_ted127_glv4_ecdh(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(5431, 5551), ecdh_body(out, k, peer, len));
+    return (int)WIPED_RESULT(DEPTH(6023, 5775), ecdh_body(out, k, peer, len));
 }

@@ -56,7 +56,7 @@ static inline word row_times(const word row[2], word top, word bottom)
     return low_mul_add(row[0], top, low_mul_add(row[1], bottom, 0, 0), 0);
 }
 
-word find_matrix(gcd_matrix *r, word eta, word f, word g)
+NEVER_INLINE word find_matrix(gcd_matrix *r, word eta, word f, word g)
 {
     word total[4];
     total[0] = 1;

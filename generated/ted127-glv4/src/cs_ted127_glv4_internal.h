@@ -54,7 +54,7 @@ typedef struct { word limbs[1][LIMBS]; } base; /* An element of the base field. 
 typedef struct { word limbs[4][2]; } subscalars;
 typedef struct { word limbs[1][4]; } scalar;
 typedef struct { word limbs[4][1]; } digit_rows;
-typedef struct { word limbs[4][1]; } signs;
+typedef struct { word limbs[4][1]; } negatives;
 typedef struct { word limbs[1][4]; } subscalars_comb;
 typedef struct { word limbs[1][4]; } digit_rows_comb;
 typedef struct { word limbs[4][1]; } subscalars_vartime;
@@ -268,7 +268,7 @@ void scalar_split(subscalars *r, const scalar *k);
  * Row 0 of r marks the negative columns of |s0|, and row j is |sj| plus row 0. The signs go in
  * negative.
  */
-void scalar_recode(digit_rows *r, signs *negative, const subscalars *s);
+void scalar_recode(digit_rows *r, negatives *negative, const subscalars *s);
 
 /* r = the sub-scalars of k, in two's complement. */
 void scalar_split_comb(subscalars_comb *r, const scalar *k);

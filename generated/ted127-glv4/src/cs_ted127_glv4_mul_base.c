@@ -33,6 +33,20 @@ static inline word fetch(affine *r, const word *row, size_t block, size_t round)
     return negate;
 }
 
+static void sum_comb(point *total, const word *row)
+{
+    affine q;
+    word negate = fetch(&q, row, BLOCKS - 1, SPACING - 1);
+    point_from_affine(total, &q, negate);
+    for (size_t step = SPACING * BLOCKS - 1; step-- > 0;) {
+        negate = fetch(&q, row, step % BLOCKS, step / BLOCKS);
+        if (step % BLOCKS == BLOCKS - 1) {
+            point_double(total, total);
+        }
+        point_add_affine(total, total, &q, negate);
+    }
+}
+
 NEVER_INLINE void point_mul_base(point *r, const uint8_t k[SCALAR_BYTES])
 {
     scalar whole;
@@ -41,17 +55,7 @@ NEVER_INLINE void point_mul_base(point *r, const uint8_t k[SCALAR_BYTES])
     scalar_from_bytes(&whole, k);
     scalar_split_comb(&odd, &whole);
     scalar_recode_comb(&rows, &odd);
-
-    affine q;
-    word negate = fetch(&q, rows.limbs[0], BLOCKS - 1, SPACING - 1);
-    point_from_affine(r, &q, negate);
-    for (size_t step = SPACING * BLOCKS - 1; step-- > 0;) {
-        negate = fetch(&q, rows.limbs[0], step % BLOCKS, step / BLOCKS);
-        if (step % BLOCKS == BLOCKS - 1) {
-            point_double(r, r);
-        }
-        point_add_affine(r, r, &q, negate);
-    }
+    sum_comb(r, rows.limbs[0]);
 }
 
 static OWN_FRAME void mul_base_body(point *r, const uint8_t k[SCALAR_BYTES])
@@ -61,5 +65,5 @@ static OWN_FRAME void mul_base_body(point *r, const uint8_t k[SCALAR_BYTES])
 
 void cs_ted127_glv4_mul_base(point *r, const uint8_t k[SCALAR_BYTES])
 {
-    WIPE_AFTER(DEPTH(1152, 1608), mul_base_body(r, k));
+    WIPE_AFTER(DEPTH(1280, 1800), mul_base_body(r, k));
 }

@@ -15,14 +15,21 @@ static const uint8_t INVERSE_COFACTOR[32] = {
     4, 0x45, 0x64, 0xa7, 0x83, 0xbc, 0x74, 0xf2, 0xa4, 0x36, 0x0a, 0x26, 0x18, 0x68, 0xac, 0x6e,
 };
 
+/* Doublings are right for every point, and leave one of odd order, for which additions are too. */
+static void double_often(point *r, const point *p)
+{
+    point total;
+    total = *p;
+    for (size_t i = 1; i < 3; i++) {
+        point_double_partial(&total, &total);
+    }
+    point_double(r, &total);
+}
+
 void clear_cofactor(point *r, const point *p)
 {
     *r = *p;
-    /* Doublings are right for every point, and leave one of odd order, for which additions are too. */
-    for (size_t i = 1; i < 3; i++) {
-        point_double_partial(r, r);
-    }
-    point_double(r, r);
+    double_often(r, r);
 }
 
 word is_in_subgroup(const point *p)

@@ -490,17 +490,19 @@ static int unary_gives(void (*operation)(fe *, const fe *), fe a, const char *ex
     return is(&apart, expected) && is(&a, expected);
 }
 
-/* In place, and no further than the count. */
+/* In place, and no further than the count. It is enough for two whole vectors. */
 static void test_many_products(void)
 {
-    fe a[3], b[3];
-    for (size_t i = 0; i < COUNT(a); i++) {
-        a[i] = CASES[COUNT(CASES) - 1 - i].a;
-        b[i] = CASES[COUNT(CASES) - 1 - i].b;
-    }
-    cs_ted127_glv4_fe_mul_many(a, a, b, 2);
-    for (size_t i = 0; i < COUNT(a); i++) {
-        check(is(&a[i], i < 2 ? CASES[COUNT(CASES) - 1 - i].product : CASES[COUNT(CASES) - 1 - i].value), "fe_mul_many", i);
+    static fe a[20], b[20];
+    for (size_t first = 0; first < COUNT(CASES); first += COUNT(a) - 1) {
+        for (size_t i = 0; i < COUNT(a); i++) {
+            a[i] = CASES[(first + i) % COUNT(CASES)].a;
+            b[i] = CASES[(first + i) % COUNT(CASES)].b;
+        }
+        cs_ted127_glv4_fe_mul_many(a, a, b, COUNT(a) - 1);
+        for (size_t i = 0, j = first; i < COUNT(a); i++, j = (j + 1) % COUNT(CASES)) {
+            check(is(&a[i], i + 1 < COUNT(a) ? CASES[j].product : CASES[j].value), "fe_mul_many", j);
+        }
     }
 }
 

@@ -83,14 +83,3 @@ class Code:
         if isinstance(place, int):
             return b.load(b[self.cpu.stack_pointer] + place, bits)
         return joined(*(b[each] for each in place))[:bits]
-
-    def pass_argument(self, b: Builder, place: Place, value: Bits) -> None:
-        """What is left of a register is undefined."""
-        if isinstance(place, int):
-            b.store(b[self.cpu.stack_pointer] + place, value)
-            return
-        size = self.cpu.registers[place[0]]
-        spare = size * len(place) - value.bits
-        whole = joined(value, b.effect(Op.UNDEFINED, spare)) if spare else value
-        for name, part in zip(place, whole.split(size), strict=True):
-            b[name] = part
