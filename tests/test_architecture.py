@@ -86,6 +86,7 @@ def add_from_the_manual(tmp_path, monkeypatch):
     return add
 
 
+@pytest.mark.slow
 def test_a_method_takes_one_component_and_one_line(tmp_path, add_from_the_manual):
     add_from_the_manual("DoubleAndAdd")
     plan = plan_of(spec_text("toy-ted-glv2") + "method: double-and-add\nfeatures: [ecdsa, batch]")
@@ -96,6 +97,7 @@ def test_a_method_takes_one_component_and_one_line(tmp_path, add_from_the_manual
     assert all(each.attempt().passes for each in plan_obligations(plan))
 
 
+@pytest.mark.slow
 def test_a_protocol_takes_one_component_and_one_line(tmp_path, add_from_the_manual):
     add_from_the_manual("Pedersen")
     folder = write_library(plan_of(spec_text("toy-w-glv2") + "features: [pedersen]"), tmp_path / "library")

@@ -67,6 +67,7 @@ def test_known_answers_and_proofs(tmp_path, name, target):
     ("target", "compiler"), [("x86_64-vpclmul", "clang"), long("x86_64-adx", "gcc"), long("portable64", "gcc")]
 )
 @pytest.mark.xdist_group("gls254")
+@pytest.mark.slow
 def test_the_harness_without_a_warning(tmp_path, target, compiler):
     need_program(compiler)
     need_cpu_for(target)

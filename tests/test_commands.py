@@ -99,6 +99,7 @@ def test_verify_caches_proofs_and_exports_its_queries(library, tmp_path):
     assert curvesmith("verify", library, "--smtlib", tmp_path / "queries").returncode == 2
 
 
+@pytest.mark.slow
 def test_verify_refuses_a_header_that_was_added(library):
     (library / "src/cs_toy_w_glv4.h").write_text("")
     result = curvesmith("verify", library)
@@ -160,6 +161,7 @@ def test_an_interrupted_build_leaves_the_folder_whole(library, stage, number):
     assert contents(library) == before
 
 
+@pytest.mark.slow
 def test_a_description_stays_text(tmp_path):
     text = '*/ $(touch x) {{ 7 * 7 }} ../ ``` <b> \\ " # ??/'
     spec = re.sub("description: .*", lambda _: f"description: {json.dumps(text)}", spec_text(TOY))

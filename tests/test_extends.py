@@ -100,6 +100,7 @@ def test_a_bad_setting_is_refused(setting, message):
         pipeline.plan_spec(TOY, "portable64", None, [setting])
 
 
+@pytest.mark.slow
 def test_the_resolved_spec_records_a_setting(tmp_path):
     assert curvesmith("generate", TOY, "--set", "window=2", "--set", "prefix=mine", "-o", tmp_path).returncode == 0
     assert pipeline.plan_library(tmp_path).preferences.window == 2

@@ -148,6 +148,7 @@ def check_product(file, *options):
     return curvesmith("verify", "--object", file, *usual, *options)
 
 
+@pytest.mark.slow
 def test_the_verdict_states_its_premises_and_an_output_must_be_an_input(tmp_path):
     result = check_product(compiled(tmp_path, product_named("f")))
     assert result.returncode == 0

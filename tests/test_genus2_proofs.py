@@ -46,6 +46,7 @@ def test_the_formulas_are_proved(facts):
     assert is_proved(facts)
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_formula_is_refused(facts, request):
     step = 1 if request.config.getoption("--long") else 7
     free = ("point_set_identity",)  # Only its Z matters.

@@ -375,6 +375,7 @@ def test_an_interrupt_ends_the_running_step_and_starts_no_other(project, number)
     assert [case.tag for case in cases_of(report).values()] == ["failure", "failure"]
 
 
+@pytest.mark.slow
 def test_the_real_commands_without_a_compiler(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("CC", "no-such-cc")
     file = tmp_path / "matrix.yaml"

@@ -96,6 +96,7 @@ def test_every_shipped_spec_says_where_it_is_from():
     assert all(spec_text(name).startswith("description: ") for name in shipped_specs())
 
 
+@pytest.mark.slow
 def test_the_papers_maps_as_printed_give_the_known_answers(tmp_path):
     plan = plan_of((ROOT / "tests/fixtures/ted127-stated.yaml").read_text(), "native")
     assert_harness_passes(write_library(plan, tmp_path), "all")
