@@ -193,3 +193,14 @@ def test_linked_claims_can_be_forced(verify, field):
     result = verify(field, "--json", "--linked", CFLAGS="-O2 -fno-inline")
     assert linked_levels(report_of(result)) == {(kind, "object code", "proved") for kind in LINKED_KINDS}
     assert "not tested" not in result.stderr
+
+
+@pytest.mark.parametrize("target", ["aarch64", "cortex-m4", "avr", "portable32"])
+def test_another_target_is_linked_and_proved(tmp_path, target):
+    need_linker_for(target)
+    folder = write_library(plan_of(FIELD, target), tmp_path)
+    result = curvesmith("verify", folder, "--json", "--linked")
+    report = json.loads(result.stdout)
+    assert [each["claim"] for each in report["claims"] if each["status"] not in ("proved", "compared")] == []
+    kinds = {each["kind"] for each in report["claims"]} & LINKED_KINDS
+    assert kinds == ({"constant-time"} if target == "avr" else LINKED_KINDS)

@@ -14,10 +14,22 @@ from curvesmith.components.msm import Msm
 from curvesmith.language.interpreter import Interpreter, Items, blank
 from curvesmith.language.types import Array, Record
 from curvesmith.plan.reference import reference_field
-from support import ROOT, SMALL_CURVES, assert_harness_passes, make, plan_of, replace_once, spec_text, write_library
+from curvesmith_verify.reference import protocols
+from support import (
+    GENERAL_CURVE,
+    ROOT,
+    SMALL_CURVES,
+    assert_harness_passes,
+    make,
+    plan_of,
+    replace_once,
+    spec_text,
+    write_library,
+)
 
 TABLES = "base_table: 400\nwide_table: 1 KB\n"
 TINY = "insecure: true\n" + TABLES
+VECTORS = "x86_64-avx512"
 CASES = {
     "batch in affine steps": (spec_text("toy-w-glv2") + TABLES, "portable64"),
     "frames in F_p": (spec_text("toy-w-glv4") + TABLES + "method: sac\nvartime_method: jsf\n", "portable32"),
@@ -36,6 +48,11 @@ CASES = {
     "RFC 7748": (spec_text("Curve25519") + "features: [rfc7748]\n" + TABLES, "portable64"),
     "BIP-340": (spec_text("secp256k1") + "features: [bip340]\n" + TABLES, "portable64"),
     "residues": (TINY + "field: {prime: 1021}\ncurve: {model: weierstrass, a: 2, b: 0}\n", "portable64"),
+    "vectors": (SMALL_CURVES["Montgomery"].replace("[]", "[batch, msm]"), VECTORS),
+    "sums in vectors": (SMALL_CURVES["folding"].replace("[]", "[batch]") + "\nmethod: sac\nwindow: 2\n", VECTORS),
+    "inverses in vectors": (GENERAL_CURVE.replace("[]", "[batch]"), VECTORS),
+    "a choice of paths": (SMALL_CURVES["Montgomery"], "x86_64-dispatch"),
+    "ladders in vectors": (spec_text("Curve25519") + "features: [rfc7748]\n" + TABLES, VECTORS),
     "degree 12": ("field: {prime: 13, extension: w^12 - 2}", "portable64"),
     "degree 3": ("field: {prime: 2^61 - 1, extension: w^3 - 5}", "portable32"),
 }
@@ -44,6 +61,11 @@ FULL_SIZE = {
     "matrices": "field",
     "RFC 7748": "answers",
     "BIP-340": "field answers",
+    "vectors": "field products msm batch",
+    "sums in vectors": "batch",
+    "inverses in vectors": "batch",
+    "a choice of paths": "products",
+    "ladders in vectors": "ladders",
     "degree 12": "field",
     "degree 3": "field answers",
 }
@@ -53,7 +75,11 @@ class Interpreted:
     """The exports are its attributes."""
 
     def __init__(self, text, target):
-        self.plan, self.rng = plan_of(text, target), Random(1)
+        # So small a field would stay scalar, unless a tuning said otherwise.
+        choices = (
+            {"packed": {"lanes": 4}, "side_by_side": {"lanes": 8}} if target in (VECTORS, "x86_64-dispatch") else {}
+        )
+        self.plan, self.rng = plan_of(text, target, **choices), Random(1)
         self.library = Library.declared(self.plan)
         self.module, self.field = self.library.module, reference_field(self.plan.field.numbers)
         self.interpreter, self.exports = Interpreter(self.module.sizes), {x.name: x for x in self.module.exports}
@@ -165,6 +191,13 @@ def check_batch(x):
         for k, peer, found, status in zip(scalars, peers, out, statuses, strict=True):
             fails = k % x.n == 0 or peer == b"\4"
             assert (bytes(found), status) == ((bytes(len(found)), -1) if fails else (x.reference.ecdh(k, peer), 0))
+
+
+def check_ladders(x):
+    keys, peers = ([x.rng.randbytes(x.field.element_bytes) for _ in range(7)] for _ in range(2))
+    out, statuses = blank(Array(x.exports["xdh"].results[0].type, 7)), Items([9] * 7)
+    assert x.xdh_batch(out, statuses, keys, peers) == 0
+    assert [*map(bytes, out)] == [protocols.xdh(x.reference, k, u) for k, u in zip(keys, peers, strict=True)]
 
 
 def check_answers(x):

@@ -35,6 +35,10 @@ class Linked:
 
 def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = None) -> Linked:
     """By default, only if the prover is known to follow what this compiler makes. Then it says why not."""
+    if is_wanted is None and (setting := os.environ.get("CURVESMITH_LINKED", "")):
+        if setting not in ("0", "1"):
+            raise InputError("CURVESMITH_LINKED must be 0 or 1")
+        is_wanted = setting == "1"
     if is_wanted is False:
         return Linked()
     module = Program.of(plan).library.module

@@ -26,7 +26,6 @@ LinkedOption = Annotated[
     bool | None,
     typer.Option(
         "--linked/--no-linked",
-        envvar="CURVESMITH_LINKED",
         help="Link the library, and prove its functions. Default: if the compiler and its flags are tested ones.",
         show_default=False,
     ),

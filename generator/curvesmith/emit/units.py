@@ -73,7 +73,11 @@ def code_paths(plan: Plan) -> dict[str, list[CodeFile]]:
     paths: dict[str, list[CodeFile]] = {}
     printed: dict[Printer, CodeFile] = {}
     for name, target in plan.target.paths or [("", plan.target)]:
-        files = [printed.setdefault(each.printer, each) for each in _files(plan, target, name)]
+        own = target
+        if paths and target.vectors and not isinstance(plan, CurvePlan):
+            # A field alone is kept small, and its single products would only be encoded anew.
+            own = replace(target, binary=plan.target.paths[-2][1].binary)
+        files = [printed.setdefault(each.printer, each) for each in _files(plan, own, name)]
         if files not in paths.values():
             paths[name] = files
     return paths

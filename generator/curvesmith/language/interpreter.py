@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from curvesmith.ir import interpreter as routines
+from curvesmith.ir import lane_interpreter
 from curvesmith.ir.field import Cell, Routine
 from curvesmith.ir.word import from_words, to_words
 from curvesmith.language import tree
@@ -88,6 +89,24 @@ def _loaded(kind: Type, value: Any) -> Any:
     return Items([_loaded(kind.element, each) for each in value])
 
 
+def _words(kind: Type, value: Any) -> Iterator[int | None]:
+    """As they lie in memory."""
+    if isinstance(kind, Integer):
+        yield value
+    elif isinstance(kind, Record):
+        yield from (word for each in kind.members for word in _words(each.type, getattr(value, each.name)))
+    else:
+        yield from (word for each in value for word in _words(kind.element, each))
+
+
+def _of_words(kind: Type, words: Iterator[int | None]) -> Any:
+    if isinstance(kind, Record):
+        return SimpleNamespace(**{each.name: _of_words(each.type, words) for each in kind.members})
+    return (
+        Items([_of_words(kind.element, words) for _ in range(kind.length)]) if isinstance(kind, Array) else next(words)
+    )
+
+
 def _copy(kind: Type, target: Any, source: Any) -> None:
     if isinstance(kind, Record):
         types = {each.name: each.type for each in kind.members}
@@ -141,6 +160,12 @@ class Interpreter:
         }
         if function.routine:
             return self._routine(function, function.routine, {each.name: value for each, value in frame.items()})
+        if function.lane_routine:
+            memory = {each.name: [*_words(each.type, value)] for each, value in frame.items()}
+            lane_interpreter.run(function.lane_routine(), memory)
+            for each in function.results:
+                _copy(each.type, frame[each], _of_words(each.type, iter(memory[each.name])))
+            return None
         if function.model:
             value = function.model(*(frame[each] for each in function.parameters))
             if function.results:

@@ -34,7 +34,7 @@ class Processor(ABC):
     @classmethod
     def run_function(cls, data: bytes, name: str, call: Call) -> None:
         image = load_object(data, cls.machine)
-        require(name in image.exported and name in image.symbols, f"the object does not define {name}")
+        require(name in image.symbols, f"the object does not define {name}")
         self = cls(call)
         self.receive_arguments()
         before = {each: self.get(each) for each in cls.saved}
