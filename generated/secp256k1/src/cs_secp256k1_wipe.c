@@ -6,7 +6,12 @@
 #include "cs_secp256k1_wipe.h"
 
 /* A compiler cannot know what a volatile pointer calls, so it cannot drop the call. */
-#define DECLARE_CLEAR void *(*const volatile clear)(void *, int, size_t) = memset
+#ifdef __wasm__
+#define CLEAR_STORAGE static /* A local one would lie where the body began, and be left out of what is cleared. */
+#else
+#define CLEAR_STORAGE /* A static one may be in writable data, where a proof could not rely on it. */
+#endif
+#define DECLARE_CLEAR CLEAR_STORAGE void *(*const volatile clear)(void *, int, size_t) = memset
 
 /* The Cortex-M3, ARM7 and ARM9T end a product early if it is small. The others here multiply in the compiler's runtime. */
 #ifndef CS_SECP256K1_ALLOW_VARIABLE_TIME_MULTIPLIER
