@@ -43,7 +43,7 @@ class Code:
 
     def describe(self, address: int) -> str:
         code = b"" if address in self.outside else self.program.code(address, self.cpu.LONGEST)
-        return f"`{self.cpu.text(code, address)}` at " * bool(code) + self.program.place(address)
+        return f"`{self.cpu.text(code, address - self.program.bias)}` at " * bool(code) + self.program.place(address)
 
     def failure(self, address: int, problem: str, status: Status = Status.UNKNOWN) -> NotProvedError:
         return NotProvedError(status, f"{self.describe(address)}: {problem}")

@@ -20,7 +20,7 @@ FEW = 12
 _FAMILY_BITS = 40
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
 _MOST_DEPTH = 20_000  # A diagram of a few long integers has a level for each of their bits.
-_MOST_NODES = 3_000_000
+_MOST_NODES = 6_000_000
 
 
 @lru_cache(maxsize=4096)
@@ -46,6 +46,10 @@ class Diagrams:
         self._count = 0
         sys.setrecursionlimit(max(_MOST_DEPTH, sys.getrecursionlimit()))
         self.digits: set[Bit] = set()
+
+    @property
+    def is_large(self) -> bool:
+        return len(self._nodes) > _MOST_NODES // 40
 
     def fresh(self, bits: int) -> Word:
         self._count += 1

@@ -6,8 +6,8 @@ from functools import partial
 
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word
-from curvesmith_verify.linked.functions.numbers import Tokens
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, packed, unknown
+from curvesmith_verify.linked.functions.numbers import Tokens, big_endian
+from curvesmith_verify.linked.functions.path import Byte, Path, Value, packed, unknown
 from curvesmith_verify.linked.timing.values import Pointer, Region
 
 HASH_BYTES, BLOCK_BYTES = 32, 64
@@ -41,7 +41,7 @@ def digest(path: Path, parts: Sequence[Byte | Message]) -> list[Byte]:
         earlier = (x for x in path.witnesses if isinstance(x, _State) and len(x.parts) == len(parts))
         state = next((x for x in earlier if all(map(partial(_is_same, path), x.parts, state.parts))), state)
     path.witnesses[state] = None
-    return [*bytes_of(path.bits.named(state, 8 * HASH_BYTES), HASH_BYTES)]
+    return big_endian(path.bits.named(state, 8 * HASH_BYTES), HASH_BYTES)
 
 
 def _is_same(path: Path, a: int | Word | Message, b: int | Word | Message) -> bool:

@@ -103,13 +103,13 @@ class Numbers:
         self.field, self.degree = self.integers.field, stated.field.degree
         self._cell = library.routines["fe_mul"].loads[0][0]
         self.coefficient_size = self._cell.words * library.routines["fe_mul"].word_bits // 8
-        self.size, self._bits = self.degree * self.coefficient_size, bits
+        self.size, self.bits = self.degree * self.coefficient_size, bits
 
     @cached_property
     def residues(self) -> Integers:
         stated = self.library.premises.stated
         assert isinstance(stated, Stated)
-        return Integers(reference.Field(stated.order), self._bits)
+        return Integers(reference.Field(stated.order), self.bits)
 
     def element(self, path: Path, parts: Sequence[Byte]) -> Element:
         """Of bytes that a routine has stored, or of constants in its range. No routine may be given any others."""

@@ -38,14 +38,8 @@ _ZERO, _SQUARE, _ANY = range(3)
 def prove_function(data: bytes, library: Library, name: str, is_export: bool) -> None:
     code, theorem = load_code(data), (EXPORTS if is_export else PROCEDURES)[name]
     start = code.symbol(f"{library.prefix}_{name}" if is_export else library.symbol(name))
-    t = Terms(Numbers(library, bits := Diagrams()))
     usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
-    rules = _rules(t, code, usable)
-    if theorem.trusts_sums:
-        rules[code.symbol(f"{library.prefix}_mul2_vartime")] = contract(t, COMBINATION)
-    if theorem.is_exact:
-        t.numbers.residues.is_exact = True
-    runs = Runs(rules, library.word_bits, theorem.most_hashes(t) if theorem.most_hashes else None)
+    t, runs = _prover(code, library, theorem, usable)
     is_root = theorem is PROCEDURES["fe_sqrt"]
     options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
@@ -58,11 +52,23 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
             shared or not is_export or (theorem.inputs[overlaid], chosen[overlaid]) == ("optional", 0)
         ):
             continue
+        if t.numbers.bits.is_large:  # Nothing carries over between cases.
+            t, runs = _prover(code, library, theorem, usable)
         for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
-            t.path = path = Path(code, bits)
+            t.path = path = Path(code, t.numbers.bits)
             case = _Case(t, theorem)
             case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand, overlaid), residue)
             runs.follow(path, partial(case.check_root, operand) if is_root else case.check)
+
+
+def _prover(code: Code, library: Library, theorem: Theorem, procedures: Sequence[str]) -> tuple[Terms, Runs]:
+    t = Terms(Numbers(library, Diagrams()))
+    rules = _rules(t, code, procedures)
+    if theorem.trusts_sums:
+        rules[code.symbol(f"{library.prefix}_mul2_vartime")] = contract(t, COMBINATION)
+    if theorem.is_exact:
+        t.numbers.residues.is_exact = True
+    return t, Runs(rules, library.word_bits, theorem.most_hashes(t) if theorem.most_hashes else None)
 
 
 def _overlaid(t: Terms, theorem: Theorem) -> list[int]:
