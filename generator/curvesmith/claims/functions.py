@@ -41,6 +41,8 @@ def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
     target, stated = plan.target, premises_of(plan).stated
     if target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
         return False
+    if name == "fe_reduce" and stated.field.coefficient_bytes == 1:
+        return False  # So small a field reads bit by bit, and the rules add up bytes.
     halves = stated.is_binary or any(each.name.startswith("halving_residue") for each in plan.field_routines)
     if halves and (name == "point_decode" or theorem.decodes_key):
         return False  # It tests for the subgroup by traces or quadratic residues, for which there is no rule.
