@@ -85,6 +85,7 @@ def test_the_harness_without_a_warning(tmp_path, target, compiler):
     ],
 )
 @pytest.mark.sampled(2)
+@pytest.mark.slow
 def test_every_scalar_of_the_toy_curve(tmp_path, target, choices):
     need_cpu_for(target)
     assert assert_harness_passes(write_library(plan_of(TOY + choices, target), tmp_path)) > 2 << 16

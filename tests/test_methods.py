@@ -94,6 +94,7 @@ def full_size_sweep():
         *full_size_sweep(),
     ],
 )
+@pytest.mark.slow
 def test_at_full_size(tmp_path, name, choices):
     assert_harness_passes(write_library(plan_of(toy_text(name, choices), "native"), tmp_path), flags="-O0")
 

@@ -118,6 +118,7 @@ def test_a_counterexample_replays_on_the_compiled_code(tmp_path):
     ],
     ids=["another choice", "comments"],
 )
+@pytest.mark.slow
 def test_c_with_the_same_meaning_is_proved(library, suffix, pattern, new):
     assert failures(library, edited(library, suffix, pattern, new)) == []
 

@@ -24,6 +24,7 @@ def test_the_page_lists_each_theorem():
     assert names_in("Theorems", 1) == EXPORTS.keys()
 
 
+@pytest.mark.slow
 def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested():
     only_tested, seen = names_in("Only tested", 2), set()
     for name in ("secp256k1", "Curve25519"):
