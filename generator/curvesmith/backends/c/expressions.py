@@ -98,6 +98,9 @@ class Expressions:
             case Take():
                 size = self.bytes(self.value(place.count), place.type.element)
                 return Text(f"arena_take({self.pointer(place.scratch).code}, {size})")
+            case View(base=Variable(type=Array(element=Array(element=element)))) if element == BYTE:
+                # A slice of byte strings is passed as plain bytes.
+                return Text(f"(uint8_t *)({self._moved(place.base, [place.start]).code})")
             case View():
                 return self._moved(place.base, [place.start])
             case Operation(operands=(condition, a, b)):
