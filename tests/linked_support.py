@@ -3,7 +3,6 @@
 import re
 import shutil
 import signal
-import subprocess
 import tempfile
 from contextlib import contextmanager
 from functools import cache
@@ -17,7 +16,7 @@ from curvesmith.claims.timing import timing_claim
 from curvesmith.emit.program import Program
 from curvesmith.targets.registry import is_emulated, makes_elf
 from curvesmith.toolchain import Workshop
-from support import need_program, need_tools_for, plan_of
+from support import need_program, need_tools_for, newlib_headers, plan_of
 
 X86 = "x86_64-adx"
 FIELD = "prefix: small\nfield: {prime: 2^127 - 1}\n"
@@ -69,11 +68,6 @@ def _generated(target):
     return plan, Program.of(plan).library.module, generated_files(plan, {})
 
 
-def _newlib_headers():
-    listed = subprocess.check_output(["arm-none-eabi-gcc", "-M", "-xc", "-"], input="#include <newlib.h>", text=True)
-    return re.search(r"(\S+)/newlib\.h", listed)[1]
-
-
 class Library:
     def __init__(self, target, compiler, level):
         self.plan, self.module, files = _generated(target)
@@ -83,7 +77,7 @@ class Library:
         if compiler == "gcc" and is_emulated(self.plan.target):
             self._settings["CC"] = self.plan.target.platform.compiler
         elif target == "cortex-m4":
-            self._settings["CPPFLAGS"] = f"-isystem {_newlib_headers()}"
+            self._settings["CPPFLAGS"] = f"-isystem {newlib_headers()}"
             self._settings["CFLAGS"] += " -fshort-enums"
             # Clang finds neither newlib nor GCC's runtime.
             overrides += "override LINK := arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -Wl,-z,noexecstack\n"

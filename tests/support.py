@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,11 @@ def need_to_link(compiler, options, source, package):
     command = [compiler, *options, "-x", "c", "-", "-o", os.devnull]
     if subprocess.run(command, input=source, text=True, capture_output=True).returncode:
         pytest.skip(f"needs the package {package}")
+
+
+def newlib_headers():
+    listed = subprocess.check_output(["arm-none-eabi-gcc", "-M", "-xc", "-"], input="#include <newlib.h>", text=True)
+    return re.search(r"(\S+)/newlib\.h", listed)[1]
 
 
 def spec_text(name):

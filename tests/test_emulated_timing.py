@@ -17,6 +17,7 @@ from support import (
     make,
     need_program,
     need_tools_for,
+    newlib_headers,
     plan_of,
     replace_once,
     spec_text,
@@ -41,11 +42,6 @@ def library(folder, name, target):
 
 
 @cache
-def newlib_headers():
-    listed = subprocess.check_output(["arm-none-eabi-gcc", "-M", "-xc", "-"], input="#include <newlib.h>", text=True)
-    return re.search(r"(\S+)/newlib\.h", listed)[1]
-
-
 def for_core(core, compiler, level):
     """Clang compiles against newlib, and GCC links with its own runtime."""
     need_tools_for("cortex-m4")

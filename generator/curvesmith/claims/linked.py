@@ -73,11 +73,11 @@ def _require_linkable(target: Target, is_forced: bool) -> None:
         raise InputError(f"the prover does not read the code of {target.name}")
     if not is_emulated(target) and (not host or _machine_of(target) not in (None, host)):
         raise InputError(f"this system does not link ELF for {target.name} that the prover reads")
+    if is_forced:
+        return
     name, version = toolchain.compiler_version(target)
     settings = [x for x in ("CPPFLAGS", "LDFLAGS") if os.environ.get(x, "").strip()]
     flags = f"{os.environ.get('CC', '').strip().partition(' ')[2]} {os.environ.get('CFLAGS', '-O2')}"
-    if is_forced:
-        return
     if (name, version) not in (_TESTED_FOR_AVR if own.has_flash else _TESTED_COMPILERS):
         raise InputError(f"the prover is not tested with {name} {version}; --linked tries all the same")
     if settings or "-O" not in flags or not _TESTED_FLAGS.fullmatch(flags):

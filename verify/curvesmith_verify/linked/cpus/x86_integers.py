@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from curvesmith_verify.linked.blocks import Bits, Exit, joined
+from curvesmith_verify.linked.cpus.arithmetic import Handlers
 from curvesmith_verify.linked.cpus.cpu import NotModelledError
-from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, Meanings, Operand, general, parse_operand
+from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, Operand, general, parse_operand
 from curvesmith_verify.linked.operations import Op
 
-INTEGERS = Meanings()
+INTEGERS = Handlers()
 
 _LOGIC = {"and": Op.AND, "test": Op.AND, "or": Op.OR, "xor": Op.XOR}
 _SHIFTS = {"shl": Op.SHL, "shr": Op.SHR, "sar": Op.SAR}

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from curvesmith_verify.linked.blocks import Bits, Builder, Exit, joined
+from curvesmith_verify.linked.cpus.arithmetic import Handlers
 from curvesmith_verify.linked.cpus.cpu import NotModelledError
 from curvesmith_verify.linked.cpus.x86_integers import add, subtract
-from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, Meanings, general
+from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, general
 from curvesmith_verify.linked.operations import Op
 
-MOVES = Meanings()
-TRANSFERS = Meanings()
+MOVES = Handlers()
+TRANSFERS = Handlers()
 """Of control, and to or from the stack. Each is modelled for 64 bits only."""
-STRINGS = Meanings()
+STRINGS = Handlers()
 
 _TESTS: dict[tuple[str, str], Callable[[Builder], Bits]] = {  # a condition and its opposite
     ("o", "no"): lambda b: b["of"],

@@ -226,14 +226,3 @@ class Instruction:
 
 
 Meaning = Callable[[Instruction], None]
-
-
-class Meanings(dict[str, Meaning]):
-    def of(self, *mnemonics: str) -> Callable[[Meaning], Meaning]:
-        """Each argument may have several mnemonics, with spaces between."""
-
-        def listed(meaning: Meaning) -> Meaning:
-            self.update(dict.fromkeys(" ".join(mnemonics).split(), meaning))
-            return meaning
-
-        return listed

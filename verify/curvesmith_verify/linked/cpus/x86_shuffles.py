@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from curvesmith_verify.linked.blocks import Bits
+from curvesmith_verify.linked.cpus.arithmetic import Handlers
 from curvesmith_verify.linked.cpus.cpu import NotModelledError
-from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind, Meanings, Operand
+from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind, Operand
 from curvesmith_verify.linked.cpus.x86_vectors import SIZES, stem_of
 
-SHUFFLES = Meanings()
+SHUFFLES = Handlers()
 
 _Elements = list[Bits]
 _SCALARS = {"movd": 32, "movq": 64, "movss": 32, "movsd": 64}

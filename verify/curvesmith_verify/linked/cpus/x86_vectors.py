@@ -8,11 +8,12 @@ from functools import reduce
 from operator import add, and_, mul, or_, sub, xor
 
 from curvesmith_verify.linked.blocks import Bits, joined
+from curvesmith_verify.linked.cpus.arithmetic import Handlers
 from curvesmith_verify.linked.cpus.x86_integers import funnel, shifted
-from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind, Meanings
+from curvesmith_verify.linked.cpus.x86_operands import LANES, Instruction, Kind
 from curvesmith_verify.linked.operations import Op
 
-VECTORS = Meanings()
+VECTORS = Handlers()
 
 SIZES = {"b": 8, "w": 16, "d": 32, "q": 64}
 _Binary = Callable[[Bits, Bits], Bits]

@@ -1,17 +1,15 @@
 """A call of a function from outside: its arguments, its stack, and what it must leave as it was."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.functions.diagrams import constant
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
 from curvesmith_verify.linked.functions.steps import Stepper
 from curvesmith_verify.linked.operations import Op
-from curvesmith_verify.linked.timing.values import Pointer, Region
+from curvesmith_verify.linked.timing.values import Pointer, Region, new_stack
 
-_STACK = "the stack"
 _MOST_STACK_BYTES = 1 << 20
-_STACK_MODULUS = 64  # the most that code aligns its frames to
 
 
 def new_object(path: Path, name: str, parts: Sequence[Byte | None], size: int, is_written: bool = False) -> Pointer:
@@ -21,18 +19,10 @@ def new_object(path: Path, name: str, parts: Sequence[Byte | None], size: int, i
     return Pointer(region.terms, 0)
 
 
-def stack_residues(stepper: Stepper, alignment: int) -> Iterator[int]:
-    """Each alignment of the stack that the code has been able to tell from another so far."""
-    for residue in range(0, _STACK_MODULUS, alignment):
-        if residue < max((y for x, y in stepper.moduli.items() if x.name == _STACK), default=1):
-            yield residue
-
-
 def enter(path: Path, stepper: Stepper, start: int, arguments: Sequence[Value], residue: int) -> dict[str, Value]:
     """Returns the registers that the function must restore."""
     cpu = path.code.cpu
-    stack, size = Region(_STACK, range(-_MOST_STACK_BYTES, 0)), cpu.pointer_bits // 8
-    stack.alignment, stack.residue = _STACK_MODULUS, residue
+    stack, size = new_stack(range(-_MOST_STACK_BYTES, 0), residue), cpu.pointer_bits // 8
     path.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
     kept, b = {name: path.register(name) for name in cpu.kept_registers}, path.code.builder(start)
     cpu.link(b, END)

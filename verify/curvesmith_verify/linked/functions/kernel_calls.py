@@ -9,11 +9,12 @@ from curvesmith.ir.word import Kernel, word_count
 from curvesmith_verify.code.kernel_calls import require_plain_function
 from curvesmith_verify.linked.functions.calls import Call
 from curvesmith_verify.linked.functions.diagrams import Diagrams
-from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored, stack_residues
+from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, from_bytes, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import size_of
 from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.linked.timing.values import stack_residues
 
 _WORD_BYTES = 8
 _Bytes = list[Byte]
@@ -27,7 +28,7 @@ def prove_linked_calls(data: bytes, prefix: str, routine: Routine, kernels: Mapp
     # An input is an object of its own, or any output of its type.
     options = [[x, *(y for y in outputs if y.type == x.type and not x.is_output)] for x in routine.parameters]
     for owners in product(*options):
-        for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
+        for residue in stack_residues(runs.stepper.moduli, code.cpu.stack_alignment):
             path, sizes = Path(code, bits), dict[str, int]()
             for index, owner in enumerate(owners):
                 sizes[owner.name] = max(size_of(routine, index), sizes.get(owner.name, 0))

@@ -10,7 +10,7 @@ from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.calls import Rule
 from curvesmith_verify.linked.functions.contracts import contract
 from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
-from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored, stack_residues
+from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
 from curvesmith_verify.linked.functions.kinds import ByteString, Fe, kind_named
@@ -26,7 +26,7 @@ from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBou
 from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION
 from curvesmith_verify.linked.functions.wipes import wipe
 from curvesmith_verify.linked.loading import load_code
-from curvesmith_verify.linked.timing.values import Pointer
+from curvesmith_verify.linked.timing.values import Pointer, stack_residues
 
 _INT_BITS = 32
 _CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1)}
@@ -54,7 +54,7 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
             continue
         if t.numbers.bits.is_large:  # Nothing carries over between cases.
             t, runs = _prover(code, library, theorem, usable)
-        for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
+        for residue in stack_residues(runs.stepper.moduli, code.cpu.stack_alignment):
             t.path = path = Path(code, t.numbers.bits)
             case = _Case(t, theorem)
             case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand, overlaid), residue)

@@ -5,9 +5,10 @@ from functools import lru_cache
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.functions.calls import Call
 from curvesmith_verify.linked.functions.diagrams import Diagrams
-from curvesmith_verify.linked.functions.entry import enter, require_restored, stack_residues
+from curvesmith_verify.linked.functions.entry import enter, require_restored
 from curvesmith_verify.linked.functions.path import Path, unknown
 from curvesmith_verify.linked.functions.runs import Runs
+from curvesmith_verify.linked.timing.values import stack_residues
 
 
 def wipe(call: Call) -> None:
@@ -22,7 +23,7 @@ def wipe(call: Call) -> None:
 def _require_harmless(code: Code, start: int, depth: int) -> None:
     """It returns its first argument, and has no object to change."""
     runs, bits, width = Runs({}, code.cpu.pointer_bits), Diagrams(), code.cpu.pointer_bits
-    for residue in stack_residues(runs.stepper, code.cpu.stack_alignment):
+    for residue in stack_residues(runs.stepper.moduli, code.cpu.stack_alignment):
         path, result = Path(code, bits), bits.fresh(width)
         path.may_write_data = True  # It remembers the CPU's answer.
         kept = enter(path, runs.stepper, start, [result, depth], residue)

@@ -9,10 +9,19 @@ from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.paths import Paths
 from curvesmith_verify.linked.timing.state import State, World
 from curvesmith_verify.linked.timing.summaries import Summaries
-from curvesmith_verify.linked.timing.values import PUBLIC, SECRET, Pointer, Region, Value, bytes_of, from_bytes
+from curvesmith_verify.linked.timing.values import (
+    PUBLIC,
+    SECRET,
+    Pointer,
+    Region,
+    Value,
+    bytes_of,
+    from_bytes,
+    new_stack,
+    stack_residues,
+)
 from curvesmith_verify.smt.verdict import NotProvedError, Status
 
-_STACK_MODULUS = 64  # the most that code aligns its frames to
 _STACKED_BYTES = 64  # above the stack pointer, for arguments
 
 
@@ -60,12 +69,8 @@ def prove_constant_time(data: bytes, claim: Timing) -> None:
         settings = dict(enumerate(value.to_bytes(4, "little"), code.symbol(claim.setting))) if claim.setting else {}
         for arguments in claim.cases:
             world = World(code, settings, declassifier)
-            # The stack is tried at each alignment that the code can tell from another.
-            for residue in range(0, _STACK_MODULUS, code.cpu.stack_alignment):
-                if residue < max((y for x, y in world.moduli.items() if x.name == "the stack"), default=1):
-                    _follow(
-                        world, Paths(_summaries(code, value), place[0], claim.declassified), start, arguments, residue
-                    )
+            for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
+                _follow(world, Paths(_summaries(code, value), place[0], claim.declassified), start, arguments, residue)
 
 
 @lru_cache(maxsize=8)
@@ -75,8 +80,7 @@ def _summaries(_code: Code, _setting: int) -> Summaries:
 
 def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument], residue: int) -> None:
     state, cpu = State(world), world.code.cpu
-    stack = Region("the stack", range(-(1 << cpu.pointer_bits - 2), _STACKED_BYTES))
-    stack.alignment, stack.residue = _STACK_MODULUS, residue
+    stack = new_stack(range(-(1 << cpu.pointer_bits - 2), _STACKED_BYTES), residue)
     state.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
     b = world.code.builder(start)
     cpu.link(b, END)

@@ -1,6 +1,6 @@
 """What is known of a value on a path: its number, a range, where it points, that it is public, or nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import count
@@ -35,6 +35,22 @@ class Region:
         self.alignment, self.residue = 1, 0  # of its address
         self.aliases: tuple[Region, ...] = ()  # inputs that may be the same object
         self.terms: Terms = ((self, 1),)
+
+
+_STACK, _STACK_MODULUS = "the stack", 64  # the most that code aligns its frames to
+
+
+def new_stack(extent: range, residue: int) -> Region:
+    stack = Region(_STACK, extent)
+    stack.alignment, stack.residue = _STACK_MODULUS, residue
+    return stack
+
+
+def stack_residues(moduli: Mapping[Region, int], alignment: int) -> Iterator[int]:
+    """Each alignment of the stack that the code has been able to tell from another so far."""
+    for residue in range(0, _STACK_MODULUS, alignment):
+        if residue < max((y for x, y in moduli.items() if x.name == _STACK), default=1):
+            yield residue
 
 
 Terms = tuple[tuple[Region, int], ...]
