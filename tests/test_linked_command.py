@@ -179,6 +179,7 @@ def test_what_is_no_linked_file_is_refused(verify, field, name, message):
 
 def test_a_binary_needs_a_folder_and_linked_claims(verify, field):
     assert_refused(verify("--binary", field / "libsmall.so"), "--binary needs DIR")
+    assert_refused(verify(field, "--binary", field / "libsmall.so", "--no-linked"), "either --binary or --no-linked")
 
 
 def test_an_untested_flag_gives_a_notice_and_no_linked_claims(verify, field):

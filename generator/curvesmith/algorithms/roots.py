@@ -7,7 +7,7 @@ from curvesmith.algorithms.field import Field
 from curvesmith.algorithms.inversion import POWERS, Powers
 from curvesmith.algorithms.power_programs import power_program
 from curvesmith.algorithms.values import Base, Fe
-from curvesmith.language import Flag, Secret, procedure, select, shared
+from curvesmith.language import Flag, Secret, select, shared
 
 
 class Roots:
@@ -27,7 +27,7 @@ class Roots:
         )
         return None if chain is None else partial(self._powers.power, "root_power", doc, power_program(chain))
 
-    @shared()
+    @shared(keeps_frame=True)
     def base_sqrt(self, a: Secret[Base]) -> tuple[Secret[Base], Secret[Flag]]:
         """Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use."""
         if self._root_power:
@@ -49,7 +49,7 @@ class Roots:
         is_square = self._routines["base_is_root"](root, a)
         return root, is_square
 
-    @procedure()
+    @shared(keeps_frame=True)
     def quadratic_sqrt(self, a: Secret[Fe]) -> tuple[Secret[Fe], Secret[Flag]]:
         """a is a square if its norm is. The root is top / sqrt(trace), and every trace has a root in F_p^2."""
         s = self._routines["middle_norm" if self.f.degree > 2 else "fe_norm"](a)

@@ -11,7 +11,7 @@ from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.values import Base, Fe
 from curvesmith.algorithms.words import bit_of, take_limbs_if
 from curvesmith.ir.sizes import bytes_for
-from curvesmith.language import Flag, Secret, Size, blank, procedure, zeros
+from curvesmith.language import Flag, Secret, Size, blank, procedure, shared, zeros
 
 
 class Subfields:
@@ -67,7 +67,7 @@ class Subfields:
             root *= self.conjugate(h, i)
         return root
 
-    @procedure(name="sqrt_in_degree_{degree}")
+    @shared(name="sqrt_in_degree_{degree}", keeps_frame=True)
     def sqrt(self, degree: int, a: Secret[Fe]) -> tuple[Secret[Fe], Secret[Flag]]:
         """For a in F_p^{degree}: returns 1 and sets r to a root if it has one there. It has if its norm has."""
         if degree == 1:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, sources_among
-from curvesmith.claims.functions import has_linked_calls
+from curvesmith.claims.functions import is_read_linked
 from curvesmith.claims.lanes import lane_claims
 from curvesmith.claims.premises import premises_of
 from curvesmith.emit.lanes import lanes_path
@@ -26,6 +26,7 @@ from curvesmith_verify.code.powers import prove_power
 from curvesmith_verify.code.routines import prove_routine, prove_scan
 from curvesmith_verify.code.word_functions import prove_stand_ins
 from curvesmith_verify.code.x86_state import WINDOWS
+from curvesmith_verify.linked.binary.routines import prove_linked_routine
 from curvesmith_verify.linked.functions.kernel_calls import prove_linked_calls
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.obligations import Obligation, refuted
@@ -131,11 +132,14 @@ def _unit_claims(
             if kernels and isinstance(code, str):
                 own = {step.kernel: kernels[step.kernel] for step in routine.steps()}
                 proof = partial(prove_calls, code, internal, routine, own, unit.word_bits)
-                if binary and internal + routine.name in linked and has_linked_calls(plan):
-                    claim = f"{routine.name} in {path} computes its proved IR, as it is linked"
-                    yield Obligation(
-                        "code", claim, partial(prove_linked_calls, binary, internal, routine, own), Level.OBJECT
-                    )
+            if binary and internal + routine.name in linked and not lifter and is_read_linked(plan, file):
+                compiled = (
+                    partial(prove_linked_calls, binary, internal, routine, own)
+                    if kernels
+                    else partial(prove_linked_routine, binary, internal + routine.name, routine)
+                )
+                claim = f"{routine.name} in {path} computes its proved IR, as it is linked"
+                yield Obligation("code", claim, compiled, Level.OBJECT)
             yield Obligation("code", f"{routine.name} in {path} computes its proved IR{variant}", proof, level)
         for scan in file.scans:
             if isinstance(plan, CurvePlan) and (counts := plan.scanned_sizes(scan.type)):

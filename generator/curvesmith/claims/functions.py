@@ -7,24 +7,26 @@ from typing import Any
 
 from curvesmith.claims.group import group_facts
 from curvesmith.claims.premises import contracts_of, premises_of
+from curvesmith.components.chains import Chains
 from curvesmith.components.comb import FixedBase
+from curvesmith.components.exceptions import relations
 from curvesmith.components.mul import Multiplication
-from curvesmith.emit.units import code_files, table_scans
+from curvesmith.emit.units import CodeFile, code_files, table_scans
 from curvesmith.ir.field import Routine
 from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.targets.target import Language
 from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.outputs import formula_of
+from curvesmith_verify.linked.binary import maps
 from curvesmith_verify.linked.functions.lemmas import COORDINATES
-from curvesmith_verify.linked.functions.library import Library
-from curvesmith_verify.linked.functions.points import EDWARDS
+from curvesmith_verify.linked.functions.library import ChainFacts, Library
 from curvesmith_verify.linked.functions.proof import prove_function
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Theorem
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.obligations import Obligation
-from curvesmith_verify.smt.premises import Contract
+from curvesmith_verify.smt.premises import Contract, Premises
 from curvesmith_verify.smt.verdict import Level
 
 KIND = "function"
@@ -38,21 +40,14 @@ def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
 
 
 def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
-    target, stated = plan.target, premises_of(plan).stated
+    target = plan.target
     if target.vectors or target.paths or target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
         return False
-    if name == "fe_reduce" and stated.field.coefficient_bytes == 1:
+    if name == "fe_reduce" and plan.field.numbers.coefficient_bits <= 8:
         return False  # So small a field reads bit by bit, and the rules add up bytes.
-    halves = stated.is_binary or any(each.name.startswith("halving_residue") for each in plan.field_routines)
-    if halves and (name == "point_decode" or theorem.decodes_key):
-        return False  # It tests for the subgroup by traces or quadratic residues, for which there is no rule.
-    if (name == "fe_sqrt" or theorem.decodes_key) and (stated.field.degree > 1 or stated.is_binary):
-        return False
-    if theorem.needs_group and not _has_group(plan):
-        return False
-    # An Edwards identity has coordinates, and there is no rule for taking them to another model.
-    is_mapped = isinstance(plan, CurvePlan) and plan.curve.shape.model == EDWARDS and plan.model.name != "extended"
-    return not (is_mapped and ("encoded" in theorem.inputs or theorem.decodes_key))
+    if "chain" in theorem.inputs and name != "eac_scalar":
+        return isinstance(plan, CurvePlan) and plan.model.has_co_z and _has_group(plan)
+    return not theorem.needs_group or _has_group(plan)
 
 
 def _has_group(plan: Plan) -> bool:
@@ -61,11 +56,6 @@ def _has_group(plan: Plan) -> bool:
         and plan.model.name in COORDINATES
         and plan.curve.order.bit_length() >= _LEAST_ORDER_BITS
     )
-
-
-def has_linked_calls(plan: Plan) -> bool:
-    """Whether a routine that calls kernels is proved as machine code too."""
-    return plan.target.machine.word_bits == plan.target.field_machine.word_bits == 64
 
 
 def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: bytes) -> Iterator[Obligation]:
@@ -78,13 +68,25 @@ def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: 
         if f"{plan.prefix}_internal_{name}" in program.symbols and _covers(plan, program.machine, name, theorem)
     ]
     library = replace(_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports))
-    as_text = (Language.C,) if has_linked_calls(plan) else (Language.C, Language.CALLS)
-    is_assembly = all(each.printer.language not in as_text for each in code_files(plan))
+    files = code_files(plan)
+    level = Level.OBJECT if all(is_read_linked(plan, each) for each in files) else Level.MIXED
     for kind, theorems, names in (("procedure", PROCEDURES, procedures), (KIND, EXPORTS, exports)):
         for name in names:
             proof = partial(prove_function, binary, library, name, kind == KIND)
+            if kind != KIND and plan.field.code.is_binary and name in maps.MAPS:
+                called = [each for each in plan.field_routines if each.name in maps.ROUTINES]
+                proof = partial(maps.prove_map, binary, library.symbol(""), name, library.storage, called)
             claim = f"{'the internal ' * (kind != KIND)}{name} {theorems[name].text(library)}"
-            yield Obligation(kind, claim, proof, Level.OBJECT if is_assembly else Level.MIXED)
+            yield Obligation(kind, claim, proof, level)
+
+
+def is_read_linked(plan: Plan, file: CodeFile) -> bool:
+    """Whether its routines are proved as they are linked. Of plain C, only that of the carry-less multiplier is."""
+    if file.printer.language is Language.CALLS:
+        return plan.target.machine.word_bits == plan.target.field_machine.word_bits == 64
+    return file.printer.language is not Language.C or (
+        file.is_binary and plan.target.platform.triple.startswith("x86_64")
+    )
 
 
 def _library(plan: Plan, procedures: list[str]) -> Library:
@@ -100,7 +102,8 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
     )
     if not isinstance(plan, CurvePlan) or not _has_group(plan):
         return library
-    comb = plan[FixedBase].comb
+    comb, chains = plan[FixedBase].comb, (shape := plan.find(Chains)) and shape.chains
+    assert isinstance(premises, Premises)
     return replace(
         library,
         reads_bits=plan[Multiplication].chosen.kind.name == "ladder",
@@ -108,6 +111,7 @@ def _library(plan: Plan, procedures: list[str]) -> Library:
         scans={each.type: plan.scanned_sizes(each.type) for each in table_scans(plan)},
         basis=plan.curve.splitting.lattice.basis,
         multiples=[x for block in comb.blocks for x in comb.block_multiples(block)] if comb else (),
+        chains=ChainFacts(chains.bits, relations(premises, (1, premises.eigenvalues[chains.map]))) if chains else None,
     )
 
 

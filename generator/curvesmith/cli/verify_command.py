@@ -71,6 +71,8 @@ def verify(
         raise InputError("give either DIR, or --object and its options")
     if binary and not directory:
         raise InputError("--binary needs DIR, the library's folder")
+    if binary and is_linked is False:
+        raise InputError("give either --binary or --no-linked")
     linked = Linked()
     if smtlib and smtlib.exists() and any(smtlib.iterdir()):
         raise InputError(f"{smtlib} is not empty")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import product
 
-from curvesmith_verify.algebra import maps, trees
+from curvesmith_verify.algebra import halving, maps, trees
 from curvesmith_verify.algebra.charts import Pair
 from curvesmith_verify.algebra.group import Group, GroupFacts, Members, require_point
 from curvesmith_verify.algebra.outputs import require_no_hidden_case
@@ -12,7 +12,7 @@ from curvesmith_verify.algebra.ring import Function
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 
-_NOT_IDENTITIES = ("halving_residue_", *maps.DENOMINATORS.values())  # a denominator is proved with its conversion
+_NOT_IDENTITIES = (halving.PREFIX, *maps.DENOMINATORS.values())  # each is proved with what uses it
 _FLAGS = (False, True)
 _WITH_EXCEPTIONS = ("jacobian", "lambda", "lopez-dahab")  # the others' additions are unified
 _SCALES = ("z1", "z2")

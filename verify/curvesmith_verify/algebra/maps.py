@@ -68,7 +68,7 @@ def prove_map(facts: GroupFacts, name: str) -> None:
         )
 
 
-def _any_point(group: Group, chart: Chart) -> tuple[Pair, Function, Function]:
+def any_point(group: Group, chart: Chart) -> tuple[Pair, Function, Function]:
     """With a scale that clears its denominators, and the equation of its variables.
 
     On an Edwards curve, x = t / (a - d y^2) with t^2 = (1 - y^2)(a - d y^2). Then t occurs at most once in
@@ -92,7 +92,7 @@ def _prove(group: Group, source: _End, target: _End, factor: int, image: _Image)
                 group.multiple(*target, k * factor),
             )
             require(all(map(Function.equals, found, expected)), f"it sends [{k}]G to another point")
-        point, scale, equation = _any_point(group, source.chart)
+        point, scale, equation = any_point(group, source.chart)
         (unscaled, z), (scaled, scaled_z) = image(point, scale), image(point, scale * group.ring.variable("z1"))
         require(all(map(Function.equals, scaled, unscaled)), "its result depends on the point's scale")
     except ZeroDivisionError:

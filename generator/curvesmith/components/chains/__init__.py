@@ -5,14 +5,14 @@ from functools import partial
 from random import Random
 
 from curvesmith.algorithms.values import FieldBytes, Layout, Point, ScalarBytes
-from curvesmith.algorithms.words import bit_of, bytes_from_words, clear_if, clear_limbs_if
+from curvesmith.algorithms.words import bit_of, bytes_from_words, clear_if, take_limbs_if
 from curvesmith.components.chains.choice import ChainShape, choose_chains
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.ecdh import Ecdh
 from curvesmith.components.exceptions import claim, relations
 from curvesmith.components.harness import Answer, HarnessPart
 from curvesmith.ir.sizes import bytes_for
-from curvesmith.language import Bytes, Constant, Flag, Int, Secret, Unit, blank, export, procedure, select
+from curvesmith.language import Bytes, Constant, Flag, Int, Secret, Unit, blank, export, procedure, select, shared
 from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan, Wish
 from curvesmith_verify.smt.exceptions import prove_chains
@@ -70,10 +70,10 @@ class Chains(CurveComponent):
             k = library.chain_scalar(chain, choice.bits, choice.eigenvalue)
             point = library.mul(start, k)
             assert point is not None, "Proposition 4 keeps a chain from the identity"
-            shared = library.encode(library.mul(point, library.cofactor))[1:][: len(zeros)]
+            secret = library.encode(library.mul(point, library.cofactor))[1:][: len(zeros)]
             yield Answer(self.eac_scalar, (chain,), (k.to_bytes(library.scalar_bytes),))
             yield Answer(self.eac_mul, (peer, chain), (library.encode(point),))
-            yield Answer(self.eac_ecdh, (chain, peer), (shared,))
+            yield Answer(self.eac_ecdh, (chain, peer), (secret,))
             if self._x_power:
                 yield Answer(self.eac_mul_x, (peer, chain), ((point[0] ** self._x_power).encode(),))
 
@@ -126,7 +126,7 @@ class Chains(CurveComponent):
         state.Z *= u.Z
         return state, is_identity
 
-    @procedure(keeps_frame=True)
+    @shared(keeps_frame=True)
     def point_chain(self, p: Secret[Point], chain: Secret[Bytes]) -> Secret[Point]:
         g = self.g
         if self._step:
@@ -134,7 +134,9 @@ class Chains(CurveComponent):
             for i in range(self._bits):
                 state = self._step(state, bit_of(chain, i))
             state = self._step(state, 1)
-            clear_limbs_if(is_identity, state.Z)
+            take_limbs_if(is_identity, state.VX, p.X)
+            take_limbs_if(is_identity, state.VY, p.Y)
+            take_limbs_if(is_identity, state.Z, p.Z)
             return Point(X=state.VX, Y=state.VY, Z=state.Z)
         u, is_identity = g.admit(p)
         v = self._map(u)

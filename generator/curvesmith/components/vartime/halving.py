@@ -20,8 +20,8 @@ class Halving:
         self._one = g.f.constant("ONE", (1,))
         self._a = g.f.constant("A", g.f.numbers.coefficients(g.curve.shape.coefficients["a"]))
 
-    @procedure()
-    def halve(self, p: Out[Affine]) -> None:
+    @shared(keeps_frame=True)
+    def halve(self, p: Affine) -> Affine:
         """The half (u, s) of (x, l) has s^2 + s = x + a and u^2 = x (x + l + s + 1).
 
         Of the two s, the one is taken whose u has the trace 1 of a, since that half is a double itself.
@@ -32,7 +32,7 @@ class Halving:
             s += self._one
         else:
             square += p.x
-        p.x, p.l = self._maps.sqrt(square), s
+        return Affine(x=self._maps.sqrt(square), l=s)
 
     @procedure()
     def accumulate(self, total: Out[Point], q: Affine, negate: Flag) -> None:
@@ -59,7 +59,7 @@ class Halving:
             accumulators[i] = g.identity()
         for column in reversed(range(top + 1)):
             if column < top:
-                self.halve(images[0])
+                images[0] = self.halve(images[0])
             following = plan.first[column]
             if following != END:
                 for image in g.later_images:

@@ -32,6 +32,7 @@ from curvesmith.language import (
     blank,
     export,
     procedure,
+    shared,
     zeros,
 )
 from curvesmith.language.module import Module
@@ -152,6 +153,12 @@ class Xdh(CurveComponent):
         out[self.f.bytes - 1] &= 256 - self._cofactor
         return out
 
+    @shared(results=("top", "bottom"), keeps_frame=True)
+    def ladder_fraction(self, k: Secret[FieldBytes], u: FieldBytes) -> tuple[Secret[Fe], Secret[Fe]]:
+        """The x of the multiple."""
+        state = self.rungs_of(self.clamp(k), self.f.reduce(self.read_integer(u)))
+        return state.UX, state.UZ
+
     @procedure()
     def rungs_of(self, clamped: Secret[FieldBytes], x: Fe) -> Secret[Rungs]:
         state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=x, VZ=self.f.one())
@@ -165,11 +172,8 @@ class Xdh(CurveComponent):
 
     @procedure(keeps_frame=True)
     def ladder(self, k: Secret[FieldBytes], u: FieldBytes) -> Secret[FieldBytes]:
-        f = self.f
-        clamped, x = self.clamp(k), f.reduce(self.read_integer(u))
-        state = self.rungs_of(clamped, x)
-        quotient = f.invert(state.UZ) * state.UX
-        return self.reverse(f.encode(quotient))
+        top, bottom = self.ladder_fraction(k, u)
+        return self.reverse(self.f.encode(self.f.invert(bottom) * top))
 
     @procedure(keeps_frame=True)
     def ladders(
@@ -181,20 +185,17 @@ class Xdh(CurveComponent):
         count: Size,
     ) -> None:
         """Sets the X and Z of each multiple, for up to GROUP."""
-        clamped = array(FieldBytes, _GROUP)
         done: Size = 0
-        for i in range(count):
-            clamped[i] = self.clamp(k[i])
         if self._in_lanes:
+            clamped = array(FieldBytes, _GROUP)
             while self._has_vectors() and done + _FEWEST_IN_LANES <= count:
                 size = min(count - done, self._in_lanes.g.field.lanes)
                 for i in range(done, done + size):
-                    x[i] = self.f.reduce(self.read_integer(u[i]))
+                    clamped[i], x[i] = self.clamp(k[i]), self.f.reduce(self.read_integer(u[i]))
                 self._in_lanes.climb(x[done:], z[done:], clamped[done:], size)
                 done += size
         for i in range(done, count):
-            state = self.rungs_of(clamped[i], self.f.reduce(self.read_integer(u[i])))
-            x[i], z[i] = state.UX, state.UZ
+            x[i], z[i] = self.ladder_fraction(k[i], u[i])
 
     @export(k="seed")
     def xdh(self, k: Secret[FieldBytes], u: FieldBytes) -> tuple[Secret[FieldBytes], Secret[Int]]:

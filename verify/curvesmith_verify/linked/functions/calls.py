@@ -44,9 +44,13 @@ class Call:
         self.arguments = [values[each] for step in block.steps if step.op is Op.TIMED for each in step.operands]
 
     def read(self, address: Value, size: int, kind: str = "") -> list[Byte]:
+        self.keeps_apart(address, size, kind)
+        return self.path.read(address, size)
+
+    def keeps_apart(self, address: Value, size: int, kind: str = "") -> None:
+        """The function may read there."""
         if isinstance(address, Pointer) and size:
             self._read.append((*self.path.place(address, size), kind))
-        return self.path.read(address, size)
 
     def write(self, address: Value, parts: Sequence[Byte | None], kind: str = "") -> None:
         self._written.append((address, parts, kind))
@@ -77,6 +81,7 @@ class Call:
             raise unknown("an argument lies in the callee's own stack")
         for address, parts, _ in self._written:
             path.write(address, parts)
+        path.calls += 1
         frame = path.memory.get(stack, {})
         for offset in [each for each in frame if each < below.start] if min(frame, default=0) < below.start else ():
             del frame[offset]

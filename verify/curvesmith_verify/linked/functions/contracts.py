@@ -5,10 +5,10 @@ from typing import Any
 
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.hashes import Message
-from curvesmith_verify.linked.functions.kinds import kind_named
+from curvesmith_verify.linked.functions.kinds import kind_named, type_of
 from curvesmith_verify.linked.functions.path import Value, unknown
 from curvesmith_verify.linked.functions.terms import Terms
-from curvesmith_verify.linked.functions.theorems.theorem import Theorem
+from curvesmith_verify.linked.functions.theorems.theorem import Encoded, Theorem
 
 
 def contract(t: Terms, theorem: Theorem) -> Rule:
@@ -19,17 +19,22 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
             t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs]
         )
         for name, address, value in zip(theorem.outputs, addresses, results, strict=False):
-            call.write(address, kind_named(t, name).stored(t, value), name)
+            kind = kind_named(t, name)
+            call.write(address, [None] * kind.size if value is None else kind.stored(t, value), type_of(name))
         call.result = results[-1] if theorem.result == "word" else None
 
-    return len(theorem.outputs) + len(theorem.inputs) + theorem.inputs.count("bytes"), apply
+    return len(theorem.outputs) + len(theorem.inputs) + sum(map(theorem.inputs.count, ("bytes", "encoded"))), apply
 
 
 def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], takes_messages: bool) -> Any:
     address, path = next(arguments), call.path
+    if name == "bit":
+        return int(path.decide(call.flag(address)))
+    if name == "encoded":
+        return _encoded(t, call, address, next(arguments))
     if name != "bytes":
         kind = kind_named(t, name)
-        return kind.read(t, call.read(address, kind.size, name))
+        return kind.read(t, call.read(address, kind.size, type_of(name)))
     length = next(arguments)
     if not path.known(path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), t.library.most_bytes)):
         raise unknown("it is not proved for this length")
@@ -38,3 +43,14 @@ def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], takes_me
     if not (message := Message.at(path, address, length)) or not takes_messages:
         raise unknown("the prover cannot tell which bytes it reads")
     return message
+
+
+def _encoded(t: Terms, call: Call, address: Value, length: Value) -> Encoded:
+    path, most = call.path, 1 + 2 * t.field_bytes
+    word = path.word(length, path.code.cpu.pointer_bits)
+    if isinstance(length, int):
+        return Encoded([*call.read(address, min(length, most)), *bytes(most)][:most], word)
+    if not (message := Message.at(path, address, length)):
+        raise unknown("the prover cannot tell which bytes it reads")
+    call.keeps_apart(address, most)
+    return Encoded([path.memory[message.region][i] for i in range(most)], word)

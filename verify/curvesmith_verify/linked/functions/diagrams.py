@@ -32,6 +32,13 @@ def value_of(word: Sequence[Bit]) -> int | None:
     return int(bytes(word[::-1]).translate(_DIGITS) or b"0", 2) if {*word} <= {0, 1} else None
 
 
+def place_of(variable: Bit) -> tuple[int, int]:
+    """Its family, and its weight there."""
+    assert variable < 0
+    weight, family = divmod(-variable, 1 << _FAMILY_BITS)
+    return family, weight
+
+
 class Diagrams:
     def __init__(self) -> None:
         self._nodes: list[tuple[Bit, Bit, Bit]] = [
@@ -138,7 +145,7 @@ class Diagrams:
     def families(self, f: Bit) -> frozenset[int]:
         if f not in self._families:
             top, low, high = self._parts(f)
-            self._families[f] = self.families(low) | self.families(high) | {-top % (1 << _FAMILY_BITS)}
+            self._families[f] = self.families(low) | self.families(high) | {place_of(top)[0]}
         return self._families[f]
 
     def evaluate(self, f: Bit, values: Mapping[Bit, int]) -> int:

@@ -57,17 +57,26 @@ class Element:
     def __truediv__(self, other: "Element") -> "Element":
         return self * other.inverse()
 
+    def without(self, factor: Unknown) -> "Element | None":
+        """None unless each term has that factor once."""
+        has_it = all((factor, 1) in each for each in self.terms)
+        return Element(self.field, {x - {(factor, 1)}: c for x, c in self.terms.items()}) if has_it else None
+
     def power(self, exponent: int) -> "Element":
         """Of one term, or by a power of the characteristic."""
         one = self.field.numbers(1)
         raised = (
-            (self.field.monomial((u, e * exponent) for u, e in x), y if y == one else y**exponent)
+            (self.field.monomial((u, e * exponent) for u, e in x), y if y == one else self.field.raised(y, exponent))
             for x, y in self.terms.items()
         )
         return self.field.total(raised)
 
     def conjugate(self) -> "Element":
         return self.power(self.field.numbers.base_size)
+
+    def lies_in(self, degree: int) -> bool:
+        """Whether it is known to be in the subfield."""
+        return self.power(self.field.numbers.base_size**degree) == self
 
     def inverse(self) -> "Element":
         """Or 0, of 0."""
@@ -114,6 +123,7 @@ class Field:
         self.numbers, self._size = numbers, numbers.size
         self._named: dict[Hashable, Unknown] = {}
         self.weight = cache(lambda bit: numbers(1 << bit))
+        self.raised = cache(reference.Element.__pow__)
         self.zero, self.one = self.integer(0), self.integer(1)
 
     def constant(self, value: reference.Element) -> Element:

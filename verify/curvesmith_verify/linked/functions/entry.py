@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from curvesmith.ir.field import Routine
 from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.functions.diagrams import constant
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
@@ -50,3 +51,12 @@ def require_restored(path: Path, kept: dict[str, Value]) -> None:
         found, bits = path.register(name), path.code.cpu.registers[name]
         if found != value and (isinstance(value, Pointer) or path.word(found, bits) != path.word(value, bits)):
             raise unknown(f"it does not restore {name}")
+
+
+def size_of(routine: Routine, index: int) -> int:
+    name = routine.parameters[index].name
+    return (
+        max(x.offset + x.words for x, _ in routine.loads + routine.stores if x.parameter == name)
+        * routine.word_bits
+        // 8
+    )

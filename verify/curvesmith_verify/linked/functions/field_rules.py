@@ -1,17 +1,14 @@
 """What the routines of the field do, as their `formula` claims say."""
 
-from functools import lru_cache
-from itertools import accumulate
-
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import RETURN
 from curvesmith_verify.algebra.evaluation import Evaluator
+from curvesmith_verify.linked.binary.maps import squarings_by
 from curvesmith_verify.linked.functions.calls import Call
 from curvesmith_verify.linked.functions.diagrams import Bit, Word
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
-from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
-from curvesmith_verify.reference import field as reference
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
 
 
 class FieldRules:
@@ -53,9 +50,8 @@ class FieldRules:
         return self._field.integer(value % self._numbers.library.premises.stated.prime)
 
     def squarings(self, call: Call) -> None:
-        """The routine that applies a matrix is taken on trust. Its rows must be those of some number of squarings."""
-        (result, table, operand), size = call.arguments, self._numbers.coefficient_size
-        count = _squarings_in(self._field.numbers, size, tuple(call.read(table, 8 * size * size)))
+        (result, _, operand), size = call.arguments, self._numbers.coefficient_size
+        count = squarings_by(call, self._numbers.library.storage)
         a = self._numbers.element(call.path, call.read(operand, size, "base"))
         call.write(result, self._numbers.stored(a.power(1 << count), size), "base")
 
@@ -107,14 +103,3 @@ class FieldRules:
 def _open_flag(path: Path) -> Word:
     path.bits.digits.update(flag := path.anything(1))
     return flag
-
-
-@lru_cache(maxsize=16)
-def _squarings_in(numbers: reference.Field, size: int, table: tuple[Byte, ...]) -> int:
-    data = bytes(each for each in table if isinstance(each, int))
-    rows = [numbers(int.from_bytes(data[i : i + size], "little")) for i in range(0, len(table), size)]
-    images = accumulate(range(numbers.bits - 1), lambda x, _: x * x, initial=numbers(2))
-    count = next((i for i, each in enumerate(images) if each == rows[1]), None)
-    if len(data) < len(table) or count is None or rows != [numbers(1), *(each * rows[1] for each in rows[:-1])]:
-        raise unknown("its matrix is not that of any squarings")
-    return count

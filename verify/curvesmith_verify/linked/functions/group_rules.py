@@ -5,19 +5,23 @@ from dataclasses import replace
 from functools import cache, partial
 
 from curvesmith.ir.formula import Formula
+from curvesmith_verify.algebra import halving
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import FEW, Bit, value_of
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.path import Path, unknown
-from curvesmith_verify.linked.functions.points import GENERATOR, Point, Points
+from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Given, Point, Points
+from curvesmith_verify.linked.functions.squares import any_unit, non_square
+from curvesmith_verify.linked.functions.whole_curve import VOID, unmarked
 from curvesmith_verify.smt.verdict import NotProvedError
 
 
 def group_rules(points: Points) -> Iterator[tuple[str, Rule]]:
     for name, formula in points.facts.formulas.items():
         is_map = name.partition("_")[2] in points.facts.eigenvalues
-        rule = getattr(_Application, "endomorphism" if is_map else name.removesuffix("_partial"), None)
+        kind = "endomorphism" if is_map else "halving_residue" if name.startswith(halving.PREFIX) else name
+        rule = getattr(_Application, kind.removesuffix("_partial"), None)
         rule = None if name.startswith("plain_") else rule
         if rule:
             yield name, (len(formula.parameters), partial(_apply, points, formula, rule))
@@ -47,6 +51,8 @@ def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> 
         raise unknown("the scan is not proved for a table of this length")
     parts = call.read(table, count * size)
     entries = [points.read(path, parts[i * size : (i + 1) * size], layout) for i in range(count)]
+    if any(points.whole.is_beyond(each.multiple) for each in entries):
+        raise unknown("an entry may be outside the subgroup")
 
     def entry(number: int) -> Multiple:
         if number >= count:
@@ -69,6 +75,7 @@ class _Application:
         self._points, self._formula, self._call, self._path = points, formula, call, call.path
         self._name, self._lemmas, self._numbers = formula.name, points.lemmas, points.numbers
         self._inputs = [i for i, each in enumerate(formula.parameters) if not each.is_output]
+        self._whole, self._operands = points.whole, list[Multiple]()
 
     def _kind(self, index: int) -> str:
         """Where entries are affine, the two are one type."""
@@ -81,7 +88,11 @@ class _Application:
         names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[0]]
         names += parameter.members[: None if is_whole else 2]
         parts = self._call.read(self._call.arguments[index], self._points.size(layout), layout)
-        return self._points.read(self._path, parts, layout, names)
+        point = self._points.read(self._path, parts, layout, names)
+        if self._whole.is_beyond(point.multiple):
+            self._whole.admit(self._name, number, point.multiple)
+        self._operands.append(point.multiple)
+        return point
 
     def _element(self, number: int) -> Element:
         address = self._call.arguments[self._inputs[number]]
@@ -99,6 +110,8 @@ class _Application:
     def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
         parameter, layout = self._formula.parameters[index], self._kind(index)
         names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[1]]
+        if any(map(self._whole.is_beyond, self._operands)):
+            point = replace(point, multiple=self._whole.outcome(self._name, point.multiple, self._operands))
         is_finite = is_finite or self._points.is_surely_finite(self._path, point.multiple)
         self._call.write(self._call.arguments[index], self._points.stored(point, layout, is_finite, names), layout)
 
@@ -142,12 +155,16 @@ class _Application:
 
     def point_is_identity(self) -> None:
         self._lemmas.tells_identity()
-        self._call.result = int(self._is_identity(self._point(0).multiple))
+        point = self._point(0).multiple
+        has_no_z = self._points.has_no_z(self._path, unmarked(point))
+        self._call.result = int(has_no_z and not (VOID in point.bases and self._path.choice("is void")))
 
     def point_equal(self) -> None:
         self._lemmas.tells_equal(self._name)
         self._lemmas.compares_identity()
         self._frame(p := self._point(0), q := self._point(1))
+        if not all(self._points.is_given(self._path, each) for each in filter(self._whole.may_be_even, self._operands)):
+            raise unknown("a point may be at infinity")
         self._call.result = int(self._is_identity(p.multiple - q.multiple))
 
     def point_select(self) -> None:
@@ -164,6 +181,8 @@ class _Application:
                 self._give(self._points.at(point.multiple, point.frame), False)
         else:
             p, q = self._point(1), self._point(2)
+            if any(map(self._whole.is_beyond, self._operands)):
+                raise unknown("a point may be outside the subgroup")
             self._lemmas.selects()
             multiple = _by_bits(self._path, [flag], lambda x: (q, p)[x].multiple)
             self._give(self._points.at(multiple, self._points.frame_of(p, q)), False)
@@ -186,7 +205,7 @@ class _Application:
             self._give_multiple(p.multiple * 2)
             return
         result = points.at(p.multiple * 2, self._frame(p))
-        if p.y and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
+        if p.y and p.y.is_unit and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
             result = replace(result, scale=(p.y + p.y) * p.scale)
         self._give(result, False)
 
@@ -261,7 +280,11 @@ class _Application:
 
     def endomorphism(self) -> None:
         p, facts = self._point(0), self._points.facts
-        if self._is_identity(p.multiple):
+        if self._whole.is_beyond(p.multiple):
+            if self._points.has_exceptions and self._is_identity(p.multiple):
+                self._lemmas.keeps_identity(self._name)
+            self._give_multiple(self._whole.mapped(p.multiple, self._name.partition("_")[2]), p)
+        elif self._is_identity(p.multiple):
             self._give_unknown("was given the identity")
         else:
             eigenvalue = facts.eigenvalues[self._name.partition("_")[2]]
@@ -288,9 +311,37 @@ class _Application:
 
     def point_from_xy(self) -> None:
         self._lemmas.tests_equation()
-        point = self._points.given(self._path, self._element(0), self._element(1))
-        self._call.result = int(point is not None)
-        if point is None:
-            self._give_unknown("was given no point of the curve")
+        given = Given(self._element(0), self._element(1))
+        point = self._points.given(self._path, given.x, given.y)
+        self._call.result = int(point is not None and not self._refuses(point))
+        if point is None or not self._call.result:
+            self._give_unknown("was given no point that it takes")
         else:
-            self._give_multiple(point, is_finite=True)
+            self._path.witnesses[Given] = given
+            self._give_multiple(point)
+
+    def _refuses(self, point: Multiple) -> bool:
+        if self._whole.is_beyond(point):
+            may_refuse = self._whole.refuses_small_points() and self._whole.is_small(self._path, *point.bases)
+            return may_refuse and self._path.choice("refuses")
+        return self._is_identity(point) and not self._lemmas.accepts_identity()
+
+    def halving_residue(self) -> None:
+        """Of the point that was read last."""
+        self._whole.has_residues()
+        path, field, given = self._path, self._numbers.field, self._path.witnesses.get(Given)
+        if (
+            not isinstance(given, Given)
+            or self._element(0) != (given.x, given.y)[self._points.facts.outer.model == EDWARDS]
+        ):
+            raise unknown("its operand is not the coordinate of a point")
+        point, value = self._points.given(path, given.x, given.y), any_unit(field, 1).power(2)
+        if point is None or self._is_identity(point):
+            value = field.anything()
+        elif self._whole.is_beyond(point):
+            names = (each for each in self._points.facts.formulas if each.startswith(halving.PREFIX))
+            are_squares = {name: path.bits.named((name, given), 1)[0] for name in names}
+            path.assume(path.bits.negation(path.bits.all_of(are_squares.values())))
+            if not path.decide(are_squares[self._name]):
+                value *= field.zero if path.choice("is 0") else field.constant(non_square(field.numbers, 1))
+        self._call.write(self._call.arguments[0], self._numbers.stored(value, self._numbers.coefficient_size))

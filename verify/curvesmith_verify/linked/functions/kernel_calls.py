@@ -9,10 +9,9 @@ from curvesmith.ir.word import Kernel, word_count
 from curvesmith_verify.code.kernel_calls import require_plain_function
 from curvesmith_verify.linked.functions.calls import Call
 from curvesmith_verify.linked.functions.diagrams import Diagrams
-from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
+from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored, size_of
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, from_bytes, unknown
 from curvesmith_verify.linked.functions.runs import Runs
-from curvesmith_verify.linked.functions.scalar_rules import size_of
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import stack_residues
 

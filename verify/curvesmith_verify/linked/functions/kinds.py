@@ -10,7 +10,7 @@ from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES
 from curvesmith_verify.linked.functions.multiples import Multiple
 from curvesmith_verify.linked.functions.numbers import big_endian, padded
-from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 
@@ -42,12 +42,15 @@ def are_equal(path: Path, a: Word, b: Word) -> bool:
 
 @dataclass(frozen=True)
 class ByteString(Kind):
-    last: int = 0  # the size of its second part, if it has two
+    parts: Sequence[int] = ()  # their sizes, if it has several
+
+    @staticmethod
+    def of(*parts: int) -> "ByteString":
+        return ByteString(sum(parts), parts)
 
     def any_value(self, t: Terms) -> Bytes:
         """The bits of each part are ordered as those of a big-endian integer, which keeps comparisons small."""
-        sizes = (each for each in (self.size - self.last, self.last) if each)
-        return [byte for size in sizes for byte in big_endian(t.path.anything(8 * size), size)]
+        return [byte for size in self.parts or [self.size] for byte in big_endian(t.path.anything(8 * size), size)]
 
 
 class Fe(Kind):
@@ -55,13 +58,29 @@ class Fe(Kind):
         return t.numbers.element(t.path, parts)
 
     def stored(self, t: Terms, value: Element) -> Bytes:
-        return t.numbers.stored(value)
+        return t.numbers.stored(value, self.size)
 
     def any_value(self, t: Terms) -> Element:
         return t.field.anything()
 
     def holds(self, t: Terms, parts: Bytes, value: Element) -> bool:
         return t.numbers.is_zero(t.path, self.read(t, parts) - value)
+
+
+class Pair(Kind):
+    """Two elements."""
+
+    def read(self, t: Terms, parts: Bytes) -> list[Element]:
+        return [t.numbers.element(t.path, each) for each in (parts[: self.size // 2], parts[self.size // 2 :])]
+
+    def stored(self, t: Terms, value: Sequence[Element]) -> Bytes:
+        return [byte for each in value for byte in t.numbers.stored(each)]
+
+    def any_value(self, t: Terms) -> list[Element]:
+        return [t.field.anything(), t.field.anything()]
+
+    def holds(self, t: Terms, parts: Bytes, value: Sequence[Element]) -> bool:
+        return all(t.numbers.is_zero(t.path, x - y) for x, y in zip(self.read(t, parts), value, strict=True))
 
 
 class Residue(Kind):
@@ -81,6 +100,8 @@ class PointOfSubgroup(Kind):
     def read(self, t: Terms, parts: Bytes) -> Multiple:
         point = t.points.read(t.path, parts, "point")
         t.points.frame_of(point, t.points.at(Multiple.of("any")))
+        if t.points.whole.is_beyond(point.multiple):
+            raise unknown("a point may be outside the subgroup")
         return point.multiple
 
     def stored(self, t: Terms, value: Multiple) -> Sequence[Byte | None]:
@@ -109,12 +130,29 @@ class FramedPoint(Kind):
         return t.is_identity(found.multiple - value.multiple)
 
 
+class Decoded(PointOfSubgroup):
+    """As `point_from_xy` gives it: any point of the curve, but for those that pass for the identity."""
+
+    def read(self, t: Terms, parts: Bytes) -> Multiple:
+        point = t.points.read(t.path, parts, "point")
+        if point.frame != t.field.one or not t.points.is_given(t.path, point.multiple):
+            raise unknown("its point is not one that was just decoded")
+        return point.multiple
+
+
 def kind_named(t: Terms, name: str) -> Kind:
     match name:
-        case "fe":
-            return Fe(t.numbers.size)
+        case "fe" | "base":
+            return Fe(t.numbers.size if name == "fe" else t.numbers.coefficient_size)
+        case "pair":
+            return Pair(2 * t.numbers.size)
+        case "chain":
+            assert t.library.chains
+            return ByteString(-(-t.library.chains.steps // 8))
         case "point" | "framed":
             return (PointOfSubgroup if name == "point" else FramedPoint)(t.points.size("point"))
+        case "decoded":
+            return Decoded(t.points.size("point"))
         case "residue":
             return Residue(t.stated.scalar_bytes + -t.stated.scalar_bytes % (t.library.word_bits // 8))
         case "element" | "compressed" | "encoding":
@@ -123,12 +161,17 @@ def kind_named(t: Terms, name: str) -> Kind:
             return ByteString(t.field_bytes)
         case "hash":
             return ByteString(HASH_BYTES)
-    scalar, compressed = t.stated.scalar_bytes, 1 + t.field_bytes
-    first, last = {
-        "scalar": (scalar, 0),
-        "seed": (scalar + SEED_MARGIN, 0),
+    scalar, compressed = t.stated.scalar_bytes, (1, *[t.coefficient_bytes] * t.numbers.degree)
+    parts = {
+        "scalar": (scalar,),
+        "seed": (scalar + SEED_MARGIN,),
         "signature": (scalar, scalar),
-        "keypair": (scalar, compressed),
-        "schnorr": (compressed, scalar),
-    }[name]
-    return ByteString(first + last, last)
+        "keypair": (scalar, *compressed),
+        "schnorr": (*compressed, scalar),
+    }
+    return ByteString.of(*parts[name])
+
+
+def type_of(name: str) -> str:
+    """An input may be the same object as an output of this kind."""
+    return "point" if name == "decoded" else name

@@ -4,17 +4,17 @@ Jacobian points that are used as if their Z were smaller by a factor, the frame,
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, wraps
-from itertools import product
-from typing import Concatenate, ParamSpec, TypeVar
+from itertools import permutations, product
+from typing import TypeVar
 
+from curvesmith_verify.algebra import weights
 from curvesmith_verify.algebra.evaluation import Evaluator
 from curvesmith_verify.algebra.group import Group, GroupFacts, Members, require_point
 from curvesmith_verify.algebra.ring import Function
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.curves import Affine
-from curvesmith_verify.smt.verdict import NotProvedError, require
+from curvesmith_verify.smt.verdict import require
 
 WITH_EXCEPTIONS = ("jacobian", "lambda")
 COORDINATES = (*WITH_EXCEPTIONS, "projective", "extended")
@@ -22,42 +22,11 @@ COORDINATES = (*WITH_EXCEPTIONS, "projective", "extended")
 
 _UNITS = ("z1", "z2", "f", "g")
 _MOST_TESTS = 4
-P = ParamSpec("P")
-T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
 
 
-def _once(lemma: Callable[Concatenate["Lemmas", P], T]) -> Callable[Concatenate["Lemmas", P], T]:
+def once(lemma: F) -> F:
     return wraps(lemma)(cache(lemma))  # type: ignore[return-value]
-
-
-class _MixedError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class _Weight:
-    """The power of each conjugate of the frame by which a value is scaled. None for the constant 0."""
-
-    powers: tuple[int, ...] | None
-
-    def __add__(self, other: "_Weight") -> "_Weight":
-        if None not in (self.powers, other.powers) and self != other:
-            raise _MixedError
-        return other if self.powers is None else self
-
-    __sub__ = __truediv__ = __add__
-
-    def __mul__(self, other: "_Weight") -> "_Weight":
-        return _Weight(self.powers and other.powers and tuple(map(int.__add__, self.powers, other.powers)))
-
-    def __neg__(self) -> "_Weight":
-        return self
-
-    def conjugate(self) -> "_Weight":
-        return _Weight(self.powers and (self.powers[-1], *self.powers[:-1]))
-
-    def is_zero(self) -> bool:
-        return False
 
 
 class Lemmas:
@@ -88,7 +57,7 @@ class Lemmas:
             value.scale_degrees(each, _UNITS) is not None for each in (self._one, *others, *(x * x for x in others))
         )
 
-    def _require_identity(self, name: str, members: Members) -> None:
+    def require_identity(self, name: str, members: Members) -> None:
         if self._facts.coordinates == "extended":
             require_point(self._chart, members, (self._zero, self._one))
             require(self._is_unit(self._chart.scale_of(members)), f"{name} does not give the identity")
@@ -109,7 +78,7 @@ class Lemmas:
             meanings |= {"T": x * y, "Td": scaled, "T2d": scaled + scaled, "sum": y + x, "difference": y - x}
         return tuple(meanings[name.lower() if name in "XY" else name] for name in layout)
 
-    @_once
+    @once
     def selects(self) -> None:
         """Whatever the members are."""
         names, layout = iter(("s1", "t1", "z1", "f", "s2", "t2", "z2", "g")), self._facts.layouts["point"]
@@ -118,12 +87,12 @@ class Lemmas:
             found = self._group.members("point_select", flag, p, q)
             require(all(found[each].equals(chosen[each]) for each in layout), "point_select changes its operand")
 
-    @_once
+    @once
     def keeps_identity(self, name: str) -> None:
         inputs = [each.type for each in self._facts.formulas[name].parameters if not each.is_output]
         for flag in (False, True)[: 1 + ("flag" in inputs)]:
             arguments = (flag if each == "flag" else self._identity(layout=each) for each in inputs)
-            self._require_identity(name, self._group.members(name, *arguments))
+            self.require_identity(name, self._group.members(name, *arguments))
 
     def _answers(self, name: str, arguments: Sequence[Members | Function], *nonzero: Function) -> set[bool]:
         """A test of what is not known to be 0, or not to be, goes both ways."""
@@ -137,67 +106,76 @@ class Lemmas:
 
         return {run(iter(each)) for each in product((False, True), repeat=_MOST_TESTS)}
 
-    def _require_answer(
+    def require_answer(
         self, name: str, answer: bool, arguments: Sequence[Members | Function], *nonzero: Function
     ) -> None:
         require(self._answers(name, arguments, *nonzero) == {answer}, f"{name} can give the wrong answer")
 
-    @_once
+    @once
     def tells_identity(self) -> None:
         """On an Edwards curve, only the identity has y = 1."""
         gaps = [self._p[1] - self._one] * (self._facts.coordinates == "extended")
-        self._require_answer("point_is_identity", True, [self._identity()])
-        self._require_answer("point_is_identity", False, [self._point(self._p)], *gaps)
+        self.require_answer("point_is_identity", True, [self._identity()])
+        self.require_answer("point_is_identity", False, [self._point(self._p)], *gaps)
 
-    @_once
+    @once
     def tells_equal(self, name: str) -> None:
         """Of finite points."""
         p, q, first = self._p, self._q, self._point(self._p)
-        self._require_answer(name, True, [first, self._point(p, "z2")])
-        self._require_answer(name, False, [first, self._point(q, "z2")], p[0] - q[0])
-        self._require_answer(name, False, [first, self._point((p[0], q[1]), "z2")], p[1] - q[1])
+        self.require_answer(name, True, [first, self._point(p, "z2")])
+        self.require_answer(name, False, [first, self._point(q, "z2")], p[0] - q[0])
+        self.require_answer(name, False, [first, self._point((p[0], q[1]), "z2")], p[1] - q[1])
 
-    @_once
+    @once
     def compares_identity(self) -> None:
         if self._facts.coordinates != "extended":
             identity, other = self._identity(), self._point(self._p, "z2")
-            self._require_answer("point_equal", True, [identity, self._identity("z2")])
-            self._require_answer("point_equal", False, [identity, other])
-            self._require_answer("point_equal", False, [other, identity])
+            self.require_answer("point_equal", True, [identity, self._identity("z2")])
+            self.require_answer("point_equal", False, [identity, other])
+            self.require_answer("point_equal", False, [other, identity])
 
-    @_once
+    @once
     def cancels_opposites(self) -> None:
         """A point of odd order has y other than 0."""
         p = self._p[0], self._variable("f")
         total = self._group.members("point_add_distinct", self._point(p), self._point(self._chart.negative(p), "z2"))
-        self._require_identity("point_add_distinct", total)
+        self.require_identity("point_add_distinct", total)
 
-    @_once
+    @once
     def tests_equation(self) -> None:
+        """point_from_xy refuses what is not on the curve. Of what is, it refuses at most where its scale is 0."""
         equation = self._group.chart_of(self._facts.outer).equation(*self._p)
-        self._require_answer("point_from_xy", False, self._p, equation)
+        self.require_answer("point_from_xy", False, self._p, equation)
+        require(self.accepts(has_scale=True), "point_from_xy can refuse a point of the curve")
+
+    @once
+    def accepts(self, has_scale: bool) -> bool:
+        """What point_from_xy says of a point of the curve. Its `law` claim shows that the subgroup has a scale."""
         group = Group(self._facts, is_generic=False)
         on_curve, _ = group.unknown_point(1, group.chart_of(self._facts.outer))
         scale = group.chart.scale_of(group.members("point_from_xy", *on_curve))
 
         def decide(value: Function) -> bool:
-            """The `law` claim shows that the scale is not 0 in the subgroup."""
-            is_known = value.is_zero() or value.scale_degrees(scale, ()) is not None
+            is_known = value.is_zero() or any(value.scale_degrees(x, ()) is not None for x in (scale, group.chart.one))
+            is_known = is_known or all(_divides_power(x, y) for x, y in permutations((value, scale)))
             require(is_known, "point_from_xy has a test that may go either way")
-            return value.is_zero()
+            return value.is_zero() or (not has_scale and bool(value.names - {"i", "w"}))
 
-        flag = Evaluator(group.formulas, group.constants, group.integer, decide).flag("point_from_xy", *on_curve)
-        require(flag, "point_from_xy can refuse a point of the curve")
-        if self._facts.outer.model == "twisted-edwards":
-            require(self._facts.coordinates == "extended", "point_from_xy may be given the identity")
-            self._require_identity("point_from_xy", self._group.members("point_from_xy", self._zero, self._one))
+        return Evaluator(group.formulas, group.constants, group.integer, decide).flag("point_from_xy", *on_curve)
 
-    @_once
+    @once
+    def accepts_identity(self) -> bool:
+        """Of an Edwards curve, where it has coordinates."""
+        if is_accepted := self._group.flag("point_from_xy", self._zero, self._one):
+            self.require_identity("point_from_xy", self._group.members("point_from_xy", self._zero, self._one))
+        return is_accepted
+
+    @once
     def doubles_z_by_y(self, name: str) -> bool:
         x, y, z = map(self._variable, ("s1", "t1", "z1"))
         return self._group.members(name, {"X": x, "Y": y, "Z": z})["Z"].equals((y + y) * z)
 
-    @_once
+    @once
     def ignores_z(self, name: str) -> None:
         """Z enters no output, but that a point's Z is a multiple of it."""
         (x, y), z, outputs = self._p, self._variable("z1"), []
@@ -209,32 +187,14 @@ class Lemmas:
         pairs = zip(*outputs, strict=True)
         require(all(a.equals(b * z if member == "Z" else b) for (member, a), (_, b) in pairs), f"{name} depends on Z")
 
-    @_once
+    @once
     def frame_conjugations(self, name: str) -> int | None:
-        """From operands in one frame, its result is in that frame, conjugated this often. None if it is in no frame."""
-        formula, degree = self._facts.formulas[name], len(self._facts.field.modulus) - 1
-
-        def weight(power: int) -> _Weight:
-            return _Weight((power, *[0] * (degree - 1)))
-
-        constants = {x: weight(0) if any(y) else _Weight(None) for x, y in self._facts.field.constants.items()}
-        evaluator = Evaluator({name: formula}, constants, lambda value: weight(0) if value else _Weight(None))
-        inputs, found = [each for each in formula.parameters if not each.is_output], set()
-        for flags in map(iter, product((False, True), repeat=sum(each.type == "flag" for each in inputs))):
-            given = (dict(zip(x.members, map(weight, (2, 3, 0)), strict=False)) or next(flags) for x in inputs)
-            try:
-                outputs = evaluator.each_output(name, *given)
-            except (_MixedError, NotProvedError):
-                return None
-            found.add(_conjugations(*outputs[0].values()) if outputs else 0)
-        return found.pop() if len(found) == 1 else None
+        return weights.frame_conjugations(self._facts, name)
 
 
-def _conjugations(x: _Weight, y: _Weight, z: _Weight | None = None) -> int | None:
-    if not x.powers or not (scale := z.powers if z else (0,) * len(x.powers)):
-        return None
-    for count in range(len(scale)):
-        whole = _Weight(tuple(each + (i == count) for i, each in enumerate(scale)))
-        if (x, y) == (whole * whole, whole * whole * whole):
-            return count
-    return None
+def _divides_power(a: Function, b: Function) -> bool:
+    """Of polynomials. Then b is 0 wherever a is."""
+    rest = a.top
+    while not (common := rest.gcd(b.top)).is_constant():
+        rest /= common
+    return not Function(a.ring, rest, a.ring.unit).names - {"i", "w"}

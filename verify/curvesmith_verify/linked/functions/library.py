@@ -2,12 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from math import isqrt
 
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Formula
 from curvesmith_verify.algebra.group import GroupFacts
+from curvesmith_verify.linked.binary.storage import Storage, span_of
+from curvesmith_verify.smt.exceptions import Relations
 from curvesmith_verify.smt.premises import Contract, FieldPremises
+
+
+@dataclass(frozen=True)
+class ChainFacts:
+    steps: int  # the bits of a chain, as the header and the claims state them
+    relations: Relations  # between a point and the image that chains start from
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Library:
     scans: Mapping[str, Sequence[int]] = field(default_factory=dict)  # for each layout, the lengths of its tables
     basis: tuple[tuple[int, ...], ...] = ()  # of the relations among the images; a hint
     multiples: Sequence[int] = ()  # of the generator, which fixed tables hold; a hint
+    chains: ChainFacts | None = None
 
     @property
     def most_bytes(self) -> int:
@@ -33,15 +41,10 @@ class Library:
         return max(130, numbers.degree * numbers.coefficient_bytes + 17)
 
     @property
-    def is_whole_curve(self) -> bool:
-        """Whether Hasse's bound leaves no room for a cofactor."""
-        size = self.premises.stated.field.size
-        return self.group is not None and 2 * self.group.order > size + 2 * isqrt(size) + 3
-
-    @property
-    def has_roots(self) -> bool:
-        """Whether `fe_sqrt` has a theorem."""
-        return self.premises.stated.field.degree == 1 and not self.premises.stated.is_binary
+    def storage(self) -> Storage:
+        """Of a binary field."""
+        (cell, _), *_ = self.routines["fe_mul"].loads
+        return Storage(self.premises.stated.field, cell.max, span_of(cell)[1])
 
     def symbol(self, name: str) -> str:
         return f"{self.prefix}_internal_{name}"

@@ -1,15 +1,18 @@
 """Field elements and residues in memory, and as the bits of integers."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, reduce
 from itertools import zip_longest
 
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
 from curvesmith_verify.linked.functions.elements import Element, Field, Unknown
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
+from curvesmith_verify.reference import binary
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.stated import Stated
+
+_trace_of = cache(binary.trace)
 
 
 def trimmed(word: Word) -> Word:
@@ -116,6 +119,8 @@ class Numbers:
         if isinstance(found := self.tokens.meaning(parts), Element):
             return found
         size, premises = self.coefficient_size, self.library.premises
+        if isinstance(found := self.tokens.meaning(parts[:size], is_start=True), Element) and not any(parts[size:]):
+            return found if found.lies_in(1) else self.field.named(("first coefficient", found))
         stored = [self._integer(path, parts[i : i + size]) for i in range(0, len(parts), size)]
         return self.field.constant(self.field.numbers(*stored) / self.field.numbers(premises.radix))
 
@@ -134,3 +139,15 @@ class Numbers:
 
     def is_zero(self, path: Path, a: Element) -> bool:
         return path.decide(self.field.zero_test(path, a))
+
+    def trace(self, path: Path, a: Element) -> bool:
+        return path.decide(self.trace_bit(a))
+
+    def trace_bit(self, a: Element) -> Bit:
+        """Down to GF(2). It is the sum of its terms' traces."""
+        bits = (self.bits.named(("trace", x, c), 1)[0] if x else _trace_of(c) for x, c in a.terms.items())
+        return reduce(self.bits.differ, bits, 0)
+
+    def solution(self, c: Element) -> Element:
+        """One z with z^2 + z = c, if the trace of c is 0."""
+        return self.field.named(("solution", c))

@@ -67,7 +67,7 @@ class Path:
         self.witnesses: dict[Hashable, object] = {}  # what the code has found, such as a square root
         self.leaving: tuple[Value, Value] | None = None  # the condition and the target of a block that has run
         self.site = 0  # of the last jump
-        self.hashes = 0
+        self.hashes, self.calls = 0, 0
         self.doubt = ""  # why a value first became unknown, for a message
 
     def copy(self) -> Self:
@@ -107,6 +107,10 @@ class Path:
         if (answer := self.known(bit)) is None:
             raise UndecidedError(bit)
         return answer
+
+    def choice(self, name: str) -> bool:
+        """One that the function which is being called may make either way."""
+        return self.decide(self.bits.named((name, self.calls), 1)[0])
 
     def assume(self, bit: Bit) -> None:
         self.assumptions += (bit,) * (bit not in self.assumptions)

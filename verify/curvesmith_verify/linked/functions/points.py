@@ -10,6 +10,7 @@ from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
 from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs
 from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Byte, Path, UndecidedError, unknown
+from curvesmith_verify.linked.functions.whole_curve import Beyond, WholeCurve
 from curvesmith_verify.reference.curves import Curve
 from curvesmith_verify.reference.models import make_group
 from curvesmith_verify.smt.exceptions import Relations
@@ -59,6 +60,7 @@ class Points:
         self.numbers, self.field, self.facts, self.order = numbers, numbers.field, library.group, premises.stated.order
         self.lemmas, self.is_jacobian = Lemmas(library.group), library.group.coordinates == "jacobian"
         self.has_exceptions = library.group.coordinates in WITH_EXCEPTIONS  # Then Z is 0 at the identity.
+        self.whole = WholeCurve(library.group, premises.stated.cofactor, self.lemmas)
         self.layouts = {"affine": library.group.layouts["entry"]} | library.group.layouts
         self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
         self.denominators: dict[tuple[Element | None, Element], Element] = {}
@@ -83,7 +85,8 @@ class Points:
         gate = None if is_finite or not self.has_exceptions else Unknown()
         owner, parts = _Stored(point.multiple, point.scale, gate), list[Byte | None]()
         for name in self.layouts[layout]:
-            is_unit = self.is_jacobian and name in "Yy"  # Only a point of order 2 has y = 0.
+            # Only a point of order 2 has y = 0.
+            is_unit = self.is_jacobian and name in "Yy" and not self.whole.may_be_even(point.multiple)
             value = self.field.unit(owner, name) if is_unit else self.field.of(Unknown(0, owner, name))
             if self.has_exceptions and name == "Z":
                 value = point.scale / point.frame * (self.field.of(gate) if gate else self.field.one)
@@ -101,6 +104,7 @@ class Points:
         if all(each.constant is not None for each in members.values()):
             return self._constant(members, layout)
         z = members.pop("Z", self.field.one) if self.has_exceptions else self.field.one
+        factor = self._unscale(members) if self.is_jacobian else self.field.one
         found = {name: each.unknown or Unknown() for name, each in members.items()}
         owner = next(iter(found.values())).owner
         fold = str.upper if self.is_jacobian else str
@@ -109,16 +113,29 @@ class Points:
         ):
             raise unknown("an operand is not known to be a point")
         if owner.gate and "Z" in listed and (not names or "Z" in names):
-            if not all((owner.gate, 1) in each for each in z.terms):
+            if not (ungated := z.without(owner.gate)):
                 raise unknown("a point's Z may not be 0 at the identity")
-            z = Element(self.field, {x - {(owner.gate, 1)}: c for x, c in z.terms.items()})
-        elif owner.gate and self.is_identity(path, owner.multiple):
+            z = ungated
+        elif owner.gate and self.has_no_z(path, owner.multiple):
             raise unknown("the identity is used as a finite point")
         if not z.is_unit:
             raise unknown("a point's Z may be 0")
         if not self.is_jacobian and z != owner.scale:
             raise unknown("a point's Z is not its own")
-        return Point(owner.multiple, owner.scale / z, owner.scale, members[listed[1]])
+        scale = owner.scale * factor
+        return Point(owner.multiple, scale / z, scale, members[listed[1]] * factor.power(3))
+
+    def _unscale(self, members: dict[str, Element]) -> Element:
+        """If a point's X and Y have been multiplied by the square and the cube of a unit, takes that out."""
+        (first, x), (second, y) = members.items()
+        own = next((u for monomial in x.terms for u, _ in monomial if u.member in ("X", "x")), None)
+        other = next((u for monomial in y.terms for u, _ in monomial if own and u.owner is own.owner), None)
+        if x.unknown or not own or not other or not (square := x.without(own)) or not square.is_unit:
+            return self.field.one
+        if not (cube := y.without(other)) or (factor := cube / square) * factor != square:
+            return self.field.one
+        members |= {first: self.field.of(own), second: self.field.of(other)}
+        return factor
 
     def _constant(self, members: Mapping[str, Element], layout: str) -> Point:
         key = tuple(each.constant for each in members.values())
@@ -162,7 +179,14 @@ class Points:
         zeros = {base for base in point.bases if self._is_zero(path, base)}
         return Multiple({term: c for term, c in point.terms.items() if term[0] not in zeros}) if zeros else point
 
+    def has_no_z(self, path: Path, point: Multiple) -> bool:
+        """In lambda coordinates, the point of order 2 has none either."""
+        is_doubled = self.facts.coordinates == "lambda" and self.whole.may_be_even(point)
+        return self.is_identity(path, point * 2 if is_doubled else point)
+
     def is_identity(self, path: Path, point: Multiple) -> bool:
+        if self.whole.is_beyond(point):
+            return self.whole.is_identity(path, point)
         point = self._simplified(path, point)
         bit = next((bit for _, _, signs in point.terms for bit in signs), None)
         if len(point.bases) == 1 and bit and self._lattice.excludes_identity(point, self.subscalars.get(bit, ())):
@@ -175,7 +199,7 @@ class Points:
     def is_surely_finite(self, path: Path, point: Multiple) -> bool:
         """Without splitting the path. It matters only where Z can be 0."""
         try:
-            return self.has_exceptions and not self.is_identity(path, point)
+            return self.has_exceptions and not self.has_no_z(path, point)
         except UndecidedError:
             return False
 
@@ -190,7 +214,7 @@ class Points:
             return Multiple({(base, image, signs): c for (_, image, signs), c in spelt.terms.items()})
         if (value := factor.constant) is not None:
             return point * value.coefficients[0]
-        if self.is_identity(path, point) or self.numbers.residues.is_zero(path, factor):
+        if self.is_identity(path, point) or (not factor.is_unit and self.numbers.residues.is_zero(path, factor)):
             return ZERO
         return Multiple.of(Product(factor, self._simplified(path, point).modulo(self.order)))
 
@@ -200,27 +224,45 @@ class Points:
         return self.field.named(("x", key)), self.field.named(("y", key))
 
     def given(self, path: Path, x: Element, y: Element) -> Multiple | None:
-        """None unless it is on the curve. Where there is a cofactor, a theorem takes one such to be in the subgroup."""
+        """None unless it is on the curve."""
         if not self.numbers.is_zero(path, self._equation(x, y)):
             return None
-        if not self.numbers.library.is_whole_curve and path.witnesses.setdefault(Given, Given(x, y)) != Given(x, y):
-            raise unknown("a point may be outside the subgroup")
-        return Multiple.of(Given(x, y))
+        return Multiple.of(Given(x, y) if self._is_inside(path, x, y) else Beyond(Given(x, y)))
+
+    def is_given(self, path: Path, point: Multiple) -> bool:
+        """Whether it is a point as `given` gives it, and has a Z."""
+        bases = (x for x in point.bases if isinstance(x, Given) or (isinstance(x, Beyond) and x == Beyond(x.origin)))
+        return point in map(Multiple.of, bases) and not self.has_no_z(path, point)
+
+    def _is_inside(self, path: Path, x: Element, y: Element) -> bool:
+        """A binary point is a double if x + a has trace 0. Its halves have s^2 + s = x + a and u^2 = y + s x."""
+        numbers, cofactor = self.numbers, self.whole.cofactor
+        if not self.facts.field.is_binary or cofactor not in (2, 4):
+            return cofactor == 1 or path.decide(path.bits.named(("is inside", x, y), 1)[0])
+        shifted = x + self.coefficients["a"]
+        return not numbers.trace(path, shifted) and (
+            cofactor == 2 or not numbers.trace(path, numbers.solution(shifted) * x + y)
+        )
+
+    @cached_property
+    def coefficients(self) -> dict[str, Element]:
+        """Of the spec's curve."""
+        return {x: self.field.constant(self.field.numbers(*y)) for x, y in self.facts.outer.coefficients.items()}
 
     def _equation(self, x: Element, y: Element) -> Element:
         """Zero on the spec's curve."""
         if self.facts.field.is_binary:
-            a, b = (self.field.constant(self.field.numbers(*self.facts.outer.coefficients[each])) for each in "ab")
-            return y * (y + x) + (x + a) * x * x + b
+            return y * (y + x) + self.other_square(x)[0]
         kept, other = (y, x) if self.facts.outer.model == EDWARDS else (x, y)
         top, bottom = self.other_square(kept)
         return other * other * bottom - top
 
     def other_square(self, kept: Element) -> tuple[Element, Element]:
         """The spec's equation, solved for the square of the coordinate that negation changes: a fraction."""
-        outer, one = self.facts.outer, self.field.one
-        c = {name: self.field.constant(self.field.numbers(*value)) for name, value in outer.coefficients.items()}
-        match outer.model:
+        c, one = self.coefficients, self.field.one
+        match self.facts.outer.model:
+            case "binary-weierstrass":  # This is z^2 + z, for z = y / x.
+                return (kept + c["a"]) * kept * kept + c["b"], kept * kept
             case "weierstrass":
                 return (kept * kept + c["a"]) * kept + c["b"], one
             case "montgomery":

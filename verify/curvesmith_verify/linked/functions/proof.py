@@ -1,6 +1,6 @@
 """The claim that one function of a linked program does what its theorem says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, product
@@ -8,12 +8,13 @@ from typing import Any
 
 from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.calls import Rule
+from curvesmith_verify.linked.functions.chains import chain_rules
 from curvesmith_verify.linked.functions.contracts import contract
 from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
 from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
-from curvesmith_verify.linked.functions.kinds import ByteString, Fe, kind_named
+from curvesmith_verify.linked.functions.kinds import ByteString, kind_named, type_of
 from curvesmith_verify.linked.functions.ladder import ladder_rule
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.numbers import Numbers
@@ -22,17 +23,16 @@ from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
-from curvesmith_verify.linked.functions.theorems.theorem import Encoded, PastBoundError, Theorem
+from curvesmith_verify.linked.functions.theorems.theorem import Case, Encoded, PastBoundError, Theorem
 from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION
 from curvesmith_verify.linked.functions.wipes import wipe
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import Pointer, stack_residues
 
 _INT_BITS = 32
-_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "optional": (0, 1)}
+_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "bit": (0, 1), "optional": (0, 1)}
 _WITH_LENGTH = ("bytes", "encoded", "message")
 _APART, _SHARED = 0, 1
-_ZERO, _SQUARE, _ANY = range(3)
 
 
 def prove_function(data: bytes, library: Library, name: str, is_export: bool) -> None:
@@ -40,13 +40,14 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     start = code.symbol(f"{library.prefix}_{name}" if is_export else library.symbol(name))
     usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
     t, runs = _prover(code, library, theorem, usable)
-    is_root = theorem is PROCEDURES["fe_sqrt"]
     options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
-    choices = [options.get(x, (_APART, _SHARED)[: 1 + (x in theorem.outputs)]) for x in theorem.inputs]
-    cases = product(product(*choices), (_ZERO, _SQUARE, _ANY) if is_root else (_ANY,), (None, *_overlaid(t, theorem)))
-    for chosen, operand, overlaid in cases:
+    choices = [options.get(x, (_APART, _SHARED)[: 1 + (type_of(x) in theorem.outputs)]) for x in theorem.inputs]
+    cases = product(product(*choices), theorem.cases(library), (None, *_overlaid(t, theorem)))
+    for chosen, part, overlaid in cases:
         shared = [
-            name for name, choice in zip(theorem.inputs, chosen, strict=True) if choice and name in theorem.outputs
+            name
+            for name, choice in zip(theorem.inputs, chosen, strict=True)
+            if choice and type_of(name) in theorem.outputs
         ]
         if overlaid is not None and (
             shared or not is_export or (theorem.inputs[overlaid], chosen[overlaid]) == ("optional", 0)
@@ -56,14 +57,14 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
             t, runs = _prover(code, library, theorem, usable)
         for residue in stack_residues(runs.stepper.moduli, code.cpu.stack_alignment):
             t.path = path = Path(code, t.numbers.bits)
-            case = _Case(t, theorem)
-            case.kept = enter(path, runs.stepper, start, case.arguments(chosen, operand, overlaid), residue)
-            runs.follow(path, partial(case.check_root, operand) if is_root else case.check)
+            trial = _Trial(t, theorem, part)
+            trial.kept = enter(path, runs.stepper, start, trial.arguments(chosen, overlaid), residue)
+            runs.follow(path, trial.check)
 
 
 def _prover(code: Code, library: Library, theorem: Theorem, procedures: Sequence[str]) -> tuple[Terms, Runs]:
     t = Terms(Numbers(library, Diagrams()))
-    rules = _rules(t, code, procedures)
+    t.summarised, rules = procedures, _rules(t, code, procedures)
     if theorem.trusts_sums:
         rules[code.symbol(f"{library.prefix}_mul2_vartime")] = contract(t, COMBINATION)
     if theorem.is_exact:
@@ -75,7 +76,9 @@ def _overlaid(t: Terms, theorem: Theorem) -> list[int]:
     """The inputs that are bytes of another kind than an output of bytes. A key pair is a struct."""
 
     def is_bytes(name: str) -> bool:
-        return name in (*_WITH_LENGTH, "optional") or (name != "flag" and isinstance(kind_named(t, name), ByteString))
+        return name in (*_WITH_LENGTH, "optional") or (
+            name not in _CHOICES and isinstance(kind_named(t, name), ByteString)
+        )
 
     inputs = theorem.inputs if theorem.outputs and is_bytes(theorem.outputs[0]) else ()
     return [i for i, name in enumerate(inputs) if is_bytes(name) and name not in ("keypair", theorem.outputs[0])]
@@ -90,6 +93,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     }
     named |= ScalarRules(t.numbers, t.points if library.group else None).rules()
     named |= group_rules(t.points) if library.group else ()
+    named |= chain_rules(t.points) if library.chains else ()
     named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
     named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
     named |= hash_rules(t.numbers.tokens)
@@ -100,21 +104,20 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
 
 
 @dataclass
-class _Case:
-    """One choice of the lengths, and of which inputs are the output too."""
+class _Trial:
+    """One case, with one choice of the lengths, and of which inputs are the output too."""
 
     t: Terms
     theorem: Theorem
+    case: Case
     inputs: list[Any] = field(default_factory=list)
     outputs: list[Pointer] = field(default_factory=list)
     kept: dict[str, Value] = field(default_factory=dict)
 
-    def arguments(self, chosen: Sequence[int], operand: int, overlaid: int | None) -> list[Value]:
+    def arguments(self, chosen: Sequence[int], overlaid: int | None) -> list[Value]:
         t, values = self.t, dict[str, Any]()
         sizes = [kind_named(t, name).size for name in self.theorem.outputs]
         self.outputs = [new_object(t.path, "its output", [], size, is_written=True) for size in sizes]
-        if operand != _ANY:
-            values["fe"] = t.field.zero if operand == _ZERO else t.field_rules.any_square(t.path)
         inputs = [self._input(name, choice, values) for name, choice in zip(self.theorem.inputs, chosen, strict=True)]
         if overlaid is not None:
             self._overlay(inputs[overlaid][0])
@@ -131,6 +134,9 @@ class _Case:
     def _input(self, name: str, choice: int, values: dict[str, Any]) -> list[Value]:
         """`values` has what the output holds, by its kind, once an input shares it."""
         t, path, bits = self.t, self.t.path, self.t.path.code.cpu.pointer_bits
+        if name == "bit":
+            self.inputs.append(choice)
+            return [choice]
         if name == "flag" or (name, choice) == ("optional", 0):
             self.inputs.append(choice if name == "flag" else [0] * HASH_BYTES)
             return [(*constant(choice, _INT_BITS), *path.anything(bits)[_INT_BITS:]) if name == "flag" else 0]
@@ -143,46 +149,48 @@ class _Case:
             length = path.lengths[pointer.region]
             if self.theorem.reads_digest:
                 path.assume(path.bits.is_at_most(length, t.library.most_bytes))
-            if name == "encoded" and not t.library.has_roots:
-                path.assume(path.bits.negation(path.bits.are_equal(length, constant(1 + t.field_bytes, bits))))
             self.inputs.append(
                 {"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name]
             )
             return [pointer, size if name == "bytes" else length]
         kind, is_shared = kind_named(t, "hash" if name == "optional" else name), choice and name != "optional"
-        value = values.get(name) if is_shared or len(self.theorem.inputs) == 1 else None
-        self.inputs.append(value := kind.any_value(t) if value is None else value)
+        value = values[name] if is_shared and name in values else (self.case.value or kind.any_value)(t)
+        self.inputs.append(value)
         if not is_shared:
             return [new_object(path, f"its input {len(self.inputs)}", kind.stored(t, value), kind.size)]
-        values[name], output = value, self.outputs[self.theorem.outputs.index(name)]
+        values[name], output = value, self.outputs[self.theorem.outputs.index(type_of(name))]
         path.write(output, kind.stored(t, value))
         return [output]
 
     def check(self, path: Path) -> None:
         t, theorem = self.t, self.theorem
         t.path = path
+        if self.case.holds:
+            self._check_relation(path, self.case.holds)
+            return
         try:
+            t.result = partial(self._returns, path, 1)
             wanted = theorem.meaning(t, *self.inputs)
         except PastBoundError:
             return
+        finally:
+            t.result = None
         self._check_return(path)
         doubt = path.doubt and f"; on the way, {path.doubt}"
         for name, address, value in zip(theorem.outputs, self.outputs, wanted, strict=False):
             kind = kind_named(t, name)
-            if not kind.holds(t, path.read(address, kind.size), value):
+            if value is not None and not kind.holds(t, path.read(address, kind.size), value):
                 raise unknown(f"its output is not shown to be right{doubt}")
         if theorem.result and not self._returns(path, wanted[-1]):
             raise unknown(f"it is not shown to return {wanted[-1]} where it should{doubt}")
 
-    def check_root(self, operand: int, path: Path) -> None:
-        """What it calls a root is one, and it finds one for each square."""
-        self.t.path = path
+    def _check_relation(self, path: Path, holds: Callable[..., bool]) -> None:
+        """Of a function that returns a flag."""
         self._check_return(path)
-        [a], kind = self.inputs, Fe(self.t.numbers.size)
-        root = kind.read(self.t, path.read(self.outputs[0], kind.size))
-        is_found = self._returns(path, 1) and self.t.numbers.is_zero(path, root * root - a)
-        if not is_found and not (operand == _ANY and self._returns(path, 0)):
-            raise unknown("it is not shown to find the root")
+        kinds = (kind_named(self.t, name) for name in self.theorem.outputs)
+        outputs = [x.read(self.t, path.read(y, x.size)) for x, y in zip(kinds, self.outputs, strict=True)]
+        if not any(self._returns(path, flag) and holds(self.t, *self.inputs, *outputs, flag) for flag in (0, 1)):
+            raise unknown("its output is not shown to be right")
 
     def _check_return(self, path: Path) -> None:
         if path.address != END:

@@ -14,8 +14,11 @@ _MOST_BLOCKS = 2_000_000
 
 
 class Runs:
-    def __init__(self, rules: Mapping[int, Rule], word_bits: int, most_hashes: int | None = None) -> None:
-        self.stepper, self._rules, self._word_bits, self._most_hashes = Stepper(), rules, word_bits, most_hashes
+    def __init__(
+        self, rules: Mapping[int, Rule], word_bits: int, most_hashes: int | None = None, stepper: Stepper | None = None
+    ) -> None:
+        self.stepper, self._rules = stepper or Stepper(), rules
+        self._word_bits, self._most_hashes = word_bits, most_hashes
 
     def ends(self, start: Path) -> list[Path]:
         self.follow(start, (found := list[Path]()).append)

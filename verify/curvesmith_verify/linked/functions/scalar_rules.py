@@ -11,6 +11,7 @@ from curvesmith.ir.scalar_contract import Reading, ScalarContract
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.elements import Element
+from curvesmith_verify.linked.functions.entry import size_of
 from curvesmith_verify.linked.functions.matrix import matrix_registers
 from curvesmith_verify.linked.functions.multiples import UNIT, Polynomial, total
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
@@ -18,15 +19,6 @@ from curvesmith_verify.linked.functions.path import Byte, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Points
 
 _WORD_BYTES = 8
-
-
-def size_of(routine: Routine, index: int) -> int:
-    name = routine.parameters[index].name
-    return (
-        max(x.offset + x.words for x, _ in routine.loads + routine.stores if x.parameter == name)
-        * routine.word_bits
-        // 8
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,34 +85,35 @@ class Stepper:
                 if (size := _offset(path, count, steps[step.operands[2]].bits)) is None or size > _MOST_BYTES:
                     raise unknown("the length is not known")
                 store(to, path.read(source, size) if step.op is Op.COPY else [*bytes_of(source, 1)] * size)
-            case Op.ALIGNED, [address]:
-                size = step.bits // 8
-                low = arithmetic.low_bits(address, size, self._low) if isinstance(address, Pointer) else address
-                if not isinstance(low, int) or low % size:
-                    raise unknown("its address may not be aligned as it needs")
+            case Op.ALIGNED, [address] if not self.is_aligned(address, step.bits // 8):
+                raise unknown("its address may not be aligned as it needs")
             case Op.ENVIRONMENT, _ if step.name == STACK_GUARD:
                 return path.bits.named(STACK_GUARD, step.bits)
             case Op.UNDEFINED | Op.ENVIRONMENT, _:
                 return path.anything(step.bits)
         return 0
 
+    def is_aligned(self, address: Value, size: int) -> bool:
+        low = arithmetic.low_bits(address, size, self._low) if isinstance(address, Pointer) else address
+        return isinstance(low, int) and low % size == 0
+
     def _pure(self, path: Path, step: Step, operands: list[Value], widths: list[int]) -> Value:
         op, bits, number = step.op, step.bits, step.number
         if op is Op.SELECT:
             [flag] = path.word(operands[0], 1)
-            is_small = path.is_digit(flag) and not any(map(_has_address, operands))
+            is_small = path.is_digit(flag) and not any(map(has_address, operands))
             if not is_small or flag in (0, 1) or path.known(flag) is not None:
                 return operands[1] if path.decide(flag) else operands[2]
         if op in (Op.EXTRACT, Op.CONCAT) and (bits | number | widths[0]) % 8 == 0:
             parts = [byte for x, width in zip(operands, widths, strict=True) for byte in bytes_of(x, width // 8)]
             return from_bytes(parts if op is Op.CONCAT else parts[number // 8 : (number + bits) // 8])
-        if any(map(_has_address, operands)):
+        if any(map(has_address, operands)):
             return self._of_addresses(path, step, operands, widths)
         return packed(_of_bits(path, step, [*map(path.word, operands, widths)]))
 
     def _of_addresses(self, path: Path, step: Step, operands: list[Value], widths: list[int]) -> Value:
         def seen(value: Value, bits: int) -> timing.Value:
-            if isinstance(value, list) and _has_address(value):
+            if isinstance(value, list) and has_address(value):
                 return tuple(PUBLIC if isinstance(each, tuple) else each for each in value)
             if isinstance(value, list | tuple):
                 offset = _offset(path, value, bits) if step.op in (Op.ADD, Op.SUB) else None
@@ -131,7 +132,7 @@ class Stepper:
         return region.residue % modulus if modulus <= region.alignment else None
 
 
-def _has_address(value: Value) -> bool:
+def has_address(value: Value) -> bool:
     return isinstance(value, Pointer | Piece) or (isinstance(value, list) and Piece in map(type, value))
 
 

@@ -1,6 +1,6 @@
 """The terms in which theorems are stated, on one path: integers, encodings, residues and multiples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from curvesmith_verify.linked.functions.diagrams import Bit, Word
@@ -22,6 +22,8 @@ class Terms:
         self.base_size, self.coefficient_bytes = self.field.numbers.base_size, self.field.numbers.coefficient_bytes
         self.field_bytes = self.coefficient_bytes * numbers.degree
         self.path: Path
+        self.summarised: Sequence[str] = ()  # the procedures that are not followed
+        self.result: Callable[[], bool] | None = None  # while a function's return is checked
 
     @cached_property
     def points(self) -> Points:
@@ -31,6 +33,10 @@ class Terms:
     def stated(self) -> Stated:
         assert isinstance(self.library.premises.stated, Stated)
         return self.library.premises.stated
+
+    def returns_one(self) -> bool:
+        """Where a theorem leaves that open."""
+        return self.result() if self.result else self.path.choice("returns 1")
 
     def integer(self, data: Sequence[Byte]) -> Word:
         """Big-endian."""

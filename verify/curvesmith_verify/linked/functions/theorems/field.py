@@ -1,6 +1,6 @@
 """The functions on field elements."""
 
-from curvesmith_verify.linked.functions.elements import Element, Unknown
+from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.theorem import theorem
 
@@ -10,7 +10,7 @@ def _decode(t: Terms, data: Bytes) -> tuple[Element, int]:
     return (t.field.zero, -1) if (a := t.decoded(data)) is None else (a, 0)
 
 
-@theorem("element <- fe", "writes the least coefficients of a", "fe_encode")
+@theorem("element <- fe", "writes the least coefficients of a", "fe_encode", "fe_encode")
 def _encode(t: Terms, a: Element) -> tuple[Bytes]:
     return (t.encoded(a),)
 
@@ -58,24 +58,3 @@ def _equal(t: Terms, a: Element, b: Element) -> tuple[int]:
 @theorem("fe <- flag fe fe", "gives a if the flag is 1, and b if it is 0", "fe_select")
 def _select(_: Terms, flag: int, a: Element, b: Element) -> tuple[Element]:
     return (a if flag else b,)
-
-
-def root_of(t: Terms, a: Element) -> Element | None:
-    """Either root may be the one that the code has found."""
-    if not t.path.decide(t.path.bits.named(("is a square", a := a.normal()), 1)[0]):
-        return None
-    found = t.path.witnesses.get(("root", a))
-    return found if isinstance(found, Element) else t.field.of(Unknown(square=a))
-
-
-@theorem("fe <- fe -> word", "gives a root, and tells whether there is one", procedure="fe_sqrt")
-def _find_root(t: Terms, a: Element) -> tuple[Element, int]:
-    """Only callers use this form. `proof.py` proves it in two halves."""
-    t.path.witnesses.pop(("root", a.normal()), None)
-    t.path.witnesses["root", a.normal()] = root = root_of(t, a)
-    return (t.field.anything(), 0) if root is None else (root, 1)
-
-
-@theorem("fe <- fe -> int", "gives a root, or gives 0 and fails if there is none", "fe_sqrt")
-def _sqrt(t: Terms, a: Element) -> tuple[Element, int]:
-    return (t.field.zero, -1) if (root := root_of(t, a)) is None else (root, 0)

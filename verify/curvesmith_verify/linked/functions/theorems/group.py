@@ -1,14 +1,19 @@
 """The functions on points of the subgroup."""
 
+from functools import partial
 from operator import truediv
 
+from curvesmith_verify.linked.functions.diagrams import value_of
 from curvesmith_verify.linked.functions.elements import Element
+from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.path import unknown
 from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Given, Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
-from curvesmith_verify.linked.functions.theorems.field import root_of
-from curvesmith_verify.linked.functions.theorems.theorem import Encoded, theorem
+from curvesmith_verify.linked.functions.theorems.roots import root_of, solution_of
+from curvesmith_verify.linked.functions.theorems.theorem import Case, Encoded, PastBoundError, theorem
+from curvesmith_verify.linked.functions.whole_curve import VOID, Beyond, operands_of_sums
+from curvesmith_verify.reference.stated import Stated
 
 
 @theorem("point <-", "gives the identity", "point_identity")
@@ -21,11 +26,25 @@ def _generator(_: Terms) -> tuple[Multiple]:
     return (Multiple.of(GENERATOR),)
 
 
-@theorem("framed <- framed framed", "gives p + q, for all p and q", procedure="point_add")
+def _operands(library: Library) -> list[Case]:
+    """Points of the subgroup, and those others that the coordinates can add."""
+
+    def beyond(factor: int, is_marked: bool, t: Terms) -> Point:
+        return t.points.at(Multiple.of(Beyond(object(), is_any=True), factor) + Multiple.of(VOID, is_marked))
+
+    stated = library.premises.stated
+    assert library.group and isinstance(stated, Stated)
+    return [Case(), *(Case(partial(beyond, *each)) for each in operands_of_sums(library.group, stated.cofactor))]
+
+
+@theorem("framed <- framed framed", "gives p + q, for all p and q", procedure="point_add_vartime", cases=_operands)
+@theorem("framed <- framed framed", "gives p + q, for all p and q", procedure="point_add", cases=_operands)
 def _add_in_frame(t: Terms, p: Point, q: Point) -> tuple[Point]:
     if (frame := t.points.frame_of(p, q)) != t.field.one and not t.points.has_frames:
         raise unknown("it is not right in a frame")
-    return (t.points.at(p.multiple + q.multiple, frame),)
+    if frame != t.field.one and any(t.points.whole.is_beyond(each.multiple) for each in (p, q)):
+        raise unknown("a point in a frame may be outside the subgroup")
+    return (t.points.at(t.points.whole.sum(p.multiple, q.multiple), frame),)
 
 
 @theorem("point <- point point", "gives p + q, for all p and q", "point_add")
@@ -76,21 +95,37 @@ def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | No
     if not t.has_value(given.length, 1 + size) or not t.has_value(tag[1:], 1):
         return None, None
     kept = t.decoded(given.data[1 : 1 + size])
+    if kept and t.stated.is_binary:
+        z = solution_of(t, truediv(*t.points.other_square(kept)))
+        is_other = z and t.path.decide(t.numbers.integers.least(t.path, z)[0][0]) != t.path.decide(tag[0])
+        return kept, z and (z + t.field.integer(bool(is_other))) * kept
     root = kept and root_of(t, truediv(*t.points.other_square(kept)))
     other = root and next((x for x in (root, -root) if t.path.decide(t.sign(x)) == t.path.decide(tag[0])), None)
     return (other, kept) if t.stated.model == EDWARDS else (kept, other)
 
 
-def finite_point(t: Terms, given: Encoded) -> Multiple | None:
-    """None unless the bytes encode a point of the curve other than the identity."""
+def _on_curve(t: Terms, given: Encoded) -> Multiple | None:
+    """Where decode_point is not followed, it is enough that this is a function of the bytes."""
+    if "decode_point" in t.summarised:
+        length = value_of(given.length)
+        name = tuple(given.data[:length]), given.length
+        is_encoding = t.path.decide(t.path.bits.named(name, 1)[0])
+        return t.points.given(t.path, *(t.field.named((each, name)) for each in "xy")) if is_encoding else None
     x, y = _coordinates(t, given)
-    point = t.points.given(t.path, x, y) if x and y else None
-    if point is None and Given in t.path.witnesses:
-        raise unknown("it works on a point that may be outside the subgroup")
-    return None if point is None or t.is_identity(point) else point
+    return t.points.given(t.path, x, y) if x and y else None
 
 
-@theorem("point <- encoded -> int", "reads each encoding of a point, and refuses all other bytes", "point_decode")
+def finite_point(t: Terms, given: Encoded) -> Multiple | None:
+    """None unless the bytes encode a point of the subgroup other than the identity."""
+    point = _on_curve(t, given)
+    return None if point is None or t.points.whole.is_beyond(point) or t.is_identity(point) else point
+
+
+@theorem(
+    "point <- encoded -> int",
+    "reads each encoding of a point of the subgroup, and refuses all other bytes",
+    "point_decode",
+)
 def _decode(t: Terms, given: Encoded) -> tuple[Multiple, int]:
     if point := finite_point(t, given):
         return point, 0
@@ -107,17 +142,60 @@ def _mul_base(t: Terms, k: Bytes) -> tuple[Multiple]:
     return (t.times(t.residue(k)),)
 
 
+def _decoded(_: Library) -> list[Case]:
+    def point(is_inside: bool, t: Terms) -> Multiple:
+        given = Given(t.field.anything(), t.field.anything())
+        if is_inside:
+            t.path.assume(t.path.bits.negation(t.path.bits.named(given, 1)[0]))  # It is not the identity.
+        return Multiple.of(given if is_inside else Beyond(given))
+
+    return [Case(partial(point, each)) for each in (True, False)]
+
+
+@theorem("<- decoded -> word", "tells whether p lies in the subgroup", procedure="is_in_subgroup", cases=_decoded)
+def _is_member(t: Terms, p: Multiple) -> tuple[int]:
+    if t.points.has_no_z(t.path, p):
+        raise PastBoundError
+    return (int(not t.points.whole.is_beyond(p)),)
+
+
+@theorem("point <- decoded", "gives [cofactor]p", procedure="clear_cofactor", cases=_decoded)
+def _clear(t: Terms, p: Multiple) -> tuple[Multiple]:
+    return (p * t.stated.cofactor,)
+
+
+@theorem(
+    "decoded <- encoded bit -> word",
+    "reads each point of the subgroup, or of the curve, but for some that the cofactor kills",
+    procedure="decode_point",
+)
+def _decode_point(t: Terms, given: Encoded, is_member: int) -> tuple[Multiple | None, int]:
+    point = finite_point(t, given) if is_member else _on_curve(t, given)
+    if point is None or t.points.has_no_z(t.path, point):
+        return None, 0
+    return (None, 0) if t.is_identity(point * t.stated.cofactor) and not t.returns_one() else (point, 1)
+
+
+@theorem("point <- encoded -> word", "gives [cofactor]peer, unless that is the identity", procedure="decode_peer")
+def _decode_peer(t: Terms, given: Encoded) -> tuple[Multiple | None, int]:
+    if (point := _on_curve(t, given)) is None or t.is_identity(point * t.stated.cofactor):
+        return None, 0
+    return point * t.stated.cofactor, 1
+
+
+def agreed(t: Terms, k: Element, given: Encoded) -> tuple[Bytes, int]:
+    if (peer := _on_curve(t, given)) is None or t.is_identity(product := t.times(k, peer * t.stated.cofactor)):
+        return [0] * t.field_bytes, -1
+    return t.x_of(product), 0
+
+
 @theorem(
     "element <- scalar encoded -> int",
     "gives the x of [cofactor k]peer, and refuses the identity and all that is not a point of the curve",
     "ecdh",
 )
 def _ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
-    if (peer := finite_point(t, given)) is None or t.is_identity(
-        product := t.times(t.residue(k), peer * t.stated.cofactor)
-    ):
-        return [0] * t.field_bytes, -1
-    return t.x_of(product), 0
+    return agreed(t, t.residue(k), given)
 
 
 @theorem("scalar point <- seed -> int", "gives the seed modulo the order, and that multiple of G", "keygen")

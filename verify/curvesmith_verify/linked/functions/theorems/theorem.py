@@ -25,11 +25,19 @@ class Encoded:
 
 
 @dataclass(frozen=True)
+class Case:
+    """A part of a proof. A theorem's cases together cover all that its meaning allows."""
+
+    value: Callable[[Terms], Any] | None = None  # of each input, in place of any value of its kind
+    holds: Callable[..., bool] | None = None  # of the terms, inputs, outputs and result, in place of the meaning
+
+
+@dataclass(frozen=True)
 class Theorem:
     """The meaning takes the terms and the inputs. It gives the outputs, and then what is returned.
 
-    Besides those of `kinds.py`, an input may be a `flag`, an `optional` hash, or a pointer with a length: `bytes`,
-    `encoded` or a `message`. None stands for an output that is of no use.
+    Besides those of `kinds.py`, an input may be a `flag` in an int, a `bit` in a word, an `optional` hash, or a
+    pointer with a length: `bytes`, `encoded` or a `message`. None stands for an output that is of no use.
     """
 
     statement: str
@@ -40,26 +48,16 @@ class Theorem:
     most_hashes: Callable[[Terms], int] | None = None  # after which a path must be past the bound
     takes_messages: bool = False  # whether a caller may leave the length of its bytes open
     reads_digest: bool = False  # whether its message goes to `read_digest`, which has a bound
-    trusts_sums: bool = False  # whether it holds only if `mul2_vartime` is right
+    trusts_sums: bool = False  # whether it calls `mul2_vartime`, whose claim is of the procedures
     is_exact: bool = False  # whether it depends on which integers are least residues
+    cases: Callable[[Library], Sequence[Case]] = lambda _: [Case()]
 
     @property
     def needs_group(self) -> bool:
-        return not {*self.outputs, *self.inputs} <= {"fe", "element", "flag", "bytes", "scalar", "residue"}
-
-    @property
-    def decodes_key(self) -> bool:
-        return self.trusts_sums and "point" not in self.inputs
+        return not {*self.outputs, *self.inputs} <= {"fe", "base", "element", "flag", "bytes", "scalar", "residue"}
 
     def text(self, library: Library) -> str:
-        limits = ["if it is not compressed"] * (not library.has_roots)
-        limits += ["unless it is a point of the curve outside the subgroup"] * (not library.is_whole_curve)
-        remarks = [f"for any encoding, {' and '.join(limits)}"] * bool(limits and "encoded" in self.inputs)
-        remarks += ["unless the key is a point of the curve outside the subgroup"] * (
-            self.decodes_key and not library.is_whole_curve
-        )
-        remarks += ["if mul2_vartime is right"] * self.trusts_sums
-        return "; ".join([self.statement.format(bytes=library.most_bytes), *remarks])
+        return self.statement.format(bytes=library.most_bytes, steps=library.chains and library.chains.steps)
 
 
 EXPORTS: dict[str, Theorem] = {}

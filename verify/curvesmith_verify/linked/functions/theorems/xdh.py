@@ -1,6 +1,9 @@
 """The function of RFC 7748, section 5."""
 
+from operator import truediv
+
 from curvesmith_verify.linked.functions.diagrams import Word
+from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.ladder import stepped
 from curvesmith_verify.linked.functions.numbers import big_endian
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
@@ -12,8 +15,8 @@ def _clamped(t: Terms, k: Bytes) -> Word:
     return (0,) * low + t.integer(k[::-1])[low : t.stated.prime.bit_length() - 1] + (1,)
 
 
-@theorem("little <- little little -> int", "climbs the ladder of RFC 7748, and refuses a result of 0", "xdh")
-def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
+@theorem("fe fe <- little little", "climbs the ladder of RFC 7748", procedure="ladder_fraction")
+def _fraction(t: Terms, k: Bytes, u: Bytes) -> tuple[Element, Element]:
     """The lowest bit is 0, which leaves nothing to swap at the end."""
     x = t.numbers.integers.element(
         t.path, [t.integer(u[::-1])[: t.stated.prime.bit_length()]], 2 * t.stated.prime
@@ -22,7 +25,12 @@ def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
     for bit in reversed(_clamped(t, k)):
         rungs, previous = stepped(t.numbers, rungs, t.path.bits.differ(bit, previous), x), bit
     assert previous == 0
-    result = rungs[0] / rungs[1]
+    return rungs[0], rungs[1]
+
+
+@theorem("little <- little little -> int", "climbs the ladder of RFC 7748, and refuses a result of 0", "xdh")
+def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
+    result = truediv(*_fraction(t, k, u))
     return t.encoded(result)[::-1], -t.numbers.integers.is_zero(t.path, result)
 
 
