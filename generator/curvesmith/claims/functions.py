@@ -7,13 +7,16 @@ from typing import Any
 
 from curvesmith.claims.group import group_facts
 from curvesmith.claims.premises import contracts_of, premises_of
+from curvesmith.claims.procedures import hints_of, program_of
 from curvesmith.components.chains import Chains
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.exceptions import relations
 from curvesmith.components.mul import Multiplication
+from curvesmith.components.parallel import Parallel
 from curvesmith.emit.units import CodeFile, code_files, table_scans
 from curvesmith.ir.field import Routine
 from curvesmith.language.module import Module
+from curvesmith.language.tree import Function
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.targets.target import Language
 from curvesmith_verify.algebra.definitions import has_definition
@@ -25,6 +28,10 @@ from curvesmith_verify.linked.functions.proof import prove_function
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Theorem
 from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.linked.program import Program
+from curvesmith_verify.procedures import catalogue
+from curvesmith_verify.procedures.proof import Procedures, prove_export
+from curvesmith_verify.procedures.summaries import LINKED
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.premises import Contract, Premises
 from curvesmith_verify.smt.verdict import Level
@@ -36,7 +43,28 @@ _LEAST_ORDER_BITS = 64  # A toy's exceptional cases are ruled out by trying its 
 
 def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
     """Those that have a theorem, and whose routines the prover has rules for."""
-    return [x.name for x in module.exports if x.name in EXPORTS and _covers(plan, machine, x.name, EXPORTS[x.name])]
+    return [x.name for x in module.exports if _is_proved(plan, machine, x.name)]
+
+
+def proved_in(plan: Plan, module: Module, program: Program) -> list[str]:
+    """Of those that the file has. One that is proved as a procedure needs what it calls to be there too."""
+
+    def has_callees(function: Function) -> bool:
+        is_there = f"{plan.prefix}_internal_{function.name}" in program.symbols
+        is_summarised = function.name in LINKED and not function.declaration.export
+        return is_there if is_summarised else all(map(has_callees, function.callees))
+
+    proved = proved_exports(plan, module, program.machine)
+    present = (x for x in module.exports if x.name in proved and f"{plan.prefix}_{x.name}" in program.symbols)
+    return [each.name for each in present if each.name in EXPORTS or has_callees(each)]
+
+
+def _is_proved(plan: Plan, machine: str, name: str) -> bool:
+    if name in EXPORTS:
+        return _covers(plan, machine, name, EXPORTS[name])
+    if name == "mul_parallel_vartime" and isinstance(plan, CurvePlan) and plan[Parallel].beside:
+        return False  # Two tasks recode one scalar, and no contract says that they get the same digits.
+    return name in catalogue.EXPORTS and _is_proved(plan, machine, "fe_mul" if name.startswith("fe_") else "mul")
 
 
 def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
@@ -68,16 +96,23 @@ def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: 
         if f"{plan.prefix}_internal_{name}" in program.symbols and _covers(plan, program.machine, name, theorem)
     ]
     library = replace(_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports))
-    files = code_files(plan)
-    level = Level.OBJECT if all(is_read_linked(plan, each) for each in files) else Level.MIXED
-    for kind, theorems, names in (("procedure", PROCEDURES, procedures), (KIND, EXPORTS, exports)):
-        for name in names:
-            proof = partial(prove_function, binary, library, name, kind == KIND)
-            if kind != KIND and plan.field.code.is_binary and name in maps.MAPS:
-                called = [each for each in plan.field_routines if each.name in maps.ROUTINES]
-                proof = partial(maps.prove_map, binary, library.symbol(""), name, library.storage, called)
-            claim = f"{'the internal ' * (kind != KIND)}{name} {theorems[name].text(library)}"
-            yield Obligation(kind, claim, proof, level)
+    level = Level.OBJECT if all(is_read_linked(plan, each) for each in code_files(plan)) else Level.MIXED
+    if looping := [each for each in module.exports if each.name in exports and each.name not in EXPORTS]:
+        given = Procedures(program_of(module, looping, LINKED), library, hints_of(plan))
+        for each in looping:
+            claim = f"{each.name} {catalogue.EXPORTS[each.name].statement}"
+            yield Obligation(KIND, claim, partial(prove_export, given, each.name), Level.PROCEDURES)
+    for name in procedures:
+        proof = partial(prove_function, binary, library, name, False)
+        if plan.field.code.is_binary and name in maps.MAPS:
+            called = [each for each in plan.field_routines if each.name in maps.ROUTINES]
+            proof = partial(maps.prove_map, binary, library.symbol(""), name, library.storage, called)
+        yield Obligation("procedure", f"the internal {name} {PROCEDURES[name].text(library)}", proof, level)
+    for name, theorem in ((each, EXPORTS[each]) for each in exports if each in EXPORTS):
+        proof = partial(prove_function, binary, library, name, True)
+        yield Obligation(
+            KIND, f"{name} {theorem.text(library)}", proof, Level.PROCEDURES if theorem.trusts_sums else level
+        )
 
 
 def is_read_linked(plan: Plan, file: CodeFile) -> bool:

@@ -94,7 +94,7 @@ def _of_binary(plan: Plan, module: Module, binary: bytes) -> Linked:
             f"it has no function of this library, whose names start with {plan.prefix}_. If it loads the shared "
             "library, give that. If link-time optimisation has inlined them, keep each with -Wl,-u,NAME"
         )
-    proved = [each for each in functions.proved_exports(plan, module, program.machine) if each in present]
+    proved = functions.proved_in(plan, module, program)
     timed = _timed(plan, module, lambda name: binary if name in present else None)
     claims = [*functions.function_claims(plan, module, proved, binary), *timed.claims]
     if not claims:

@@ -109,6 +109,8 @@ def verify(
         )
     if binary and any(each.level is Level.MIXED for each in verdicts):
         diagnose("warning", f"the routines in C were proved as text; that {binary} computes the same is not shown")
+    if binary and any(each.level is Level.PROCEDURES for each in verdicts):
+        diagnose("warning", f"some functions were proved as procedures; that {binary} does the same is not shown")
     if not all_pass(verdicts):
         raise typer.Exit(CheckError.exit_status)
 

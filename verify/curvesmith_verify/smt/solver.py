@@ -1,7 +1,7 @@
 """Linear arithmetic on Z3. Facts are SMT-LIB text over the variables v0, v1, ..."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -43,13 +43,17 @@ def limited(resources: int) -> Iterator[None]:
 
 
 def check(solver: Any) -> Any:
-    """Every query goes through here."""
+    """Every query goes through here, or is recorded by itself."""
     solver.set("rlimit", min([RESOURCE_LIMIT, *_limits]))
     answer = solver.check()
-    for paths, claim in _recorders:
-        text = f"; {claim}\n(set-logic ALL)\n(set-info :status {answer})\n{solver.sexpr()}(check-sat)\n"
-        next(paths).write_text(text, encoding="utf-8")
+    record(solver.sexpr, answer)
     return answer
+
+
+def record(script: Callable[[], str], answer: object) -> None:
+    for paths, claim in _recorders:
+        text = f"; {claim}\n(set-logic ALL)\n(set-info :status {answer})\n{script()}(check-sat)\n"
+        next(paths).write_text(text, encoding="utf-8")
 
 
 def number(value: int) -> str:

@@ -16,6 +16,7 @@ class Level(StrEnum):
 
     OBJECT = "object code"
     MIXED = "object code, with routines as C text"
+    PROCEDURES = "procedures"  # as they are before they are printed, with what they call as its own claims have it
     C_TEXT = "C text"
     IR = "IR"
     ALGORITHM = "algorithm"  # a model of it with the library's parameters, not its C

@@ -101,11 +101,9 @@ class _Application:
     def _flag(self, number: int) -> Bit:
         return self._call.flag(self._call.arguments[self._inputs[number]])
 
-    def _signed(self, number: int) -> Point:
+    def _signed(self, number: int, flag: int = 1) -> Point:
         point = self._point(number)
-        return replace(
-            point, multiple=_by_bits(self._path, [self._flag(number + 1)], lambda x: point.multiple * (1 - 2 * x))
-        )
+        return replace(point, multiple=_by_bits(self._path, [self._flag(flag)], lambda x: point.multiple * (1 - 2 * x)))
 
     def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
         parameter, layout = self._formula.parameters[index], self._kind(index)
@@ -224,13 +222,14 @@ class _Application:
             self._lemmas.cancels_opposites()
             self._give_multiple(p.multiple + q.multiple, p, q)
 
-    def _add_entries(self, doublings: int) -> None:
-        p = self._point(0)
-        total, addends = p.multiple * (1 << doublings), [*map(self._signed, range(1, len(self._inputs), 2))]
+    def _add_entries(self, doublings: int, lane: int = 0, lanes: int = 1) -> None:
+        """In a routine of several lanes, each parameter comes once for each."""
+        p, numbers = self._point(lane), range(lanes + lane, len(self._inputs), 2 * lanes)
+        total, addends = p.multiple * (1 << doublings), [self._signed(each, each + lanes) for each in numbers]
         for each in addends:
             self._require_distinct(total, each.multiple)
             total += each.multiple
-        self._give_multiple(total, p, *addends, is_finite=True)
+        self._give(self._points.at(total, self._frame(p, *addends)), True, lane)
 
     def point_add_entry(self) -> None:
         self._add_entries(0)
@@ -244,6 +243,10 @@ class _Application:
 
     def point_window(self) -> None:
         self._add_entries(self._points.facts.window)
+
+    def point_window_twin(self) -> None:
+        for lane in (0, 1):
+            self._add_entries(self._points.facts.window, lane, lanes=2)
 
     def point_from_entry(self) -> None:
         if not self._points.has_exceptions and self._kind(1) == "entry":
@@ -318,7 +321,7 @@ class _Application:
             self._give_unknown("was given no point that it takes")
         else:
             self._path.witnesses[Given] = given
-            self._give_multiple(point)
+            self._give(self._points.decoded(point), False)
 
     def _refuses(self, point: Multiple) -> bool:
         if self._whole.is_beyond(point):

@@ -67,20 +67,24 @@ class Fe(Kind):
         return t.numbers.is_zero(t.path, self.read(t, parts) - value)
 
 
-class Pair(Kind):
-    """Two elements."""
+@dataclass(frozen=True)
+class Two(Kind):
+    each: Kind
 
-    def read(self, t: Terms, parts: Bytes) -> list[Element]:
-        return [t.numbers.element(t.path, each) for each in (parts[: self.size // 2], parts[self.size // 2 :])]
+    def _halves(self, parts: Bytes) -> tuple[Bytes, Bytes]:
+        return parts[: self.each.size], parts[self.each.size :]
 
-    def stored(self, t: Terms, value: Sequence[Element]) -> Bytes:
-        return [byte for each in value for byte in t.numbers.stored(each)]
+    def read(self, t: Terms, parts: Bytes) -> list[Any]:
+        return [self.each.read(t, half) for half in self._halves(parts)]
 
-    def any_value(self, t: Terms) -> list[Element]:
-        return [t.field.anything(), t.field.anything()]
+    def stored(self, t: Terms, value: Sequence[Any]) -> Sequence[Byte | None]:
+        return [byte for half in value for byte in self.each.stored(t, half)]
 
-    def holds(self, t: Terms, parts: Bytes, value: Sequence[Element]) -> bool:
-        return all(t.numbers.is_zero(t.path, x - y) for x, y in zip(self.read(t, parts), value, strict=True))
+    def any_value(self, t: Terms) -> list[Any]:
+        return [self.each.any_value(t), self.each.any_value(t)]
+
+    def holds(self, t: Terms, parts: Bytes, value: Sequence[Any]) -> bool:
+        return all(self.each.holds(t, x, y) for x, y in zip(self._halves(parts), value, strict=True))
 
 
 class Residue(Kind):
@@ -137,22 +141,27 @@ class Decoded(PointOfSubgroup):
         point = t.points.read(t.path, parts, "point")
         if point.frame != t.field.one or not t.points.is_given(t.path, point.multiple):
             raise unknown("its point is not one that was just decoded")
+        if t.points.decodes_to_z_of_one and point.scale != t.field.one:
+            raise unknown("its Z is not 1")
         return point.multiple
+
+    def stored(self, t: Terms, value: Multiple) -> Sequence[Byte | None]:
+        return t.points.stored(t.points.decoded(value), "point", t.points.is_surely_finite(t.path, value))
 
 
 def kind_named(t: Terms, name: str) -> Kind:
     match name:
         case "fe" | "base":
             return Fe(t.numbers.size if name == "fe" else t.numbers.coefficient_size)
-        case "pair":
-            return Pair(2 * t.numbers.size)
+        case "fes" | "points" | "scalars":
+            return Two(2 * (each := kind_named(t, name[:-1])).size, each)
         case "chain":
             assert t.library.chains
             return ByteString(-(-t.library.chains.steps // 8))
         case "point" | "framed":
             return (PointOfSubgroup if name == "point" else FramedPoint)(t.points.size("point"))
-        case "decoded":
-            return Decoded(t.points.size("point"))
+        case "decoded" | "peer":
+            return (Decoded if name == "decoded" or t.stated.cofactor == 1 else PointOfSubgroup)(t.points.size("point"))
         case "residue":
             return Residue(t.stated.scalar_bytes + -t.stated.scalar_bytes % (t.library.word_bits // 8))
         case "element" | "compressed" | "encoding":
@@ -174,4 +183,4 @@ def kind_named(t: Terms, name: str) -> Kind:
 
 def type_of(name: str) -> str:
     """An input may be the same object as an output of this kind."""
-    return "point" if name == "decoded" else name
+    return "point" if name in ("decoded", "peer") else name

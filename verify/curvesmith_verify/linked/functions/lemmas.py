@@ -170,6 +170,39 @@ class Lemmas:
             self.require_identity("point_from_xy", self._group.members("point_from_xy", self._zero, self._one))
         return is_accepted
 
+    def _on_any_members(self, name: str, **given: Function) -> Iterator[dict[str, Function | bool]]:
+        """Its outputs for each value of its flags. The first operand has the members that are given."""
+        inputs = [each for each in self._facts.formulas[name].parameters if not each.is_output]
+        for flags in map(iter, product((False, True), repeat=sum(each.type == "flag" for each in inputs))):
+            free = map(self._variable, ("s1", "t1", "z1", "s2", "t2", "z2", "s3", "t3", "z3"))
+            arguments: list[Members | Function | bool] = [
+                next(flags)
+                if x.type == "flag"
+                else {y: next(free) for y in x.members} | (given if x is inputs[0] else {})
+                if x.members
+                else next(free)
+                for x in inputs
+            ]
+            yield self._group.run(name, *arguments)
+
+    def _has_z(self, name: str, z: Function, **given: Function) -> bool:
+        found = (each["r.Z"] for each in self._on_any_members(name, **given))
+        return all(isinstance(each, Function) and each.equals(z) for each in found)
+
+    @once
+    def keeps_zero_z(self, name: str) -> None:
+        require(self._has_z(name, self._zero, Z=self._zero), f"{name} does not give Z = 0 from the identity")
+
+    @once
+    def has_z_of_one(self, name: str) -> bool:
+        return self._has_z(name, self._one)
+
+    @once
+    def tests_only_z(self) -> None:
+        for z in (self._zero, self._variable("z1")):
+            members = dict(zip(self._facts.layouts["point"], (*self._p, z), strict=True))
+            self.require_answer("point_is_identity", z is self._zero, [members])
+
     @once
     def doubles_z_by_y(self, name: str) -> bool:
         x, y, z = map(self._variable, ("s1", "t1", "z1"))

@@ -118,14 +118,22 @@ class Numbers:
         """Of bytes that a routine has stored, or of constants in its range. No routine may be given any others."""
         if isinstance(found := self.tokens.meaning(parts), Element):
             return found
-        size, premises = self.coefficient_size, self.library.premises
+        size = self.coefficient_size
         if isinstance(found := self.tokens.meaning(parts[:size], is_start=True), Element) and not any(parts[size:]):
             return found if found.lies_in(1) else self.field.named(("first coefficient", found))
-        stored = [self._integer(path, parts[i : i + size]) for i in range(0, len(parts), size)]
-        return self.field.constant(self.field.numbers(*stored) / self.field.numbers(premises.radix))
+        stored = [value_of(path.word([*parts[i : i + size]], 0)) for i in range(0, len(parts), size)]
+        return self.field.constant(self.constant(stored))
 
-    def _integer(self, path: Path, parts: Sequence[Byte]) -> int:
-        cell, value = self._cell, value_of(path.word([*parts], 0))
+    def constant(self, stored: Sequence[int | None]) -> reference.Element:
+        """From the integers that its coefficients' words spell."""
+        return self.field.numbers(*map(self._integer, stored)) * self._unscaling
+
+    @cached_property
+    def _unscaling(self) -> reference.Element:
+        return self.field.numbers(1) / self.field.numbers(self.library.premises.radix)
+
+    def _integer(self, value: int | None) -> int:
+        cell = self._cell
         if value is not None and not cell.spacing and value <= cell.max:
             return value
         if value is not None and cell.spacing:

@@ -80,6 +80,14 @@ class Points:
         frame = frame or self.field.one
         return Point(multiple, frame, frame * self.field.unit() if self.has_exceptions and layout == "point" else frame)
 
+    @cached_property
+    def decodes_to_z_of_one(self) -> bool:
+        return self.is_jacobian and self.lemmas.has_z_of_one("point_from_xy")
+
+    def decoded(self, multiple: Multiple) -> Point:
+        """As `point_from_xy` gives it."""
+        return Point(multiple, self.field.one, self.field.one) if self.decodes_to_z_of_one else self.at(multiple)
+
     def stored(self, point: Point, layout: str, is_finite: bool, members: Collection[str] = ()) -> list[Byte | None]:
         """By default, with all its members."""
         gate = None if is_finite or not self.has_exceptions else Unknown()

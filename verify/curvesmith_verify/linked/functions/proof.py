@@ -42,6 +42,7 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     t, runs = _prover(code, library, theorem, usable)
     options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (type_of(x) in theorem.outputs)]) for x in theorem.inputs]
+    choices[:1] = [(_SHARED,)] if theorem.is_in_place else choices[:1]
     cases = product(product(*choices), theorem.cases(library), (None, *_overlaid(t, theorem)))
     for chosen, part, overlaid in cases:
         shared = [
@@ -98,7 +99,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
     named |= hash_rules(t.numbers.tokens)
     named["wipe"] = 2, wipe
-    named |= {name: contract(t, PROCEDURES[name]) for name in procedures}
+    named |= {name: contract(t, PROCEDURES[name]) for name in procedures if not PROCEDURES[name].is_for_procedures}
     present = (name for name in named if library.symbol(name) in code.program.symbols)
     return {code.symbol(library.symbol(name)): named[name] for name in present}
 
@@ -123,7 +124,7 @@ class _Trial:
             self._overlay(inputs[overlaid][0])
         if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:
             t.spell_in_bits(self.inputs[-1])
-        return [*self.outputs, *chain(*inputs)]
+        return [*self.outputs, *chain(*inputs)][self.theorem.is_in_place :]
 
     def _overlay(self, address: Value) -> None:
         """The first output starts where that input does."""

@@ -1,5 +1,6 @@
 """The functions on points of the subgroup."""
 
+from collections.abc import Sequence
 from functools import partial
 from operator import truediv
 
@@ -137,6 +138,17 @@ def _mul(t: Terms, p: Multiple, k: Bytes) -> tuple[Multiple]:
     return (t.times(t.residue(k), p),)
 
 
+@theorem(
+    "points <- points scalars",
+    "gives [k]p for two, in place",
+    procedure="point_mul_twin",
+    is_in_place=True,
+    is_for_procedures=True,
+)
+def _mul_two(t: Terms, points: Sequence[Multiple], scalars: Sequence[Bytes]) -> tuple[list[Multiple]]:
+    return ([t.times(t.residue(k), p) for p, k in zip(points, scalars, strict=True)],)
+
+
 @theorem("point <- scalar", "gives [k]G", "mul_base", "point_mul_base")
 def _mul_base(t: Terms, k: Bytes) -> tuple[Multiple]:
     return (t.times(t.residue(k)),)
@@ -176,7 +188,7 @@ def _decode_point(t: Terms, given: Encoded, is_member: int) -> tuple[Multiple | 
     return (None, 0) if t.is_identity(point * t.stated.cofactor) and not t.returns_one() else (point, 1)
 
 
-@theorem("point <- encoded -> word", "gives [cofactor]peer, unless that is the identity", procedure="decode_peer")
+@theorem("peer <- encoded -> word", "gives [cofactor]peer, unless that is the identity", procedure="decode_peer")
 def _decode_peer(t: Terms, given: Encoded) -> tuple[Multiple | None, int]:
     if (point := _on_curve(t, given)) is None or t.is_identity(point * t.stated.cofactor):
         return None, 0

@@ -26,7 +26,8 @@ def _cases(_: Library) -> list[Case]:
     return [Case(_double)]
 
 
-@theorem("pair <- pair", "gives the half that lies in the subgroup", procedure="halve", cases=_cases)
+@theorem(
+    "fes <- fes", "gives the half that lies in the subgroup", procedure="halve", cases=_cases, is_for_procedures=True
+)
 def _halve(t: Terms, _: Sequence[Element]) -> tuple[object]:
-    """No linked code is proved with this."""
     return (t.path.witnesses["half"],)

@@ -50,6 +50,8 @@ class Theorem:
     reads_digest: bool = False  # whether its message goes to `read_digest`, which has a bound
     trusts_sums: bool = False  # whether it calls `mul2_vartime`, whose claim is of the procedures
     is_exact: bool = False  # whether it depends on which integers are least residues
+    is_in_place: bool = False  # whether its output is its first input, and is passed once
+    is_for_procedures: bool = False  # whether only their proofs use it, so that it makes no rule
     cases: Callable[[Library], Sequence[Case]] = lambda _: [Case()]
 
     @property

@@ -1,0 +1,184 @@
+"""Gives the prover a library's procedures as plain data."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import PurePath
+from typing import Any
+
+from curvesmith.components.batch import Batch
+from curvesmith.components.batch.affine_steps import CHUNK
+from curvesmith.components.msm import Msm
+from curvesmith.components.mul2 import DoubleProducts
+from curvesmith.components.vartime import VariableTime
+from curvesmith.language import tree
+from curvesmith.language.module import Module
+from curvesmith.language.types import FLAG, SIZE, WORD, Array, Integer, Record, Slice, Type
+from curvesmith.plan import CurvePlan, Plan
+from curvesmith_verify.procedures import syntax
+from curvesmith_verify.procedures.syntax import Block, Tree
+
+_COPIES = {tree.Assign: "assign", tree.Lend: "lend", tree.Fill: "fill"}
+
+
+def program_of(module: Module, exports: Sequence[tree.Function], summarised: Sequence[str]) -> syntax.Program:
+    """The key of an export is its name. The bodies of the procedures that are `summarised` are left out."""
+    writer = _Writer(module, summarised)
+    for each in exports:
+        writer.key(each)
+    return syntax.Program(writer.functions, writer.tables, writer.integer(SIZE))
+
+
+def hints_of(plan: Plan) -> dict[str, int]:
+    """The sizes that the invariants speak of. A wrong one makes a proof fail."""
+    if not isinstance(plan, CurvePlan):
+        return {}
+    vartime, images, msm, batch = plan[VariableTime], plan.costs.images, plan.find(Msm), plan.find(Batch)
+    hints = {
+        "columns": vartime.columns,
+        "entries": vartime.digits.entries,
+        "most_digits": vartime.digits.most(vartime.columns),
+        "is_joint": vartime.digits.is_joint,
+        "half": plan[DoubleProducts].half,
+        "summed_tables": images.summed,
+        "work_tables": images.work_tables,
+    }
+    if msm:
+        hints |= {"block_points": msm.block_points, "point_images": msm.point_images}
+    if batch and (affine := batch.affine):
+        hints |= {
+            "batch_window": affine.method.window,
+            "batch_complete": affine.complete_windows,
+            "batch_chunk": int(CHUNK),
+        }
+    return hints
+
+
+def _is_of_slices(kind: Type) -> bool:
+    """Each such slice is only passed on whole, and the prover takes it as one unknown."""
+    return isinstance(kind, Slice) and isinstance(kind.element, Slice)
+
+
+def _frozen(value: Any) -> Any:
+    return int(value) if isinstance(value, int) else tuple(map(_frozen, value))
+
+
+class _Writer:
+    def __init__(self, module: Module, summarised: Sequence[str]) -> None:
+        self._sizes, self._summarised = module.sizes, summarised
+        self.functions: dict[str, syntax.Function] = {}
+        self.tables: dict[str, syntax.Table] = {}
+        self._keys: dict[tree.Function, str] = {}
+
+    def integer(self, kind: Integer) -> syntax.Integer:
+        limit = 1 << self._sizes.bits(kind) - kind.is_signed
+        return syntax.Integer(
+            -limit * kind.is_signed, limit - 1, kind == WORD, not kind.is_signed and kind not in (FLAG, SIZE)
+        )
+
+    def type(self, kind: Type) -> syntax.Type:
+        if isinstance(kind, Integer):
+            return self.integer(kind)
+        if isinstance(kind, Record):
+            return syntax.Record(kind.name, tuple((each.name, self.type(each.type)) for each in kind.members))
+        element = self.integer(SIZE) if _is_of_slices(kind) else self.type(kind.element)
+        return syntax.Row(element, int(kind.length) if isinstance(kind, Array) else None)
+
+    def key(self, function: tree.Function) -> str:
+        if function not in self._keys:
+            self._keys[function] = key = (
+                function.name if function.declaration.export else f"{function.name}.{len(self._keys)}"
+            )
+            parameters = tuple(
+                syntax.Parameter(
+                    x.name, self.type(x.type), x.role is not tree.Role.INPUT, x.role is tree.Role.RESULT, x.is_optional
+                )
+                for x in (*function.results, *function.parameters)
+            )
+            returned = function.returned and function.returned.type
+            is_summarised = function.name in self._summarised and not function.declaration.export
+            self.functions[key] = syntax.Function(
+                function.routine.name if function.routine else function.name,
+                parameters,
+                self.integer(returned) if isinstance(returned, Integer) else None,
+                None
+                if function.body is None or is_summarised
+                else self._block(function.body, count(), {x.name for x in parameters}),
+                PurePath(function.path).name,
+            )
+        return self._keys[function]
+
+    def _block(self, block: Sequence[tree.Statement], loops: Iterator[int], outer: set[str]) -> Block:
+        """The prover knows a variable by its name, so none may hide another."""
+        names, found = {*outer}, []
+        for each in (x for x in block if not isinstance(x, tree.Note | tree.Require)):
+            own = (
+                each.variable
+                if isinstance(each, tree.Declare)
+                else each.counter
+                if isinstance(each, tree.For)
+                else None
+            )
+            assert not own or own.name not in names, f"{own.name} hides another variable"
+            found.append((each.line, self._statement(each, loops, names | {own.name} if own else names)))
+            names |= {each.variable.name} if isinstance(each, tree.Declare) else set()
+        return tuple(found)
+
+    def _statement(self, x: tree.Statement, loops: Iterator[int], names: set[str]) -> Tree:
+        value = self._expression
+        match x:
+            case tree.Declare():
+                return "declare", x.variable.name, self.type(x.variable.type)
+            case tree.Assign() | tree.Lend() | tree.Fill():
+                return _COPIES[type(x)], value(x.place), value(x.value)
+            case tree.Evaluate():
+                return "evaluate", value(x.call)
+            case tree.If():
+                return (
+                    "if",
+                    value(x.condition),
+                    self._block(x.then, loops, names),
+                    self._block(x.otherwise, loops, names),
+                )
+            case tree.While():
+                return "while", next(loops), value(x.condition), self._block(x.body, loops, names)
+            case tree.For():
+                bounds = map(value, (x.start, x.stop, x.step))
+                return "for", next(loops), x.counter.name, *bounds, x.is_reversed, self._block(x.body, loops, names)
+            case tree.Return():
+                return "return", x.value and value(x.value)
+            case tree.RunTasks():
+                return "tasks", self.key(x.task), value(x.job), value(x.count)
+        assert isinstance(x, tree.Jump)
+        return (x.keyword,)
+
+    def _expression(self, x: tree.Expression) -> Tree:
+        value = self._expression
+        match x:
+            case tree.Variable():
+                return "variable", x.name
+            case tree.Table():
+                own = syntax.Table(self.type(x.type), _frozen(x.value))
+                name = x.name if self.tables.setdefault(x.name, own) == own else f"{x.name}_{len(self.tables)}"
+                self.tables[name] = own
+                return "table", name
+            case tree.Literal():
+                return "number", int(x.value)
+            case tree.MemberOf():
+                return "member", value(x.base), x.name
+            case tree.Index():
+                return "index", value(x.base), value(x.index)
+            case tree.View(tree.Index(whole), tree.Literal(0), tree.Property("length", base)) if (
+                _is_of_slices(whole.type) and base == x.base
+            ):
+                return value(x.base)
+            case tree.View():
+                return "view", value(x.base), value(x.start), x.length and value(x.length)
+            case tree.Absent():
+                return ("missing",) if x.is_missing else ("empty", self.type(x.type))
+            case tree.Property():
+                return x.name, value(x.base)
+            case tree.Operation():
+                return "operation", x.operator, self.type(x.type), *map(value, x.operands)
+            case tree.Take():
+                return "take", value(x.scratch), value(x.count), self.type(x.type), self._sizes.bytes(x.type.element)
+        return "call", self.key(x.function), *map(value, (*x.results, *x.arguments))

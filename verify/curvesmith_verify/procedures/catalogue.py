@@ -1,0 +1,29 @@
+"""The theorems, each with its hints."""
+
+from curvesmith_verify.procedures.hints import (
+    affine_batches,
+    batches,
+    buckets,
+    digits,
+    field,
+    multiples,
+    pippenger,
+    schedules,
+    tables,
+)
+from curvesmith_verify.procedures.notes import Export
+
+__all__ = [
+    "EXPORTS",
+    "affine_batches",
+    "batches",
+    "buckets",
+    "digits",
+    "field",
+    "multiples",
+    "pippenger",
+    "schedules",
+    "tables",
+]
+
+EXPORTS = Export.exports

@@ -1,0 +1,1 @@
+"""What each exported procedure must do. These statements are trusted."""
