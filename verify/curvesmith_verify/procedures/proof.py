@@ -32,10 +32,10 @@ class Procedures:
 
 def prove_export(procedures: Procedures, key: str) -> None:
     digest, function = sha256(pickle.dumps(procedures)).digest(), procedures.program.functions[key]
-    uses = [*_ways_to_call(key, function)]
+    uses, t = [*_ways_to_call(key, function)], Theory(procedures.program, procedures.library, procedures.hints)
     for use in uses:
         if (digest, use) not in _proved:
-            _proved[digest, use] = prove_contract(procedures, use)
+            _proved[digest, use] = prove_contract(t, use)
         uses += [each for each in _proved[digest, use] if each not in uses]
 
 
@@ -51,18 +51,14 @@ def _ways_to_call(key: str, function: Function) -> Iterator[Use]:
         )
 
 
-def prove_contract(procedures: Procedures, use: Use) -> list[Use]:
+def prove_contract(t: Theory, use: Use) -> list[Use]:
     """Returns those that it rests on."""
     terms.forget_all()
-    session, program, uses = Session(), procedures.program, dict[Use, None]()
-    t, effects, function = (
-        Theory(session, program, procedures.library, procedures.hints),
-        Effects(program),
-        program.functions[use.key],
-    )
+    session, program, uses = Session(), t.program, dict[Use, None]()
+    effects, function = Effects(program), program.functions[use.key]
 
     def path() -> None:
-        t.start()
+        t.start(session)
         contract = Contract.known[function.name](t, function)
         assert isinstance(contract, Contract)
         session.place = function.name

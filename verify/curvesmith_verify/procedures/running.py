@@ -12,12 +12,13 @@ from curvesmith_verify.procedures.machine import Frame, Machine
 from curvesmith_verify.procedures.memory import Place, is_slice
 from curvesmith_verify.procedures.notes import RESULT, Contract, Notes, State
 from curvesmith_verify.procedures.summaries import Need, Summaries
-from curvesmith_verify.procedures.syntax import Block, Function, Integer, Row, Tree
+from curvesmith_verify.procedures.syntax import Block, Function, Integer, Row, Tree, of_kind
 from curvesmith_verify.procedures.terms import ZERO, Term, choose, number_of, term
 from curvesmith_verify.procedures.theory import Theory
 
 SCRATCH_ALIGNMENT = 64
 MOST_FIXED = 1023
+_WITHOUT_FORKS = {"+", "-", "convert", "==", "!=", "<", "<=", ">", ">=", "and", "or"}
 Value = Place | Term | None
 
 
@@ -179,6 +180,11 @@ class Runner:
         return None
 
     def _operation(self, symbol: str, kind: Any, operands: Sequence[Tree], frame: Frame) -> Value:
+        if symbol in ("and", "or") and _only_compares(operands[1]):
+            first = is_set(self.integer(operands[0], frame))
+            with self._session.supposing(first if symbol == "and" else ~first):
+                second = is_set(self.integer(operands[1], frame))
+            return number_of(first & second if symbol == "and" else first | second)
         if symbol in ("and", "or"):
             if self.decide(operands[0], frame) == (symbol == "or"):
                 return term(symbol == "or")
@@ -263,6 +269,12 @@ class Runner:
         self._session.assume(contract.ensures(now, old))
         contract.used(now, old)
         return None if result is None else self._session.simplest(result)
+
+
+def _only_compares(expression: Tree) -> bool:
+    """Then it needs no path of its own."""
+    symbols = {each[1] for each in of_kind(expression, "operation")}
+    return not of_kind(expression, "call", "take") and symbols <= _WITHOUT_FORKS
 
 
 def _nothing(*_: State) -> None:

@@ -105,6 +105,7 @@ class Session:
     def _start(self) -> None:
         self._position, self._depth, self._context = 0, 0, _Context()
         self._index: Term | None = None  # for which a fact is being stated
+        self._supposed = TRUE
         self.place = ""  # for a message
 
     def simplest(self, x: Term) -> Term:
@@ -162,7 +163,7 @@ class Session:
 
     def prove(self, claims: Claims, what: str, condition: Fact = TRUE) -> None:
         if isinstance(claims, Fact):
-            self._introduce(goal := condition.implies(claims))
+            self._introduce(goal := (self._supposed & condition).implies(claims))
             if goal is not TRUE and self._position >= self._shared:
                 if not self._solver.refutes(~goal):
                     raise self.failure(f"{what} is not shown")
@@ -242,8 +243,12 @@ class Session:
         finally:
             self._depth, self._index = before
 
-    def fork(self) -> bool:
-        return self._answer(lambda: (True, True))
+    @contextmanager
+    def supposing(self, condition: Fact) -> Iterator[None]:
+        """Meanwhile, a fact is proved only where this holds."""
+        before, self._supposed = self._supposed, self._supposed & condition
+        yield
+        self._supposed = before
 
     def decide(self, condition: Fact) -> bool:
         """With a path for each way that Z3 does not rule out."""

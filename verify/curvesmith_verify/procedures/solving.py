@@ -8,7 +8,8 @@ from curvesmith_verify.smt import solver
 _SIMPLEX = 2  # Z3's older solver of arithmetic, which is the quicker here
 _TRIAL_RESOURCES = 200_000
 # Z3's time varies widely with its state and its seed, so a hard query gets several fresh starts.
-_RETRIES = (1_000_000, 1_000_000, 3_000_000, 3_000_000, 10_000_000, 20_000_000)
+_RETRIES = (*[1_000_000] * 3, *[5_000_000] * 3, *[20_000_000] * 3)
+_SETTINGS = (("arith.solver", _SIMPLEX), ("arith.solver", _SIMPLEX, "relevancy", 0), ())
 
 
 class Solver:
@@ -51,7 +52,7 @@ class Solver:
             return self._answer == "unsat"
         for seed, resources in enumerate(_RETRIES):
             fresh = z3.SimpleSolver(ctx=z3.Context())
-            fresh.set("arith.solver", _SIMPLEX, "random_seed", seed)
+            fresh.set("random_seed", seed, *_SETTINGS[seed % len(_SETTINGS)])
             fresh.from_string(self._script(fact))
             with solver.limited(resources):
                 if (answer := solver.check(fresh)) != z3.unknown:

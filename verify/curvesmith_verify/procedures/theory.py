@@ -40,15 +40,16 @@ _LAYOUTS = ("point", "affine", "entry", "plain")
 
 
 class Theory:
-    def __init__(self, session: Session, program: Program, library: Library, hints: Mapping[str, int]) -> None:
-        self.session, self.program, self.library, self.hints = session, program, library, hints
+    def __init__(self, program: Program, library: Library, hints: Mapping[str, int]) -> None:
+        self.program, self.library, self.hints = program, library, hints
         self.ghosts: dict[str, Any] = {}
         self.tables: dict[str, Place] = {}
         coordinates = library.group.coordinates if library.group else ""
         self.is_jacobian, self.has_exceptions = coordinates == "jacobian", coordinates in WITH_EXCEPTIONS
 
-    def start(self) -> None:
-        self.ghosts, self.tables = {}, {}
+    def start(self, session: Session) -> None:
+        """A path."""
+        self.session, self.ghosts, self.tables = session, {}, {}
         self.session.assume(elements.axioms())
 
     def ghost(self, name: str) -> Callable[..., Term]:
@@ -202,7 +203,9 @@ class Theory:
         rows = [atom(f"Row{i}_{split}", whole, bounds=(0, x.max)) for i, (_, x) in enumerate(contract.recode.stores)]
         if any(each.negated_by is not None or each.value.degree > 1 for each in contract.readings):
             raise self.session.failure("its digits are not read as a sum")
-        parts = [sum((rows[x[0]] * c if x else c for x, c in each.value.terms), ZERO) for each in contract.readings]
+        parts = [
+            sum((rows[x[0]] * c if x else term(c) for x, c in each.value.terms), ZERO) for each in contract.readings
+        ]
         rows[0].facts = [as_fact(self.are_subscalars(split, whole, parts))]
         return rows
 
@@ -227,7 +230,7 @@ class Theory:
         is_affine = (
             self.is_jacobian and self.premises.stated.cofactor == 1 and self.lemmas.has_z_of_one("point_from_xy")
         )
-        return peer.Z == ONE if is_affine else TRUE  # type: ignore[no-any-return]
+        return term(peer.Z) == ONE if is_affine else TRUE
 
     def spell(self, *wholes: Term) -> None:
         self.session.assume(each == spelt(each) for each in wholes)

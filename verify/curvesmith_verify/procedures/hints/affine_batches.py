@@ -86,7 +86,7 @@ class BuildTables(Contract):
         """The first loop is left out where the points need an inversion."""
         loops = len(of_kind(self.function.body or (), "for", "while"))
         invariants: list[Invariant | None] = [partial(self._centres, 1), self._firsts, partial(self._centres, 3), None]
-        return invariants[loop[1] - loops]
+        return invariants[int(loop[1]) - loops]
 
     def _centres(self, factor: int, now: State, _: State, __: State | None) -> Claims:
         return each(now.m.centres, 0, now.i, lambda k: self.t.holds(now.m.centres[k], self._seed(k) * factor))

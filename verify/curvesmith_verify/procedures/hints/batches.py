@@ -9,7 +9,7 @@ from curvesmith_verify.procedures.memory import Ref, each, kept, size
 from curvesmith_verify.procedures.notes import Contract, Notes, State
 from curvesmith_verify.procedures.session import Claims
 from curvesmith_verify.procedures.summaries import cleared, denominator, is_accepted, ladder
-from curvesmith_verify.procedures.terms import Fact, Term, all_of, choose, number_of
+from curvesmith_verify.procedures.terms import Fact, Term, all_of, choose, number_of, term
 from curvesmith_verify.procedures.theorems import batches
 
 
@@ -93,7 +93,7 @@ class WriteResults(Contract):
         )
 
     def _fails(self, old: State, k: Term) -> Fact:
-        return (old.w.is_refused[k] == 1) | ~self.t.is_finite(old.w.points[k])
+        return (term(old.w.is_refused[k]) == 1) | ~self.t.is_finite(old.w.points[k])
 
     def _are_written(self, v: State, old: State, count: Term) -> Claims:
         def holds(k: Term) -> Claims:

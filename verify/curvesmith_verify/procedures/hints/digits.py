@@ -38,10 +38,10 @@ def is_short(t: Theory, s: Ref) -> Fact:
 
 def _is_digit(t: Theory, digit: Ref, entries: int) -> Fact:
     return (
-        digit.column.within(0, t.hints["columns"] - 1)
-        & digit.value.within(1 - 2 * entries, 2 * entries - 1)
-        & (digit.value % 2 == 1)
-    )  # type: ignore[no-any-return]
+        term(digit.column).within(0, t.hints["columns"] - 1)
+        & term(digit.value).within(1 - 2 * entries, 2 * entries - 1)
+        & (term(digit.value) % 2 == 1)
+    )
 
 
 def _extended(total: Sum, before: Sum, count: Term) -> None:
@@ -60,7 +60,7 @@ class ScalarFromBytes(Contract):
 
     def ensures(self, v: State, old: State) -> Claims:
         words, data = self._wholes(v, old)
-        return (words == data) & (words < 256 ** int(size(old.k)))
+        return (words == data) & (words < 1 << 8 * int(size(old.k)))
 
     def finish(self, now: State, old: State) -> None:
         self.t.spell(*self._wholes(now, old))

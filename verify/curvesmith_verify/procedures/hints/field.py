@@ -56,7 +56,7 @@ class Power(field.Power):
             session.mention(power(below) * 16 * (byte // 16), power(below) * (byte // 16 * 16 + byte % 16))
         at_exponent(session, left, 0, now.r)
         half = choose(now.i % 2 == 1, power(left) * (data[now.i // 2] // 16), 0)
-        return is_valid(now.r) & (power(left) * now.r == total(now.i // 2) + half)
+        return is_valid(now.r) & (power(left) * term(now.r) == total(now.i // 2) + half)
 
 
 def _product(row: Ref, k: Term) -> Term:
@@ -94,7 +94,7 @@ class Spread(Notes):
         def is_finished(k: Term) -> Claims:
             others = total - _denominator(entry.denominators, k)
             if callees(self, self.function.body or ())[-1] == "fe_mul":
-                return is_unit(now.r[k]) & (now.r[k] == others)
+                return is_unit(now.r[k]), now.r[k] == others
             source, is_scaled = (
                 entry.sources[k],
                 t.is_jacobian and "plain_from_point" not in callees(self, self.function.body or ()),

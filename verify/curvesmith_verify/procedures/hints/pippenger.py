@@ -298,8 +298,8 @@ class RowsAndColumns(Contract):
         """The weighted buckets that come before this one."""
 
         def is_earlier(own_window: Term, place: Term, _: int, columns: int) -> Term:
-            own_row = place // columns
-            own = (place - own_row) % columns
+            own_row, column = divmod(place, columns)
+            own = column - own_row + choose(column < own_row, columns, 0)
             is_before = (own_window < window) | ((own_window == window) & (own_row < row))
             return choose((own < diagonal) | ((own == diagonal) & is_before), 1, 0)
 
@@ -325,7 +325,9 @@ class RowsAndColumns(Contract):
     def loop_2(self, now: State, _: State, start: State | None) -> Claims:
         if start:
             weight, value = power(self._shape.column(now.window)), self._before.value(now.source)
-            parts = now.column + 1, start.row * (1 << self.session.value_of(now.grid.column_bits, 0, 16))
+            columns, place = 1 << self.session.value_of(now.grid.column_bits, 0, 16), start.row + now.diagonal
+            self.session.prove(now.column == place - choose(place < columns, 0, columns), "the column of a diagonal")
+            parts = now.column + 1, start.row * columns
             self.session.mention(*(weight * each * value for each in (*parts, parts[0] + parts[1])))
         return self._has_done(now, start, now.diagonal, now.window, now.row)
 

@@ -7,7 +7,7 @@ from curvesmith_verify.procedures.memory import Ref, each, size
 from curvesmith_verify.procedures.notes import Export, State
 from curvesmith_verify.procedures.session import Claims, Session
 from curvesmith_verify.procedures.sums import Sum
-from curvesmith_verify.procedures.terms import power
+from curvesmith_verify.procedures.terms import power, term
 
 
 class Products(Export):
@@ -36,4 +36,4 @@ class Power(Export):
         yield v.a == 1
 
     def ensures(self, v: State, old: State) -> Claims:
-        return is_valid(v.r) & (v.r == big_endian(self.session, old.exponent)(size(old.exponent)))
+        return is_valid(v.r) & (term(v.r) == big_endian(self.session, old.exponent)(size(old.exponent)))
