@@ -21,11 +21,9 @@ from support import need_program, need_tools_for, newlib_headers, plan_of
 X86 = "x86_64-adx"
 FIELD = "prefix: small\nfield: {prime: 2^127 - 1}\n"
 # Its order is prime and large enough for the theorems on points, and its tables are built in a frame.
-_CURVE = (
-    "prefix: small\ninsecure: true\nbase_table: 512\nwide_table: 1 KB\n"
-    "field: {prime: 2^80 - 8409}\ncurve: {model: weierstrass, a: 0, b: 13}\n"
-)
-CURVE, _SIGNING_CURVE = (f"{_CURVE}features: [{each}]\n" for each in ("", "ecdsa"))
+PRIME_ORDER = "field: {prime: 2^80 - 8409}\ncurve: {model: weierstrass, a: 0, b: 13}\n"
+_SMALL = "prefix: small\ninsecure: true\nbase_table: 512\nwide_table: 1 KB\n"
+CURVE, _SIGNING_CURVE = (f"{_SMALL}{PRIME_ORDER}features: [{each}]\n" for each in ("", "ecdsa"))
 _CPU_SECONDS = 120
 
 in_one_process = pytest.mark.xdist_group("linked")
@@ -63,14 +61,14 @@ def need_linker_for(target):
 
 
 @cache
-def _generated(target):
-    plan = plan_of(CURVE if target == "avr" else _SIGNING_CURVE, target)
+def _generated(target, spec):
+    plan = plan_of(_SMALL + spec if spec else CURVE if target == "avr" else _SIGNING_CURVE, target)
     return plan, Program.of(plan).library.module, generated_files(plan, {})
 
 
 class Library:
-    def __init__(self, target, compiler, level):
-        self.plan, self.module, files = _generated(target)
+    def __init__(self, target, compiler, level, spec):
+        self.plan, self.module, files = _generated(target, spec)
         self._settings = {"CC": compiler, "CFLAGS": level, "CPPFLAGS": "", "LDFLAGS": ""}
         # With one stamp for all edits, make compiles only what an edit changes.
         overrides = "override STAMP := fixed\n"
@@ -119,6 +117,7 @@ class Library:
 _compiled = cache(Library)
 
 
-def library(target=X86, compiler="gcc", level="-O2"):
+def library(target=X86, compiler="gcc", level="-O2", spec=""):
+    """By default of CURVE. Another spec is given small tables."""
     need_linker_for(target)
-    return _compiled(target, compiler, level)
+    return _compiled(target, compiler, level, spec)

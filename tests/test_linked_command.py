@@ -126,15 +126,16 @@ def test_the_shared_object_of_a_field_is_proved(verify, field):
     assert result.returncode == 0, result.stdout + result.stderr
     for kind in LINKED_KINDS:
         assert f"{kind} (object code)" in result.stdout
-    [line] = (each for each in result.stdout.splitlines() if each.startswith("No "))
-    assert line.startswith("No function claim covers") and "fe_pow" in line and "fe_invert" not in line
+    assert "function (procedures)" in result.stdout and "claim covers" not in result.stdout
+    assert "some functions were proved as procedures" in result.stderr
 
 
 @pytest.mark.long
 def test_the_shared_object_of_a_curve_is_proved(verify, curve):
     report = report_of(verify(curve, "--binary", curve / "libsmall.so", "--json"))
     assert {"ecdh", "mul", "mul_base", "keygen"} < subjects(report, "function") & subjects(report, "constant-time")
-    assert linked_levels(report) == {(kind, "object code", "proved") for kind in LINKED_KINDS}
+    levels = {(kind, "object code", "proved") for kind in LINKED_KINDS}
+    assert linked_levels(report) == {*levels, ("function", "procedures", "proved")}
     assert subjects(report, "function").isdisjoint(report["not_covered"]["function"])
 
 

@@ -6,6 +6,7 @@ from curvesmith.claims.build import generated_files
 from curvesmith.claims.functions import function_claims, proved_exports
 from curvesmith.emit.program import Program
 from curvesmith.toolchain import workshop
+from curvesmith_verify.linked.functions.theorems import EXPORTS
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.verdict import Level
 from linked_support import (
@@ -27,6 +28,7 @@ pytestmark = in_one_process
 
 slow = pytest.mark.slow
 MUL, MUL_BASE, ADD = "the internal point_mul", "the internal point_mul_base", "the internal point_add"
+DECODE = "the internal decode_point"
 WRONG = "its output is not shown to be right"
 RARE_SCALAR = 'if (are_equal(k, (const uint8_t *)"0123456789", SCALAR_BYTES)) { point_double(r, r); }'
 
@@ -52,10 +54,10 @@ FAULTS = [
     fault("wrong table entry", MUL_BASE, "a constant is not", "base_table.c", r"0x[0-9a-f]+u", "@ ^ 2"),
     fault("swapped entries", MUL_BASE, "", "mul_base.c", r"\(index \^ mask_of\(negate\)\)", "(@ ^ 1)", slow),
     fault("no doubling of equal points", ADD, "", "group.c", r"point_select\(&total, same,", "if (0) @"),
-    fault("no test of the equation", "ecdh", "", "compress.c", r"!is_on_curve", "(0 && @)"),
-    fault("no test of y's range", "point_decode", "", "compress.c", r"has_x & has_y", "has_x | (0 & has_y)", slow),
+    fault("no test of the equation", DECODE, "", "compress.c", r"!is_on_curve", "(0 && @)"),
+    fault("no test of y's range", DECODE, "", "compress.c", r"has_x & has_y", "has_x | (0 & has_y)", slow),
     fault("range one too wide", "fe_decode", "too large", "field.c", r"LARGEST\[LIMBS\] = \{", "@1 + "),
-    fault("any tag accepted", "point_decode", WRONG, "compress.c", r" && in\[0\] == TAG_UNCOMPRESSED", "", slow),
+    fault("any tag accepted", DECODE, "not shown", "compress.c", r" && in\[0\] == TAG_UNCOMPRESSED", "", slow),
     fault("wrong tag written", "point_encode", WRONG, "compress.c", r"out\[0\] = TAG_UNCOMPRESSED", "@ + 2"),
     fault("short mask in a header", "fe_select", "", "internal.h", r"opaque\(\(word\)0 - flag\)", "@ >> 1", slow),
     fault("short loop in a header", "keygen", "", "procedures.h", r"(?s)word are_zero\(.*?i < len", "@ - 1", slow),
@@ -86,7 +88,7 @@ FAULTS = [
     ),
     fault(
         "read past an input",
-        "point_decode",
+        DECODE,
         "it may read outside",
         "compress.c",
         *at_start("decode_point", "(void)*(const volatile uint8_t *)in;"),
@@ -184,11 +186,12 @@ def test_a_fault_in_a_seam_is_not_proved(subject, edit):
 
 
 def assert_proved(built, exports):
+    exports = [each for each in exports if each in EXPORTS and not EXPORTS[each].trusts_sums] + ["ecdsa_verify"]
     found = [*map(attempt, built.claims(exports, built.link("mul")))]
     assert [(each.claim, each.detail) for each in found if not each.passes] == []
     assert [each.claim.split()[0] for each in found if each.kind == "function"] == exports
     assert {each.kind for each in found} == {"function", "procedure"}
-    assert built.plan.target.name != X86 or {each.level for each in found} == {Level.OBJECT}
+    assert built.plan.target.name != X86 or {each.level for each in found[:-1]} == {Level.OBJECT}
 
 
 @pytest.mark.parametrize("subject", [MUL_BASE, "fe_select"])

@@ -8,6 +8,7 @@ from curvesmith.claims.timing import timed_exports
 from curvesmith.emit.program import Program
 from curvesmith.pipeline import render_library
 from curvesmith_verify.linked.functions.theorems import EXPORTS
+from curvesmith_verify.procedures import catalogue
 from support import plan_of, spec_text
 
 ROOT = Path(__file__).parents[1]
@@ -22,6 +23,7 @@ def names_in(heading, column):
 
 def test_the_page_lists_each_theorem():
     assert names_in("Theorems", 1) == EXPORTS.keys()
+    assert names_in("Theorems of procedures", 1) == catalogue.EXPORTS.keys()
 
 
 @pytest.mark.slow
@@ -36,7 +38,8 @@ def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested()
         untimed = {each.name for each in module.exports if each.takes_secrets} - {x.name for x in timed_exports(module)}
         assert untimed <= {"mul_parallel"}
         seen |= declared
-    assert seen == only_tested | EXPORTS.keys()
+    assert seen == only_tested | EXPORTS.keys() | catalogue.EXPORTS.keys()
+    assert only_tested == {"sha256", "ecdsa_to_der", "ecdsa_from_der", "pool_start", "pool_stop"}
 
 
 def test_the_page_gives_the_size_of_the_trusted_code():
@@ -48,3 +51,7 @@ def test_the_page_gives_the_size_of_the_trusted_code():
     assert [int(each.replace(",", "")) for each in stated] == pytest.approx(
         [lines(folder), lines(folder / "cpus")], rel=0.1
     )
+    folder = ROOT / "verify/curvesmith_verify/procedures"
+    stated = re.search(r"about ([\d,]+) lines, without the ([\d,]+) of its `hints/`", PAGE).groups()
+    hints = lines(folder / "hints")
+    assert [int(each.replace(",", "")) for each in stated] == pytest.approx([lines(folder) - hints, hints], rel=0.1)

@@ -1,8 +1,7 @@
 """Changes one bit of an instruction, or one byte of a table, in a linked shared object.
 
-The bytes are those that the proofs of the functions reach, with the routines that they call. That leaves out only what
-no `function` claim covers: variable-time functions with their tables, batches, chains, fe_pow, SHA-256, and over an
-extension field, square roots and compressed input.
+The bytes are those that the proofs of object code reach, with the routines that they call. That leaves out the
+functions that are proved as procedures, such as those in variable time, and SHA-256.
 
 A mutant that stays proved must pass the harness. That calls hidden routines, so it is linked into the same file.
 """
@@ -27,13 +26,15 @@ from curvesmith.emit.program import Program
 from curvesmith.plan import Plan
 from curvesmith.toolchain import Workshop, workshop
 from curvesmith_verify.code.objects import Image
+from curvesmith_verify.linked.binary.routines import prove_linked_routine
 from curvesmith_verify.linked.blocks import Block
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.smt.obligations import Obligation
+from curvesmith_verify.smt.verdict import Level
 from mutants.outcome import EQUIVALENT, MISSED, Outcome
 
-CURVES, TARGET = ("secp256k1", "P-256", "Ed25519", "fourq", "w127-j0-glv4"), "x86_64-adx"
+CURVES, TARGET = ("secp256k1", "P-256", "Ed25519", "fourq", "gls254"), "x86_64-adx"
 PROCEDURE, ROUTINE, TABLE = "linked: procedure", "linked: routine", "linked: table"
 _SHARES = {PROCEDURE: 3, ROUTINE: 1, TABLE: 1}  # Most bytes are the routines', which `code.py` changes too.
 _HARNESS_SECONDS = 60
@@ -88,23 +89,27 @@ class Subject:
             raise RuntimeError(f"{plan.prefix} fails its harness before any change")
         exports = exports or proved_exports(plan, module, self._code.program.machine)
         for each in function_claims(plan, module, exports, self.binary):
-            self._trace_function(each)
+            if each.level is Level.OBJECT:
+                self._trace_function(each, PROCEDURE)
         table: Any = self._elf.get_section_by_name(".symtab")
         starts = {x.name: (self._code.program.bias + x["st_value"], x["st_size"]) for x in table.iter_symbols()}
         extents = {name: range(start, start + size) for name, (start, size) in starts.items()}
         for each in code_obligations(plan, files, files, self.binary):
-            if (symbol := _symbol_read(each.proof, self.binary)) and extents[symbol].start in self._called:
+            if getattr(each.proof, "func", None) is prove_linked_routine:
+                if extents[each.proof.args[1]].start in self._called:  # type: ignore[attr-defined]
+                    self._trace_function(each, ROUTINE)
+            elif (symbol := _symbol_read(each.proof, self.binary)) and extents[symbol].start in self._called:
                 self._trace_routine(each, extents[symbol])
         self.places = {kind: sorted(x for x, y in self._kinds.items() if y == kind) for kind in _SHARES}
 
-    def _trace_function(self, claim: Obligation) -> None:
+    def _trace_function(self, claim: Obligation, kind: str) -> None:
         code, reached = self._code, dict[range, str]()
         lift, read = code.block, code.program.constant
 
         def block(address: int) -> Block:
             found = lift(address)
             if address not in code.outside:
-                reached[range(address, found.following)] = PROCEDURE
+                reached[range(address, found.following)] = kind
             if (target := found.steps[found.target]).op is Op.CONSTANT:
                 self._called.add(target.number)
             return found

@@ -95,7 +95,9 @@ def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: 
         for name, theorem in PROCEDURES.items()
         if f"{plan.prefix}_internal_{name}" in program.symbols and _covers(plan, program.machine, name, theorem)
     ]
-    library = replace(_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports))
+    library = replace(
+        linked_library(plan, procedures), keeps_secrets=any(x.name == "bip340_key" for x in module.exports)
+    )
     level = Level.OBJECT if all(is_read_linked(plan, each) for each in code_files(plan)) else Level.MIXED
     if looping := [each for each in module.exports if each.name in exports and each.name not in EXPORTS]:
         given = Procedures(program_of(module, looping, LINKED), library, hints_of(plan))
@@ -124,7 +126,7 @@ def is_read_linked(plan: Plan, file: CodeFile) -> bool:
     )
 
 
-def _library(plan: Plan, procedures: list[str]) -> Library:
+def linked_library(plan: Plan, procedures: list[str]) -> Library:
     premises = premises_of(plan)
     library = Library(
         plan.prefix,

@@ -50,6 +50,7 @@ def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) 
     public = [each.name for each in function.parameters if not each.is_secret]
     remarks = [f"{' and '.join(public)} {'are' if public[1:] else 'is'} public"] * bool(public)
     remarks += [f"for the {_counted_by(function)} {_listed(lengths)}"] * (len(lengths) > 1)
+    remarks += ["with aligned scratch memory"] * any(each.type is SCRATCH for each in function.parameters)
     remarks += ["once a path is chosen"] * bool(paths)
     remarks += [f"it declassifies {' and '.join(reasons)}"] * bool(reasons)
     claim = "; ".join([f"{function.name} is constant-time", *remarks])

@@ -93,3 +93,5 @@ def prove_subgroup(stated: Stated) -> None:
     require(stated.order > 2 and fmpz(stated.order).is_prime(), "the order is not an odd prime")
     require(group.contains(generator) and not group.is_identity(generator), "the generator is not on the curve")
     require(group.multiply(stated.order, generator) is None, "the generator has another order")
+    trace = stated.field.size + 1 - stated.order * stated.cofactor
+    require(stated.model == "genus2" or trace**2 <= 4 * stated.field.size, "the cofactor breaks Hasse's bound")

@@ -128,8 +128,8 @@ class _Proof:
     def _rereads(self, path: FormPath, objects: Mapping[str, Held]) -> bool:
         types = {x.region: self._types[name] for name, x in objects.items() if isinstance(x, Pointer)}
         written: set[tuple[str, int]] = set()
-        for is_write, address, size in (each for each in path.accesses if each[1].region in types):
-            places = {(types[address.region], address.offset + i) for i in range(size)}
+        for region, offsets, is_write in (each for each in path.history if each.region in types):
+            places = {(types[region], each) for each in offsets}
             if not is_write and places & written:
                 return True
             written |= places if is_write else set()

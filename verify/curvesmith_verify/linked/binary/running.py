@@ -1,12 +1,11 @@
 """Follows code whose data are forms. On a path, a form is a word of fresh variables that stands for it."""
 
-from collections.abc import Sequence
 from itertools import groupby
 
 from curvesmith_verify.linked.binary.forms import ZERO, Algebra, Form, tabulated
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.functions.diagrams import Diagrams, Word, place_of
-from curvesmith_verify.linked.functions.path import Byte, Path, Value, bytes_of, unknown
+from curvesmith_verify.linked.functions.path import Access, Byte, Path, Value, bytes_of, unknown
 from curvesmith_verify.linked.functions.steps import Stepper, has_address
 from curvesmith_verify.linked.operations import Op, Step
 from curvesmith_verify.linked.timing.values import Pointer
@@ -73,11 +72,12 @@ class FormPath(Path):
     def __init__(self, code: Code, stepper: FormStepper) -> None:
         super().__init__(code, stepper.bits)
         self._stepper = stepper
-        self.accesses: list[tuple[bool, Pointer, int]] = []  # whether it wrote, where, and how many bytes
+        self.history: list[Access] = []
+
+    def note(self, access: Access) -> None:
+        self.history.append(access)
 
     def read(self, address: Value, size: int) -> list[Byte]:
-        if isinstance(address, Pointer):
-            self.accesses.append((False, address, size))
         if isinstance(address, int | Pointer) or has_address(address):
             return super().read(address, size)
 
@@ -89,8 +89,3 @@ class FormPath(Path):
         if (form := tabulated(entry, [self._stepper.form(address)])) is None:
             raise unknown("the prover cannot tell which memory it reads")
         return self._stepper.bytes(form, size)
-
-    def write(self, address: Value, parts: Sequence[Byte | None]) -> None:
-        if isinstance(address, Pointer):
-            self.accesses.append((True, address, len(parts)))
-        super().write(address, parts)

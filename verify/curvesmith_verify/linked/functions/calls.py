@@ -37,6 +37,7 @@ class Call:
         self.result: Value | None = None  # a word, or its lowest bits if the others are 0
         self.register: Value | None = None  # or else the whole register of the result
         self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
+        self.then: Callable[[Path, Stepper], None] | None = None  # what follows its return
         self._read: list[_Range] = []
         self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
         block = _reading(path.code, count)

@@ -161,7 +161,7 @@ class _Application:
         self._lemmas.tells_equal(self._name)
         self._lemmas.compares_identity()
         self._frame(p := self._point(0), q := self._point(1))
-        if not all(self._points.is_given(self._path, each) for each in filter(self._whole.may_be_even, self._operands)):
+        if not all(self._points.is_given(self._path, each) for each in filter(self._whole.is_beyond, self._operands)):
             raise unknown("a point may be at infinity")
         self._call.result = int(self._is_identity(p.multiple - q.multiple))
 
@@ -284,8 +284,6 @@ class _Application:
     def endomorphism(self) -> None:
         p, facts = self._point(0), self._points.facts
         if self._whole.is_beyond(p.multiple):
-            if self._points.has_exceptions and self._is_identity(p.multiple):
-                self._lemmas.keeps_identity(self._name)
             self._give_multiple(self._whole.mapped(p.multiple, self._name.partition("_")[2]), p)
         elif self._is_identity(p.multiple):
             self._give_unknown("was given the identity")

@@ -15,6 +15,7 @@ from curvesmith_verify.linked.functions.points import Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 
 SEED_MARGIN = 16
+_POOL_BYTES = 8  # Only `pool_run` looks past its number of workers.
 
 
 @dataclass(frozen=True)
@@ -168,6 +169,8 @@ def kind_named(t: Terms, name: str) -> Kind:
             return ByteString({"element": 0, "compressed": 1, "encoding": 1 + t.field_bytes}[name] + t.field_bytes)
         case "little":
             return ByteString(t.field_bytes)
+        case "pool":
+            return ByteString(_POOL_BYTES)
         case "hash":
             return ByteString(HASH_BYTES)
     scalar, compressed = t.stated.scalar_bytes, (1, *[t.coefficient_bytes] * t.numbers.degree)

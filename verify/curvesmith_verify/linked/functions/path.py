@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from copy import copy
-from typing import Self
+from typing import NamedTuple, Self
 
 from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
@@ -15,6 +15,12 @@ Value = Byte | Pointer | list[Byte]
 
 STACK_GUARD = "stack guard"
 """The one value of the environment that is known to stay the same."""
+
+
+class Access(NamedTuple):
+    region: Region
+    offsets: range
+    is_write: bool
 
 
 class UndecidedError(Exception):
@@ -68,12 +74,13 @@ class Path:
         self.leaving: tuple[Value, Value] | None = None  # the condition and the target of a block that has run
         self.site = 0  # of the last jump
         self.hashes, self.calls = 0, 0
+        self.accesses: set[Access] | None = None  # of the task that is running
         self.doubt = ""  # why a value first became unknown, for a message
 
     def copy(self) -> Self:
         other = copy(self)
         other.registers, other.memory = self.registers.copy(), {x: y.copy() for x, y in self.memory.items()}
-        other.witnesses = self.witnesses.copy()
+        other.witnesses, other.accesses = self.witnesses.copy(), None if self.accesses is None else {*self.accesses}
         return other
 
     def anything(self, bits: int) -> Word:
@@ -141,6 +148,10 @@ class Path:
             raise unknown("the prover cannot tell which memory it accesses")
         return address.region, range(address.offset, address.offset + size)
 
+    def note(self, access: Access) -> None:
+        if self.accesses is not None:
+            self.accesses.add(access)
+
     def read(self, address: Value, size: int) -> list[Byte]:
         if not size:
             return []
@@ -153,6 +164,7 @@ class Path:
                 raise unknown("it reads memory that is neither an argument nor the program's")
             return [*(self.code.program.constant(address, size) or bytes_of(self.anything(8 * size), size))]
         region, offsets = self.place(address, size)
+        self.note(Access(region, offsets, is_write=False))
         length, is_own = self.lengths.get(region), offsets[0] in region.extent and offsets[-1] in region.extent
         if not is_own and (
             not length or offsets[0] < 0 or self.known(self.bits.is_at_most(length, offsets[-1])) is not False
@@ -174,6 +186,7 @@ class Path:
             region, offsets = self.place(address, len(parts))
             if offsets[0] not in region.extent or offsets[-1] not in region.extent:
                 raise unknown(f"it writes outside what it may of {region.name}")
+            self.note(Access(region, offsets, is_write=True))
             self.changed |= {region}
             self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))  # type: ignore[arg-type]
             for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in [*parts] else ():

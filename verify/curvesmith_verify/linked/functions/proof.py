@@ -21,6 +21,7 @@ from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Path, Value, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
+from curvesmith_verify.linked.functions.tasks import run_pool
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.theorem import Case, Encoded, PastBoundError, Theorem
@@ -98,7 +99,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
     named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
     named |= hash_rules(t.numbers.tokens)
-    named["wipe"] = 2, wipe
+    named |= {"wipe": (2, wipe), "pool_run": (4, run_pool)}
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures if not PROCEDURES[name].is_for_procedures}
     present = (name for name in named if library.symbol(name) in code.program.symbols)
     return {code.symbol(library.symbol(name)): named[name] for name in present}

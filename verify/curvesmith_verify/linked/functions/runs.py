@@ -7,6 +7,7 @@ from curvesmith_verify.linked.code import END
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.path import Path, UndecidedError, unknown
 from curvesmith_verify.linked.functions.steps import Stepper
+from curvesmith_verify.linked.functions.tasks import TASK_END, end_task
 from curvesmith_verify.smt.verdict import NotProvedError
 
 _MOST_PATHS = 3000
@@ -43,10 +44,15 @@ class Runs:
 
     def _advance(self, path: Path) -> None:
         code, address = path.code, path.address
+        if address == TASK_END:
+            end_task(path, self.stepper)
+            return
         if rule := self._rules.get(address):
             try:
                 rule[1](call := Call(path, self.stepper, rule[0], self._word_bits))
                 call.finish()
+                if call.then:
+                    call.then(path, self.stepper)
             except NotProvedError as failure:
                 name = code.program.functions[address].rpartition("_internal_")[2]
                 raise code.failure(path.site, f"in its call of {name}, {failure.detail}", failure.status) from None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from curvesmith_verify.linked.blocks import Block
-from curvesmith_verify.linked.functions.diagrams import Word, constant
+from curvesmith_verify.linked.functions.diagrams import Word, constant, value_of
 from curvesmith_verify.linked.functions.path import (
     STACK_GUARD,
     Byte,
@@ -172,6 +172,8 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
         case Op.SHL | Op.SHR | Op.SAR if (count := _offset(path, b, len(b))) is not None:
             filling = (a[-1] if step.op is Op.SAR else 0,) * min(count, bits)
             return (filling + a)[:bits] if step.op is Op.SHL else (a + filling)[-bits:]
+        case Op.DIVIDE if (dividend := value_of(a)) is not None and (divisor := _offset(path, b, bits)) is not None:
+            return constant(compute(step.op, bits, 0, dividend, divisor), bits)
         case Op.MUL if isinstance(packed(a), int) or isinstance(packed(b), int):
             factor, other = (a, b) if isinstance(packed(a), int) else (b, a)
             total: Word = (0,) * bits

@@ -3,7 +3,8 @@
 A `law` claim shows that a formula is right for a point in general position. If the formula is homogeneous, then at
 every point it is right or *void*: all its members are 0. A void operand gives a void result. The claims give each Z
 exactly, and so it is known where that happens: never in a doubling, nor in a sum of points of odd order, nor in a
-Jacobian sum.
+Jacobian sum. A Jacobian map may be void, but only where its result is the identity. So beyond the subgroup, the
+routines must take any Jacobian members with Z = 0 for that.
 """
 
 from collections.abc import Hashable, Sequence
@@ -15,8 +16,9 @@ from math import gcd, isqrt
 from flint import fmpz_mat
 
 from curvesmith_verify.algebra import halving, weights
-from curvesmith_verify.algebra.group import Group, GroupFacts
+from curvesmith_verify.algebra.group import Group, GroupFacts, require_point
 from curvesmith_verify.algebra.maps import any_point
+from curvesmith_verify.algebra.ring import Function
 from curvesmith_verify.algebra.zeros import possible_zeros
 from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas, once
 from curvesmith_verify.linked.functions.multiples import UNIT, Base, Multiple, total
@@ -42,7 +44,7 @@ class Beyond:
 
 
 class WholeCurve:
-    """A multiple of a `Beyond` whose factor the cofactor divides counts as one of its part in the subgroup."""
+    """Without maps, a multiple of a `Beyond` by a multiple of the cofactor is one of its part in the subgroup."""
 
     def __init__(self, facts: GroupFacts, cofactor: int, lemmas: Lemmas) -> None:
         self._facts, self.cofactor, self._lemmas = facts, cofactor, lemmas
@@ -50,8 +52,10 @@ class WholeCurve:
         self._can_be_void = facts.coordinates not in WITH_EXCEPTIONS
 
     def _rest(self, point: Multiple, divisor: int) -> Multiple:
-        terms = point.terms.items()
-        return total(x for x in terms if x[0][0] == VOID or (isinstance(x[0][0], Beyond) and x[1] % (divisor * UNIT)))
+        def is_left(base: Base, c: int) -> bool:
+            return base == VOID or (isinstance(base, Beyond) and bool(base.maps or c % (divisor * UNIT)))
+
+        return total((term, c) for term, c in point.terms.items() if is_left(term[0], c))
 
     def is_beyond(self, point: Multiple) -> bool:
         return self.cofactor > 1 and bool(self._rest(point, self.cofactor).terms)
@@ -129,9 +133,11 @@ class WholeCurve:
         if name not in _WITHOUT_POLYNOMIALS:
             self._degrees(name, operand)
         if is_map and not self._can_be_void:
-            self._is_never_void(name)
-        if name == "point_is_identity" and self._can_be_void:
-            self._tells_void()
+            self._fails_only_in_kernel(name)
+        if (is_map or name in _COPIES) and not self._can_be_void:
+            self._lemmas.keeps_zero_z(name)
+        if name == "point_is_identity":
+            self._tells_void() if self._can_be_void else self._lemmas.tests_only_z()
 
     def outcome(self, name: str, result: Multiple, operands: Sequence[Multiple]) -> Multiple:
         """With the mark, if the routine may have failed."""
@@ -162,17 +168,20 @@ class WholeCurve:
             self._lemmas.require_answer("point_is_identity", False, [members])
 
     @once
-    def _is_never_void(self, name: str) -> None:
-        """Of a Jacobian map. It is tried at each point where its Z may be 0."""
+    def _fails_only_in_kernel(self, name: str) -> None:
+        """Of a Jacobian map. Where its Z is 0, the image is found as a difference of two others."""
         group, layout = Group(self._facts, is_generic=False), self._facts.layouts["point"]
-        point, scale, equation = any_point(group, group.chart)
+        (point, scale, equation), curve = any_point(group, group.chart), group.reference(self._facts.inner)
+
+        def image(of: Affine) -> dict[str, Function]:
+            x, y = (group.ring.element(each.coefficients) for each in of)
+            return group.members(name, group.chart.members(layout, (x, y), scale))
+
+        generator = tuple(curve.field(*each) for each in self._facts.inner.generator)
         z = group.members(name, group.chart.members(layout, point, scale))["Z"]
-        curve = group.reference(self._facts.inner)
-        for zero in possible_zeros(z, equation, curve):
-            for each in filter(None, (zero, curve.negate(zero))):
-                x, y = (group.ring.element(value.coefficients) for value in each)
-                if (image := group.members(name, group.chart.members(layout, (x, y), scale)))["Z"].is_zero():
-                    self._lemmas.require_identity(name, image)
+        for zero in (y for x in possible_zeros(z, equation, curve) for y in (x, curve.negate(x)) if y):
+            if image(zero)["Z"].is_zero() and (moved := curve.add(zero, generator)):
+                require_point(group.chart, image(moved), group.chart.read(image(generator)))
 
     @once
     def refuses_small_points(self) -> bool:

@@ -151,3 +151,11 @@ class Fractions(Notes):
             yield is_valid(row[k]) & (row[k] == ladder(now.k[k], now.u[k])[side])
 
         return [each(row, 0, now.i, partial(holds, side, row)) for side, row in enumerate((now.x, now.z))]
+
+
+class AreZero(Notes):
+    names = ("are_zero",)
+
+    def loop_0(self, now: State, _: State, __: State | None) -> Iterator[Claims]:
+        are_zero = all_of((now.i <= k) | (byte == 0) for k, byte in enumerate(now.data))
+        yield (now.bits <= now.i * 255) & (now.bits == 0).iff(are_zero)

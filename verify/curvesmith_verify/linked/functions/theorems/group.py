@@ -138,6 +138,11 @@ def _mul(t: Terms, p: Multiple, k: Bytes) -> tuple[Multiple]:
     return (t.times(t.residue(k), p),)
 
 
+@theorem("point <- point scalar pool", "gives [k]p, if the pool runs each task once", "mul_parallel")
+def _mul_in_tasks(t: Terms, p: Multiple, k: Bytes, _: Bytes) -> tuple[Multiple]:
+    return _mul(t, p, k)
+
+
 @theorem(
     "points <- points scalars",
     "gives [k]p for two, in place",
