@@ -1,14 +1,16 @@
 """Faults that are planted in the procedures with loops are not proved."""
 
+import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from curvesmith.claims.functions import linked_library
 from curvesmith.claims.procedures import hints_of, program_of
 from curvesmith.emit.program import Program
-from curvesmith_verify.procedures import catalogue
+from curvesmith_verify.procedures import catalogue, hints
 from curvesmith_verify.procedures.proof import Procedures, prove_contract, prove_export
 from curvesmith_verify.procedures.running import Use
 from curvesmith_verify.procedures.summaries import LINKED
@@ -168,3 +170,103 @@ def test_each_function_is_proved(kind):
     for name in exports:
         if (kind, name) != ("halving", "mul_parallel_vartime"):
             prove_export(given, name)
+
+
+def inserted(given, name, position, *statements):
+    key = key_of(given.program, name)
+    body = [*(function := given.program.functions[key]).body]
+    body[position:position] = [(0, each) for each in statements]
+    functions = {**given.program.functions, key: replace(function, body=tuple(body))}
+    return replace(given, program=replace(given.program, functions=functions))
+
+
+def variable(name):
+    return "variable", name
+
+
+def call(given, name, *arguments):
+    return "evaluate", ("call", key_of(given.program, name), *arguments)
+
+
+def type_of(given, name, parameter):
+    return next(x.type for x in given.program.functions[key_of(given.program, name)].parameters if x.name == parameter)
+
+
+def another_z(given):
+    return "mul_vartime", inserted(given, "mul_vartime", 99, call(given, "fe_set_one", ("member", variable("r"), "Z")))
+
+
+def length_of_a_peer(given):
+    is_empty = "if", ("length", ("index", variable("peers"), ("number", 0))), ((0, ("return", None)),), ()
+    return "read_peers", inserted(given, "read_peers", 99, ("if", variable("count"), ((0, is_empty),), ()))
+
+
+def cleared_too_soon(given):
+    return "msm_vartime", inserted(given, "straus", -1, call(given, "clear_scratch", variable("scratch")))
+
+
+def never_cleared(given):
+    return "ecdh_batch", edited(given, "ecdh_batch", ("call", "clear_scratch"), None)
+
+
+def rewound(given):
+    return "ecdh_batch", inserted(
+        given, "lay_out", -1, ("assign", ("member", variable("scratch"), "used"), ("number", 0))
+    )
+
+
+def an_arena_without_memory(given):
+    own = ("declare", "own", type_of(given, "lay_out", "scratch")), ("fill", variable("own"), ("number", 0))
+    return "ecdh_batch", edited(
+        inserted(given, "ecdh_batch", 0, *own), "ecdh_batch", variable("scratch"), variable("own")
+    )
+
+
+def a_dangling_slice(given):
+    room = replace(type_of(given, "schedule_start", "room"), length=1000)
+    lent = ("declare", "own", room), ("lend", ("member", variable("r"), "addends"), variable("own"))
+    return "mul_vartime", inserted(given, "schedule_start", 99, *lent)
+
+
+def another_pool(given):
+    name = "mul_parallel_vartime"
+    given = inserted(given, name, 0, ("declare", "own", type_of(given, name, "pool")))
+    return name, edited(given, name, variable("pool"), variable("own"), -1)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("kind", "plant", "detail"),
+    [
+        ("edwards", another_z, "its theorem"),
+        ("edwards", length_of_a_peer, "looks into an encoded point"),
+        ("edwards", cleared_too_soon, "no longer has"),
+        ("edwards", never_cleared, "clears its scratch"),
+        ("edwards", rewound, "belongs to the runtime"),
+        ("edwards", an_arena_without_memory, "never had"),
+        ("edwards", a_dangling_slice, "no longer has"),
+        ("jacobian", another_pool, "no rule for this statement"),
+    ],
+)
+def test_a_fault_in_a_seam_is_not_proved(kind, plant, detail):
+    contract, given = plant(procedures(kind))
+    with pytest.raises(NotProvedError, match=detail):
+        prove(given, contract)
+
+
+def test_the_hints_assume_nothing_and_change_no_theorem():
+    for path in Path(hints.__file__).parent.glob("*.py"):
+        assert not re.search(r"\bassume\(|\.facts\b|PathEndsError|\batom\(|\bfact\(", path.read_text()), path
+    for theorem in catalogue.EXPORTS.values():
+        own = {name for each in theorem.__mro__ if ".hints." in each.__module__ for name in vars(each)}
+        assert not own & {
+            "requires",
+            "ensures",
+            "supposes",
+            "also",
+            "statement",
+            "shares",
+            "clears",
+            "outcome",
+            "is_done",
+        }

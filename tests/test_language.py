@@ -273,6 +273,11 @@ class Refused:
         data[0] = 1  # declare the parameter Out
 
     @procedure()
+    def naming_slices_of_slices(self, peers: Slice[Bytes]) -> Size:
+        rest = peers[1:]  # can only be passed on
+        return len(rest[0])
+
+    @procedure()
     def changing_a_bound(self, count: Size) -> None:
         for _ in range(count):
             count -= 1  # the loop's counter or its bounds

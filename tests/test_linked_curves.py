@@ -110,6 +110,16 @@ FAULTS = [
         r"first_image\(&start[^;]*;",
         "@ *(volatile size_t *)&job->dimension = 1;",
     ),
+    fault("another pool", "features", "mul_parallel", "parallel.c", r"(?<=pool_run\()\w+", "NULL"),
+    fault(
+        "squares of two fields",
+        "extension",
+        "fe_sqrt",
+        "power.c",
+        r"return quadratic_sqrt\(r, a\);",
+        "base s; fe n = {0}, t; fe_norm(&s, a); memcpy(&n, &s, sizeof s); "
+        "if (base_sqrt(&s, &s) != quadratic_sqrt(&t, &n)) { return 1; } @",
+    ),
 ]
 
 

@@ -90,8 +90,7 @@ static void root_power(base *r, const base *a)
     *r = t[1];
 }
 
-/* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
-static word base_sqrt(base *r, const base *a)
+NEVER_INLINE word base_sqrt(base *r, const base *a)
 {
     base error, root;
     /* With p - 1 = q 2^s, the root starts as a^((q + 1) / 2), which is right if s = 1. */
@@ -102,8 +101,7 @@ static word base_sqrt(base *r, const base *a)
     return is_square;
 }
 
-/* a is a square if its norm is. The root is top / sqrt(trace), and every trace has a root in F_p^2. */
-static word quadratic_sqrt(fe *r, const fe *a)
+NEVER_INLINE word quadratic_sqrt(fe *r, const fe *a)
 {
     base s, trace, direct, swapped;
     fe top;

@@ -58,6 +58,8 @@ typedef cs_fourq_prepared_key prepared_key;
 /* The sources use short names. The linker sees prefixed ones. */
 #define fe_decode                    cs_fourq_internal_fe_decode
 #define fe_invert                    cs_fourq_internal_fe_invert
+#define base_sqrt                    cs_fourq_internal_base_sqrt
+#define quadratic_sqrt               cs_fourq_internal_quadratic_sqrt
 #define fe_sqrt                      cs_fourq_internal_fe_sqrt
 #define fe_encode                    cs_fourq_internal_fe_encode
 #define fe_negate                    cs_fourq_internal_fe_negate
@@ -213,6 +215,12 @@ void fe_negate(fe *r, const fe *a);
 
 /* r = 1 / a, or 0 if a is 0. */
 void fe_invert(fe *r, const fe *a);
+
+/* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
+word base_sqrt(base *r, const base *a);
+
+/* a is a square if its norm is. The root is top / sqrt(trace), and every trace has a root in F_p^2. */
+word quadratic_sqrt(fe *r, const fe *a);
 
 /* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
 word fe_sqrt(fe *r, const fe *a);

@@ -58,8 +58,7 @@ static NEVER_INLINE void root_power(fe *r, const fe *a)
     *r = t[0];
 }
 
-/* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
-static word base_sqrt(fe *r, const fe *a)
+NEVER_INLINE word base_sqrt(fe *r, const fe *a)
 {
     fe error, root;
     /* With p - 1 = q 2^s, the root starts as a^((q + 1) / 2), which is right if s = 1. */

@@ -58,6 +58,7 @@ typedef cs_secp256k1_prepared_key prepared_key;
 
 /* The sources use short names. The linker sees prefixed ones. */
 #define fe_decode                    cs_secp256k1_internal_fe_decode
+#define base_sqrt                    cs_secp256k1_internal_base_sqrt
 #define fe_sqrt                      cs_secp256k1_internal_fe_sqrt
 #define fe_encode                    cs_secp256k1_internal_fe_encode
 #define fe_negate                    cs_secp256k1_internal_fe_negate
@@ -176,6 +177,9 @@ size_t point_encode(uint8_t out[POINT_BYTES], const point *p);
 size_t point_encode_compressed(uint8_t out[COMPRESSED_BYTES], const point *p);
 
 /* cs_secp256k1_power.c */
+
+/* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
+word base_sqrt(fe *r, const fe *a);
 
 /* Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use. */
 word fe_sqrt(fe *r, const fe *a);

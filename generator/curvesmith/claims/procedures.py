@@ -1,5 +1,6 @@
 """Gives the prover a library's procedures as plain data."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import PurePath
@@ -64,7 +65,9 @@ def _frozen(value: Any) -> Any:
 
 class _Writer:
     def __init__(self, module: Module, summarised: Sequence[str]) -> None:
-        self._sizes, self._summarised = module.sizes, summarised
+        self._sizes, own = module.sizes, [each for each in module.functions() if not each.declaration.export]
+        names = Counter(each.name for each in own)  # Of several with one name, only one is linked under it.
+        self._summarised = {x for x in own if x.name in summarised and x.declaration.is_shared and names[x.name] == 1}
         self.functions: dict[str, syntax.Function] = {}
         self.tables: dict[str, syntax.Table] = {}
         self._keys: dict[tree.Function, str] = {}
@@ -95,7 +98,7 @@ class _Writer:
                 for x in (*function.results, *function.parameters)
             )
             returned = function.returned and function.returned.type
-            is_summarised = function.name in self._summarised and not function.declaration.export
+            is_summarised = function in self._summarised
             self.functions[key] = syntax.Function(
                 function.routine.name if function.routine else function.name,
                 parameters,
@@ -147,7 +150,7 @@ class _Writer:
             case tree.Return():
                 return "return", x.value and value(x.value)
             case tree.RunTasks():
-                return "tasks", self.key(x.task), value(x.job), value(x.count)
+                return "tasks", self.key(x.task), value(x.pool), value(x.job), value(x.count)
         assert isinstance(x, tree.Jump)
         return (x.keyword,)
 

@@ -196,6 +196,8 @@ class Writer:
         lent = conformed(value, place.type, "the value")
         if not isinstance(lent, Expression):
             raise LanguageError("a slice can only stand for the elements of a variable")
+        if isinstance(place.type, Slice) and isinstance(place.type.element, Slice):
+            raise LanguageError("a slice of slices can only be passed on, since its lengths lie apart")
         self._require_reachable(lent, place.type)
         self.add(Lend(place, lent))
 

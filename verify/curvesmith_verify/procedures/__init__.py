@@ -1,1 +1,1 @@
-"""Proves procedures whose loops depend on their data, by invariants. Only `hints/` is not trusted."""
+"""Proves procedures whose loops depend on their data, by invariants. `hints/` may only use what is checked."""

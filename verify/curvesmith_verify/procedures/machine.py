@@ -98,6 +98,16 @@ class Machine:
         if any(number <= each.things for each in self._fences):
             raise self.session.failure("it changes a slice that it should keep")
 
+    def require_once(self) -> None:
+        """Of what must not happen in a loop that has an invariant, or in a task."""
+        if len(self._fences) > 1:
+            raise self.session.failure("it takes or clears scratch memory in a loop")
+
+    def live(self, place: Place) -> Place:
+        if not place.thing.is_live:
+            raise self.session.failure("it uses memory that it no longer has, or never had")
+        return place
+
     def _require_writable(self, place: Place) -> None:
         if not place.thing.is_writable:
             raise self.session.failure("it writes to a table")
@@ -158,7 +168,7 @@ class Machine:
         """What a call writes lies apart from its other arguments, but that a result may be an input of its type."""
         given = [(x, y) for x, y in zip(function.parameters, arguments, strict=True) if isinstance(y, Place)]
         given += [(x, lent) for x, y in given for _, lent in self.memory.slices_in(y)]
-        shared = []
+        shared, given = [], [(x, self.live(y)) for x, y in given]
         for (x, a), (y, b) in combinations(given, 2):
             if x.is_written or y.is_written:
                 is_alike = (

@@ -24,6 +24,8 @@ class Thing:
     initial: Source
     is_writable: bool = True
     whole: "Place | None" = None
+    is_live: bool = True
+    is_given: bool = False  # by the caller of the procedure that is being proved
 
 
 @dataclass(eq=False, slots=True)

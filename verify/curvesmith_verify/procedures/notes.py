@@ -82,6 +82,7 @@ class Export(Contract):
 
     statement: ClassVar[str]
     shares: ClassVar[tuple[tuple[str, str], ...]] = ()  # a slice, and an output that it may be
+    clears: ClassVar[bool] = False  # its scratch memory
     exports: ClassVar[dict[str, type["Export"]]] = {}
 
     def __init_subclass__(cls) -> None:

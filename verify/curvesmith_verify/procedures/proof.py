@@ -16,7 +16,7 @@ from curvesmith_verify.procedures.notes import RESULT, Contract, Export, State
 from curvesmith_verify.procedures.running import MOST_FIXED, Runner, Use, Value
 from curvesmith_verify.procedures.session import Session
 from curvesmith_verify.procedures.syntax import Function, Integer, Program, Record, Type
-from curvesmith_verify.procedures.terms import ZERO, Term, atom, term
+from curvesmith_verify.procedures.terms import ZERO, Term, atom, term, truth
 from curvesmith_verify.procedures.theory import Theory, integer
 
 _proved: dict[tuple[bytes, Use], list[Use]] = {}
@@ -40,9 +40,14 @@ def prove_export(procedures: Procedures, key: str) -> None:
 
 
 def _ways_to_call(key: str, function: Function) -> Iterator[Use]:
-    """An input may be a result of its type, and an optional argument may be left out."""
+    """A result may be an input of its type, or an element of one, and an optional argument may be left out."""
     given = function.parameters
-    pairs = [(x.name, y.name) for x in given for y in given if y.is_result and not x.is_written and x.type == y.type]
+    pairs = [
+        (x.name, y.name)
+        for x in given
+        for y in given
+        if y.is_result and not x.is_written and y.type in (x.type, getattr(x.type, "element", None))
+    ]
     pairs += Export.exports[function.name].shares
     optional = tuple(each.name for each in given if each.is_optional)
     for missing in dict.fromkeys(((), optional)):
@@ -75,6 +80,7 @@ def prove_contract(t: Theory, use: Use) -> list[Use]:
             result = runner.body(function, [*given.values()], contract).variables.get(RESULT)
         session.prove(contract.ensures(now := State(given | {RESULT: result}, m.memory), old), "its theorem")
         if isinstance(contract, Export):
+            session.prove(truth(runner.scratch.is_cleared or not contract.clears), "that it clears its scratch memory")
             session.prove(contract.also(partial(_result_of, runner), now, old), "the size of its scratch memory")
 
     session.explore(path)
@@ -93,7 +99,12 @@ def _arguments(m: Machine, function: Function, use: Use, is_in_bits: bool) -> di
             given[each.name] = m.session.fresh(each.name, (each.type.low, each.type.high))
         else:
             given[each.name] = None if each.name in use.missing else _any_object(m, each.name, each.type, is_in_bits)
-    given |= {name: given[result] for name, result in use.shared}
+    for name, result in use.shared:
+        if isinstance(row := given[name], Place) and isinstance(own := given[result], Place) and row.type != own.type:
+            m.session.assume((index := m.session.fresh("index", (0, None))) < row.length)
+            given[result] = m.memory.element(row, index)
+        else:
+            given[name] = given[result]
     for dotted, value in use.fixed:
         name, *path = dotted.split(".")
         if isinstance(place := given[name], Place):
@@ -114,6 +125,7 @@ def _any_object(m: Machine, name: str, kind: Type, is_in_bits: bool) -> Place:
         return integer([atom(f"{stem}_{i}", *indices, bounds=(0, 1)) for i in range(leaf.high.bit_length())], 1)
 
     place = m.new(name, kind, in_bits if is_in_bits else unknown_source(stem), length)
+    place.thing.is_given = True
     for member, inner in kind.members if isinstance(kind, Record) else ():
         if is_slice(inner):
             m.lend(place, (member,), _any_object(m, member, inner, is_in_bits))

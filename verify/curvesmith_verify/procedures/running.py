@@ -11,12 +11,13 @@ from curvesmith_verify.procedures.loops import JumpError, Loops
 from curvesmith_verify.procedures.machine import Frame, Machine
 from curvesmith_verify.procedures.memory import Place, is_slice
 from curvesmith_verify.procedures.notes import RESULT, Contract, Notes, State
+from curvesmith_verify.procedures.scratch import Scratch
 from curvesmith_verify.procedures.summaries import Need, Summaries
 from curvesmith_verify.procedures.syntax import Block, Function, Integer, Row, Tree, of_kind
 from curvesmith_verify.procedures.terms import ZERO, Term, choose, number_of, term
 from curvesmith_verify.procedures.theory import Theory
 
-SCRATCH_ALIGNMENT = 64
+_RUNTIME_OWNS = ("arena", "pool")
 MOST_FIXED = 1023
 _WITHOUT_FORKS = {"+", "-", "convert", "==", "!=", "<", "<=", ">", ">=", "and", "or"}
 Value = Place | Term | None
@@ -40,6 +41,7 @@ class Runner:
 
     def __post_init__(self) -> None:
         self._session, self._summaries, self._loops = self.t.session, Summaries(self.t), Loops(self)
+        self.scratch = Scratch(self.m)
 
     def notes_for(self, function: Function) -> Notes:
         return Notes.known.get(function.name, Notes)(self.t, function)
@@ -64,9 +66,26 @@ class Runner:
         return State(frame.variables, self.m.memory)
 
     def block(self, block: Block, frame: Frame) -> None:
-        for line, statement in block:
-            self._session.place = f"{frame.function.name} at {frame.function.source}:{line}"
-            self._statement(statement, frame)
+        declared = list[Value]()
+        try:
+            for line, statement in block:
+                self._session.place = f"{frame.function.name} at {frame.function.source}:{line}"
+                self._statement(statement, frame)
+                declared += [frame.variables[statement[1]]] if statement[0] == "declare" else []
+        finally:
+            for each in (x for x in declared if isinstance(x, Place)):
+                each.thing.is_live = False
+
+    def _changed(self, expression: Tree, frame: Frame) -> Place:
+        place = self.place(expression, frame)
+        if place.thing.is_given and place.thing.whole and getattr(place.thing.whole.type, "name", "") in _RUNTIME_OWNS:
+            raise self._session.failure("it writes to what belongs to the runtime")
+        return place
+
+    def _row(self, expression: Tree, frame: Frame) -> Place:
+        if not isinstance((place := self.place(expression, frame)).type, Row):
+            raise self._session.failure("it looks into an encoded point")
+        return place
 
     def _statement(self, statement: Tree, frame: Frame) -> None:
         m = self.m
@@ -76,7 +95,7 @@ class Runner:
                 frame.declared[name] = m.things
             case ("assign", place, value):
                 found = self.value(value, frame)
-                m.assign(self.place(place, frame), found)
+                m.assign(self._changed(place, frame), found)
             case ("lend", ("variable", name), value):
                 m.require_inner(frame.declared[name])
                 frame.variables[name] = self.value(value, frame)
@@ -84,7 +103,7 @@ class Runner:
                 m.lend(self.place(base, frame), (name,), self.place(value, frame))
             case ("fill", place, ("number", 0)):
                 m.write(
-                    self.place(place, frame), lambda _, __, kind: ZERO if isinstance(kind, Integer) else self.t.zero
+                    self._changed(place, frame), lambda _, __, kind: ZERO if isinstance(kind, Integer) else self.t.zero
                 )
             case ("evaluate", call):
                 self.value(call, frame)
@@ -96,7 +115,7 @@ class Runner:
                 raise JumpError(keyword)
             case ("return", value):
                 raise JumpError("return", value and self.integer(value, frame))
-            case ("tasks", key, job, count):
+            case ("tasks", key, pool, job, count) if self.place(pool, frame).thing.is_given:
                 self._tasks(key, self.place(job, frame), int(self.integer(count, frame)), frame)
             case _:
                 raise self._session.failure("the prover has no rule for this statement")
@@ -141,19 +160,19 @@ class Runner:
             case ("number", number):
                 return term(number)
             case ("variable", name):
-                return frame.variables[name]
+                return m.live(found) if isinstance(found := frame.variables[name], Place) else found
             case ("table", name):
                 return self.t.table(name)
             case ("member", base, name):
                 if m.memory.is_leaf((whole := self.place(base, frame)).type):
                     raise session.failure("it looks into an element")
-                return m.memory.member(whole, name)
+                return m.live(m.memory.member(whole, name))
             case ("index", base, index):
-                row, position = self.place(base, frame), self.integer(index, frame)
+                row, position = self._row(base, frame), self.integer(index, frame)
                 m.session.prove((position >= 0) & (position < row.length), "that an index lies within its array")
                 return m.memory.element(row, position)
             case ("view", base, start, length):
-                row, first = self.place(base, frame), self.integer(start, frame)
+                row, first = self._row(base, frame), self.integer(start, frame)
                 count = self.integer(length, frame) if length else row.length - first
                 m.session.prove(
                     (first >= 0) & (count >= 0) & (first + count <= row.length), "that a view lies within its array"
@@ -162,17 +181,11 @@ class Runner:
             case ("empty", kind):
                 return m.new("empty", kind)
             case ("length", base):
-                return self.place(base, frame).length
+                return self._row(base, frame).length
             case ("absent", base):
                 return term(self._located(base, frame) is None)
             case ("take", scratch, count, kind, size):
-                used, length = m.memory.member(self.place(scratch, frame), "used"), self.integer(count, frame)
-                end = (
-                    m.memory.read(used)
-                    + (length * size + SCRATCH_ALIGNMENT - 1) // SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT
-                )
-                m.assign(used, integers.fitted(session, end, m.program.size))
-                return m.new("scratch", kind, length=length)
+                return self.scratch.take(self.place(scratch, frame), self.integer(count, frame), kind, size)
             case ("call", key, *arguments):
                 return self._call(key, [self.value(each, frame) for each in arguments], frame)
             case ("operation", symbol, kind, *operands):
@@ -202,6 +215,8 @@ class Runner:
             if isinstance(value, Place) and isinstance(kind := parameter.type, Row) and kind.length is not None:
                 self.m.session.prove(value.length >= kind.length, "that an array is long enough")
                 yield value.view(ZERO, term(kind.length))
+            elif isinstance(value, Term) and not isinstance(parameter.type, Integer) and function.body is not None:
+                raise self._session.failure("it looks into an encoded point")
             else:
                 yield value
 
@@ -209,7 +224,10 @@ class Runner:
         function = self.m.program.functions[key]
         arguments, before = [*self.passed(function, arguments)], self.state(frame)
         getattr(frame.notes, f"before_{function.name}", _nothing)(before)
-        if summary := self._summaries.find(function):
+        result = None
+        if function.body is None and function.name == "clear_scratch" and isinstance(arguments[0], Place):
+            self.scratch.clear(arguments[0])
+        elif summary := self._summaries.find(function):
             result = self._summarised(function, summary, arguments)
         elif function.body is None:
             raise self._session.failure(f"the prover knows nothing of {function.name}")
@@ -251,6 +269,8 @@ class Runner:
     def _by_contract(self, key: str, contract: Contract, arguments: Sequence[Value]) -> Term | None:
         function = self.m.program.functions[key]
         given = dict(zip((each.name for each in function.parameters), arguments, strict=True))
+        if any(getattr(each.type, "name", "") == "arena" for each in function.parameters):
+            raise self._session.failure("a contract cannot say what is taken from the scratch memory")
         old = State(given, self.m.memory)
         fixed = tuple((name, self._session.value_of(attrgetter(name)(old), 0, MOST_FIXED)) for name in contract.fixed)
         missing = tuple(name for name, value in given.items() if value is None)

@@ -103,10 +103,6 @@ class _Runtime:
     def prefetch(self, _: Ref) -> Summary:
         yield TRUE
 
-    def clear_scratch(self, _: Ref) -> Summary:
-        """The scratch memory is not used afterwards."""
-        yield TRUE
-
 
 def _split(t: Theory, contract: ScalarContract, r: Ref, k: Ref) -> Summary:
     name, bits = contract.split.name, t.library.word_bits

@@ -10,7 +10,7 @@ An expression or a statement is a tuple that starts with its kind:
     ("declare", name, type)   ("assign", place, value)   ("lend", place, value)   ("fill", place, byte)
     ("evaluate", call)   ("if", condition, then, otherwise)   ("while", number, condition, body)
     ("for", number, counter, start, stop, step, is reversed, body)   ("break",)   ("continue",)
-    ("return", value or None)   ("tasks", key, job, count)
+    ("return", value or None)   ("tasks", key, pool, job, count)
 
 A block is a tuple of statements, each with its line. The loops of a function are numbered from 0.
 """

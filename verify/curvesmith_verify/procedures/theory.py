@@ -12,7 +12,7 @@ from curvesmith.ir.scalar_contract import ScalarContract
 from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.procedures import elements
-from curvesmith_verify.procedures.elements import ONE, is_unit, is_valid, is_zero
+from curvesmith_verify.procedures.elements import ONE, is_valid, is_zero
 from curvesmith_verify.procedures.memory import Indices, Path, Place, Ref, Thing, values
 from curvesmith_verify.procedures.session import Claims, Equals, Session, as_fact
 from curvesmith_verify.procedures.syntax import Integer, Program, Record, Row, Type
@@ -44,7 +44,7 @@ class Theory:
         self.program, self.library, self.hints = program, library, hints
         self.ghosts: dict[str, Any] = {}
         self.tables: dict[str, Place] = {}
-        coordinates = library.group.coordinates if library.group else ""
+        self._coordinates = coordinates = library.group.coordinates if library.group else ""
         self.is_jacobian, self.has_exceptions = coordinates == "jacobian", coordinates in WITH_EXCEPTIONS
 
     def start(self, session: Session) -> None:
@@ -129,7 +129,7 @@ class Theory:
         return ~self.vanishes(self.tag(point))
 
     def has_members(self, point: Ref, tag: Term, may_be_partial: Fact = FALSE) -> Iterator[Claims]:
-        """But for the Z of a point. In Jacobian coordinates they are those of an entry too."""
+        """But for a Z that tells the identity. In Jacobian coordinates they are those of an entry too."""
         kind, first = point.at.type, _first(point)
         assert isinstance(kind, Record)
         layout = "point" if self.is_jacobian and kind.name == "affine" else kind.name
@@ -137,7 +137,7 @@ class Theory:
         yield Equals(atom("Tag", first), tag)
         yield is_valid(first) & ~is_zero(self.scale(point))
         for i, (name, _) in enumerate(kind.members[1:]):
-            if (kind.name, name) != ("point", "Z"):
+            if (kind.name, name) != ("point", "Z") or not self.has_exceptions:
                 is_right = (getattr(point, name) == atom(f"Member{i}", first)) & is_valid(getattr(point, name))
                 yield may_be_partial | is_right if (kind.name, name) == ("point", "T") else is_right
 
@@ -154,7 +154,7 @@ class Theory:
                 is_valid(point.Z) & is_zero(point.Z).iff(vanishes) & (vanishes | (self.scale(point) - frame == point.Z))
             )
         elif layout == "point":
-            yield is_unit(point.Z)
+            yield is_zero(point.Z).iff(vanishes & truth(self._coordinates == "projective"))
         elif self.has_exceptions or layout == "plain":
             yield ~vanishes & (self.scale(point) == frame)
 

@@ -156,7 +156,7 @@ class _FunctionPrinter:
             case tree.While():
                 heading = (
                     "for (;;)"
-                    if isinstance(statement.condition, Literal)
+                    if isinstance(statement.condition, Literal) and statement.condition.value
                     else f"while ({self._value(statement.condition).code})"
                 )
                 return [*lines, *self._braced(heading, statement.body, indent), f"{indent}}}"]

@@ -42,7 +42,9 @@ def choose_msm(plan: CurvePlan, vartime: Vartime) -> MsmSteps:
     lanes = plan.lanes_side_by_side if plan.curve.genus == 1 else None
     is_in_lanes = plan.gains_in_lanes(lanes, lowered, _QUEUED)
     if lanes and is_in_lanes and not plan.target.paths:
-        batched = sum(lanes.cost(lowered.code.formulas[each], {}) for each in _QUEUED) + 2 * _BOOKKEEPING
+        batched = (
+            sum(lanes.cost(lowered.code.formulas[each], lowered.code.constants) for each in _QUEUED) + 2 * _BOOKKEEPING
+        )
         inversion += 3 * lanes.calls * costs["fe_mul"]
     projective = costs["point_from_plain"] + costs.full_addition + costs.digit
 

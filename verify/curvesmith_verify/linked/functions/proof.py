@@ -121,6 +121,8 @@ class _Trial:
         sizes = [kind_named(t, name).size for name in self.theorem.outputs]
         self.outputs = [new_object(t.path, "its output", [], size, is_written=True) for size in sizes]
         inputs = [self._input(name, choice, values) for name, choice in zip(self.theorem.inputs, chosen, strict=True)]
+        if "pool" in self.theorem.inputs:
+            [t.path.witnesses["pool"]] = inputs[self.theorem.inputs.index("pool")]
         if overlaid is not None:
             self._overlay(inputs[overlaid][0])
         if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:

@@ -25,7 +25,9 @@ class _Job:
 
 
 def run_pool(call: Call) -> None:
-    _, task, context, tasks = call.arguments
+    pool, task, context, tasks = call.arguments
+    if pool != call.path.witnesses.get("pool"):
+        raise unknown("its pool is not the caller's")
     count = call.path.number(tasks, call.path.code.cpu.pointer_bits)
     if not isinstance(task, int) or not 0 < count <= _MOST_TASKS or call.path.accesses is not None:
         raise unknown("the prover cannot tell which tasks it runs")

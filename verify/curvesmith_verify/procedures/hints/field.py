@@ -13,15 +13,6 @@ from curvesmith_verify.procedures.terms import Term, choose, power, term
 from curvesmith_verify.procedures.theorems import field
 
 
-class TakeIf(Contract):
-    names, is_in_limbs = ("fe_take_if", "fe_clear_if"), True
-
-    def ensures(self, v: State, old: State) -> Claims:
-        before = values(old.a)
-        others = values(old.b) if "b" in old.variables else [0 if v.snapshot.is_in_limbs else self.t.zero] * len(before)
-        return [x == choose(old.flag == 1, y, z) for x, y, z in zip(values(v.a), others, before, strict=True)]
-
-
 class Lookup(Contract):
     names, fixed, tried = ("fe_lookup",), ("count",), "index"
 

@@ -36,7 +36,7 @@ class Batch(Export):
 
 
 class Exchanges(Batch):
-    names = ("ecdh_batch",)
+    names, clears = ("ecdh_batch",), True
     statement = "gives what ecdh does for each, for any count, within the memory that batch_scratch_bytes asks for"
 
     def requires(self, v: State) -> Claims:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from curvesmith_verify.procedures.elements import is_valid
-from curvesmith_verify.procedures.memory import Ref, each, size
-from curvesmith_verify.procedures.notes import Export, State
+from curvesmith_verify.procedures.memory import Ref, each, size, values
+from curvesmith_verify.procedures.notes import Contract, Export, State
 from curvesmith_verify.procedures.session import Claims, Session
 from curvesmith_verify.procedures.sums import Sum
-from curvesmith_verify.procedures.terms import power, term
+from curvesmith_verify.procedures.terms import choose, power, term
 
 
 class Products(Export):
@@ -37,3 +37,14 @@ class Power(Export):
 
     def ensures(self, v: State, old: State) -> Claims:
         return is_valid(v.r) & (term(v.r) == big_endian(self.session, old.exponent)(size(old.exponent)))
+
+
+class TakeIf(Contract):
+    """Proved of each word, and used of whole elements. Words that are all 0 are the element 0."""
+
+    names, is_in_limbs = ("fe_take_if", "fe_clear_if"), True
+
+    def ensures(self, v: State, old: State) -> Claims:
+        before = values(old.a)
+        others = values(old.b) if "b" in old.variables else [0 if v.snapshot.is_in_limbs else self.t.zero] * len(before)
+        return [x == choose(old.flag == 1, y, z) for x, y, z in zip(values(v.a), others, before, strict=True)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from curvesmith_verify.procedures.memory import Ref, each, size
 from curvesmith_verify.procedures.notes import Export, State
-from curvesmith_verify.procedures.running import SCRATCH_ALIGNMENT
+from curvesmith_verify.procedures.scratch import ALIGNMENT
 from curvesmith_verify.procedures.session import Claims, when
 from curvesmith_verify.procedures.sums import Sum
 from curvesmith_verify.procedures.syntax import Function
@@ -114,7 +114,7 @@ class SumOfProducts(Export):
 
 def fits(v: State, room: Term) -> Iterator[Claims]:
     """At any alignment."""
-    yield (v.scratch.used == 0) | (v.scratch.used + SCRATCH_ALIGNMENT - 1 <= room)
+    yield (v.scratch.used == 0) | (v.scratch.used + ALIGNMENT - 1 <= room)
 
 
 class ScratchBytes(Export):

@@ -13,14 +13,14 @@ from curvesmith_verify.linked.functions.theorems.theorem import Case, theorem
 _MOST_DEGREE = 12
 
 
-def root_of(t: Terms, a: Element) -> Element | None:
-    """Either root may be the one that the code has found."""
+def root_of(t: Terms, a: Element, degree: int = 0) -> Element | None:
+    """By default in the whole field. Either root may be the one that the code has found."""
     if t.library.premises.stated.is_binary:
         return a.power(t.field.numbers.size // 2)
-    if not t.path.decide(t.path.bits.named(("is a square", a := a.normal()), 1)[0]):
+    if not t.path.decide(t.path.bits.named(("is a square", name := (a.normal(), degree or t.numbers.degree)), 1)[0]):
         return None
-    found = t.path.witnesses.get(("root", a))
-    return found if isinstance(found, Element) else t.field.of(Unknown(square=a))
+    found = t.path.witnesses.get(("root", name))
+    return found if isinstance(found, Element) else t.field.of(Unknown(square=name[0]))
 
 
 def _find_root(degree: int, is_typed: bool, t: Terms, a: Element) -> tuple[Element, int]:
@@ -35,8 +35,8 @@ def _find_root(degree: int, is_typed: bool, t: Terms, a: Element) -> tuple[Eleme
     elif parts and parts[1].is_unit:
         root = None
     elif is_typed or degree == t.numbers.degree:
-        t.path.witnesses.pop(("root", a.normal()), None)
-        t.path.witnesses["root", a.normal()] = root = root_of(t, a)
+        t.path.witnesses.pop(name := ("root", (a.normal(), degree)), None)
+        t.path.witnesses[name] = root = root_of(t, a, degree)
     else:
         return t.field.anything(), t.path.choice("finds a root")
     return (t.field.anything(), 0) if root is None else (root, 1)
