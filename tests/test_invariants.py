@@ -6,10 +6,14 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import z3
 
 from curvesmith.claims.functions import linked_library
 from curvesmith.claims.procedures import hints_of, program_of
 from curvesmith.emit.program import Program
+from curvesmith.language import Size, Unit, export, procedure, shared
+from curvesmith.language.module import Module
+from curvesmith.language.types import Sizes
 from curvesmith_verify.procedures import catalogue, hints
 from curvesmith_verify.procedures.proof import Procedures, prove_contract, prove_export
 from curvesmith_verify.procedures.running import Use
@@ -252,6 +256,41 @@ def test_a_fault_in_a_seam_is_not_proved(kind, plant, detail):
     contract, given = plant(procedures(kind))
     with pytest.raises(NotProvedError, match=detail):
         prove(given, contract)
+
+
+def test_a_name_that_two_procedures_share_has_no_summary():
+    class Namesakes:
+        unit = Unit("sample", "Two procedures with one name.")
+
+        @shared(name="step")
+        def linked(self, x: Size) -> Size:
+            return x + 1
+
+        @procedure(name="step")
+        def impostor(self, x: Size) -> Size:
+            return x + 2
+
+        @export()
+        def alone(self, x: Size) -> Size:
+            return self.linked(x)
+
+        @export()
+        def both(self, x: Size) -> Size:
+            return self.impostor(self.linked(x))
+
+    def bodies(exported):
+        (module := Module(Sizes(64, 8))).publish(exported)
+        return [x.body for x in program_of(module, module.exports, ["step"]).functions.values() if x.name == "step"]
+
+    assert bodies(Namesakes().alone) == [None]
+    assert [bool(each) for each in bodies(Namesakes().both)] == [True, True]
+
+
+def test_a_proof_leaves_the_solver_as_it_was():
+    z3.reset_params()
+    before = [z3.get_param(name) for name in ("smt.arith.solver", "rlimit")]
+    prove(procedures("jacobian"), "bits_at")
+    assert [z3.get_param(name) for name in ("smt.arith.solver", "rlimit")] == before
 
 
 def test_the_hints_assume_nothing_and_change_no_theorem():

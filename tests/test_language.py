@@ -324,6 +324,8 @@ class Accepted:
             block[i] = byte
         if self.is_verbose:
             block[3] = 99
+        while self.is_verbose:
+            block[3] = 7
         return block
 
     @export()
@@ -373,6 +375,7 @@ def sample(tmp_path_factory):
 
 def test_the_c_keeps_names_and_comments_and_drops_what_the_plan_rules_out(sample):
     assert "/* A few. */\n#define ROUNDS 3" in sample.text and "99" not in sample.text
+    assert "for (;;)" not in sample.text
     assert (
         "    /* Those in {0, 1, 2}. */\n    for (size_t i = ROUNDS; i-- > 0;) {\n        out[i] = byte;" in sample.text
     )

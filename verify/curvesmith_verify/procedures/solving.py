@@ -5,6 +5,7 @@ import z3
 from curvesmith_verify.procedures.terms import Fact, Node, Term
 from curvesmith_verify.smt import solver
 
+_ARITHMETIC = "smt.arith.solver"  # A script can only choose it for the whole process, and other proofs follow there.
 _SIMPLEX = 2  # Z3's older solver of arithmetic, which is the quicker here
 _TRIAL_RESOURCES = 200_000
 # Z3's time varies widely with its state and its seed, so a hard query gets several fresh starts.
@@ -18,7 +19,7 @@ class Solver:
         self._defined: dict[object, None] = {}
         self._sizes: list[int] = []  # of that, at each push
         self._levels: list[list[str]] = [[]]
-        self._pending = [f"(set-option :smt.arith.solver {_SIMPLEX})"]
+        self._pending: list[str] = []
 
     def push(self) -> None:
         self._pending.append("(push)")
@@ -42,7 +43,12 @@ class Solver:
     def soon_refutes(self, fact: Fact) -> bool:
         query = f"(push)(assert {self._text(fact)})(set-option :rlimit {_TRIAL_RESOURCES})(check-sat)"
         text, self._pending = "\n".join([*self._pending, query, "(set-option :rlimit 0)(pop)"]), []
-        self._answer = str(z3.Z3_eval_smtlib2_string(self._context.ref(), text)).strip()
+        usual = z3.get_param(_ARITHMETIC)
+        z3.set_param(_ARITHMETIC, _SIMPLEX)
+        try:
+            self._answer = str(z3.Z3_eval_smtlib2_string(self._context.ref(), text)).strip()
+        finally:
+            z3.set_param(_ARITHMETIC, usual)
         if self._answer == "unsat":
             solver.record(lambda: self._script(fact), self._answer)
         return self._answer == "unsat"
