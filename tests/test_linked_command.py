@@ -193,7 +193,8 @@ def test_an_untested_flag_gives_a_notice_and_no_linked_claims(verify, field):
 
 def test_linked_claims_can_be_forced(verify, field):
     result = verify(field, "--json", "--linked", CFLAGS="-O2 -fno-inline")
-    assert linked_levels(report_of(result)) == {(kind, "object code", "proved") for kind in LINKED_KINDS}
+    levels = {(kind, "object code", "proved") for kind in LINKED_KINDS}
+    assert linked_levels(report_of(result)) == {*levels, ("function", "procedures", "proved")}
     assert "not tested" not in result.stderr
 
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import combinations
 
 from curvesmith_verify.linked.functions.library import Library
-from curvesmith_verify.procedures import terms
+from curvesmith_verify.procedures import catalogue, terms
 from curvesmith_verify.procedures.effects import Effects
 from curvesmith_verify.procedures.machine import Machine
 from curvesmith_verify.procedures.memory import Indices, Path, Place, is_slice, unknown_source
@@ -48,7 +48,7 @@ def _ways_to_call(key: str, function: Function) -> Iterator[Use]:
         for y in given
         if y.is_result and not x.is_written and y.type in (x.type, getattr(x.type, "element", None))
     ]
-    pairs += Export.exports[function.name].shares
+    pairs += catalogue.EXPORTS[function.name].shares
     optional = tuple(each.name for each in given if each.is_optional)
     for missing in dict.fromkeys(((), optional)):
         yield from (
