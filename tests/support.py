@@ -85,6 +85,7 @@ def need_to_link(compiler, options, source, package):
         pytest.skip(f"needs the package {package}")
 
 
+@cache
 def newlib_headers():
     listed = subprocess.check_output(["arm-none-eabi-gcc", "-M", "-xc", "-"], input="#include <newlib.h>", text=True)
     return re.search(r"(\S+)/newlib\.h", listed)[1]

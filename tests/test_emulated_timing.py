@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from functools import cache
 from itertools import product
 
 import pytest
@@ -41,7 +40,6 @@ def library(folder, name, target):
     return write_library(plan_of(CURVES.get(name) or spec_text(name), target), folder)
 
 
-@cache
 def for_core(core, compiler, level):
     """Clang compiles against newlib, and GCC links with its own runtime."""
     need_tools_for("cortex-m4")

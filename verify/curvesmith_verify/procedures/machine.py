@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from curvesmith_verify.procedures.effects import Effect, Effects
@@ -152,14 +152,7 @@ class Machine:
             )
             yield from self._below(self.memory.member(place, path[0]), path[1:]) if is_lent else ()
         elif isinstance(place.type, Row):
-            yield Place(
-                place.thing,
-                _narrowed(place.type, path, self.memory),
-                place.path,
-                place.indices,
-                place.start,
-                place.length,
-            )
+            yield replace(place, type=_narrowed(place.type, path, self.memory))
 
     def require_apart(self, place: Place, others: Iterable[Place]) -> None:
         self.session.prove([~_overlap(place, each) for each in others], "that two arguments lie apart")
