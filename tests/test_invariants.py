@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import z3
 
-from curvesmith.claims.functions import linked_library
+from curvesmith.claims.library import linked_library
 from curvesmith.claims.procedures import hints_of, program_of
 from curvesmith.emit.program import Program
 from curvesmith.language import Size, Unit, export, procedure, shared
@@ -48,8 +48,8 @@ def procedures(kind):
     name, settings = SPECS[kind]
     plan = plan_of(f"{spec_text(name)}\n{settings}\nbase_table: 2048\nwide_table: 1024\n", "x86_64-adx")
     module = Program.of(plan).library.module
-    exports = [each for each in module.exports if each.name in catalogue.EXPORTS]
-    return Procedures(program_of(module, exports, LINKED), linked_library(plan, [*LINKED]), hints_of(plan))
+    exports = [each for each in module.exports if each.name in catalogue.BY_INVARIANTS]
+    return Procedures(program_of(module, exports, LINKED), linked_library(plan, module, [*LINKED]), hints_of(plan))
 
 
 def key_of(program, name):
@@ -169,7 +169,7 @@ def test_a_wrong_hint_makes_a_proof_fail():
 @pytest.mark.parametrize("kind", [*map(long, SPECS)])
 def test_each_function_is_proved(kind):
     given = procedures(kind)
-    exports = [each for each in catalogue.EXPORTS if each in given.program.functions]
+    exports = [each for each in catalogue.BY_INVARIANTS if each in given.program.functions]
     assert "msm_vartime" in exports
     for name in exports:
         if (kind, name) != ("halving", "mul_parallel_vartime"):
@@ -296,7 +296,7 @@ def test_a_proof_leaves_the_solver_as_it_was():
 def test_the_hints_assume_nothing_and_change_no_theorem():
     for path in Path(hints.__file__).parent.glob("*.py"):
         assert not re.search(r"\bassume\(|\.facts\b|PathEndsError|\batom\(|\bfact\(", path.read_text()), path
-    for theorem in catalogue.EXPORTS.values():
+    for theorem in catalogue.BY_INVARIANTS.values():
         own = {name for each in theorem.__mro__ if ".hints." in each.__module__ for name in vars(each)}
         assert not own & {
             "requires",

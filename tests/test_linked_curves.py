@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from curvesmith.claims.code import code_obligations
-from curvesmith.claims.functions import proved_exports
+from curvesmith.claims.coverage import proved_exports
 from curvesmith.claims.group import group_facts
 from curvesmith.pipeline import render_library
 from curvesmith_verify.algebra.halving import prove_residues

@@ -3,7 +3,8 @@
 import pytest
 
 from curvesmith.claims.build import generated_files
-from curvesmith.claims.functions import function_claims, proved_exports
+from curvesmith.claims.coverage import proved_exports
+from curvesmith.claims.functions import function_claims
 from curvesmith.emit.program import Program
 from curvesmith.toolchain import workshop
 from curvesmith_verify.linked.functions.theorems import EXPORTS

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from curvesmith.claims.functions import proved_exports
+from curvesmith.claims.coverage import proved_exports
 from curvesmith.claims.timing import timed_exports
 from curvesmith.emit.program import Program
 from curvesmith.pipeline import render_library
@@ -23,7 +23,7 @@ def names_in(heading, column):
 
 def test_the_page_lists_each_theorem():
     assert names_in("Theorems", 1) == EXPORTS.keys()
-    assert names_in("Theorems of procedures", 1) == catalogue.EXPORTS.keys()
+    assert names_in("Theorems of procedures", 1) == catalogue.BY_INVARIANTS.keys()
 
 
 @pytest.mark.slow
@@ -38,7 +38,7 @@ def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested()
         untimed = {each.name for each in module.exports if each.takes_secrets} - {x.name for x in timed_exports(module)}
         assert untimed <= {"mul_parallel"}
         seen |= declared
-    assert seen == only_tested | EXPORTS.keys() | catalogue.EXPORTS.keys()
+    assert seen == only_tested | EXPORTS.keys() | catalogue.BY_INVARIANTS.keys()
     assert only_tested == {"sha256", "ecdsa_to_der", "ecdsa_from_der", "pool_start", "pool_stop"}
 
 

@@ -21,7 +21,8 @@ from elftools.elf.elffile import ELFFile
 
 from curvesmith import pipeline
 from curvesmith.claims.code import code_obligations
-from curvesmith.claims.functions import function_claims, proved_exports
+from curvesmith.claims.coverage import proved_exports
+from curvesmith.claims.functions import function_claims
 from curvesmith.emit.program import Program
 from curvesmith.plan import Plan
 from curvesmith.toolchain import Workshop, workshop

@@ -78,7 +78,7 @@ def _proved_files(
         (f"src/{prefix}_{powers}.c", partial(_power_claims, plan, premises)),
     ]
     if plan.target.vectors and (lanes := Program.of(plan).lanes):
-        readers.append((lanes.path, partial(lane_claims, plan, premises, lanes, originals[lanes.path])))
+        readers.append((lanes.path, partial(lane_claims, plan, premises, lanes, originals[lanes.path], binary)))
     if any(isinstance(each, GcdContract) for each in plan.contracts):
         readers.append((f"src/{prefix}_{divsteps}.c", partial(_divstep_claims, plan)))
     stubs = {f"stubs/{name}": f"#pragma once\n{text}".encode() for name, text in STUB_HEADERS.items()}

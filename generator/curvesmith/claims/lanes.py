@@ -1,6 +1,6 @@
 """Lists the claims about a library's routines on vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +10,13 @@ from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.toolchain import Workshop
+from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.algebra.laws import law_obligations
 from curvesmith_verify.algebra.outputs import formula_of
 from curvesmith_verify.code import sources
 from curvesmith_verify.code.frames import require_same_frame
+from curvesmith_verify.linked.functions.library import LaneFacts
+from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.smt.formulas import prove_formula
 from curvesmith_verify.smt.obligations import Obligation, kernel_obligations
 from curvesmith_verify.smt.premises import FieldPremises
@@ -26,8 +29,15 @@ from curvesmith_verify.vectors.types import COPIES, prove_copy, prove_storages
 
 
 def lane_claims(
-    plan: Plan, premises: FieldPremises, file: LaneFile, original: bytes, shop: Workshop, path: str
+    plan: Plan,
+    premises: FieldPremises,
+    file: LaneFile,
+    original: bytes,
+    binary: bytes | None,
+    shop: Workshop,
+    path: str,
 ) -> Iterator[Obligation]:
+    """A routine is read from the linked `binary`, if that has it."""
     proof = partial(require_same_frame, (shop.folder / path).read_bytes(), original, True, [])
     yield Obligation(
         "source", f"the directives and conditional code of {path} are the generated ones", proof, Level.COMPARED
@@ -35,13 +45,14 @@ def lane_claims(
     code, internal = shop.assemble(path), f"{plan.prefix}_internal_"
     routines = [*map(interface_of, file.lane_routines)]
     for each in routines:
+        read = binary if binary and internal + each.name in load_code(binary).program.symbols else code
         if each.scalar:
-            proof, claim = partial(prove_carryless_routine, code, internal + each.name, each), "computes its proved IR"
+            proof, claim = partial(prove_carryless_routine, read, internal + each.name, each), "computes its proved IR"
         elif each.formula:
-            proof = partial(prove_lane_routine, code, internal + each.name, each, premises.meaning)
+            proof = partial(prove_lane_routine, read, internal + each.name, each, premises.meaning)
             claim = f"computes {each.formula.name}{' in each lane' * (each.calls > 1)}, with each factor below 2^52"
         else:
-            proof = partial(prove_lane_scan, code, internal + each.name, each)
+            proof = partial(prove_lane_scan, read, internal + each.name, each)
             claim = f"gives the indexed one of {each.parameters[1].count} entries"
         yield Obligation("code", f"{each.name} in {path} {claim}", proof, Level.OBJECT)
     proof = partial(sources.require_exports, code, sorted(internal + each.name for each in routines), "EM_X86_64")
@@ -61,26 +72,41 @@ def lane_claims(
         yield Obligation("ranges", f"each value of {path} is used within its range", partial(prove_wiring, own, {}))
 
 
-def _meanings(plan: Plan, premises: FieldPremises, routines: list[LaneRoutine]) -> Iterator[Obligation]:
-    """A formula that a scalar routine has too, with the same constants, needs no second proof."""
+def _meanings(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutine]) -> Iterator[Obligation]:
+    for routine, formula in ((x, x.formula) for x in routines if x.formula and x.formula.name.endswith(COPIES)):
+        yield Obligation("formula", f"the formula of {routine.name} is a copy", partial(prove_copy, formula))
+    if others := _without_a_law(plan, premises, routines):
+        facts = _packed_facts(plan, premises, routines)
+        assert facts
+        assert all(each.calls == 1 and each.constants.items() <= facts.field.constants.items() for each in others)
+        names = [each.formula.name for each in others if each.formula]
+        yield from (replace(x, claim=f"in lanes, {x.claim}") for x in law_obligations(facts, names))
+
+
+def _without_a_law(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutine]) -> list[LaneRoutine]:
+    """A formula that a scalar routine has too, with the same constants and coordinates, needs no second proof."""
     proved = {each.name: formula_of(each).without_flag().statements for each in plan.field_routines}
     proved |= {"fe_mul_many": proved["fe_mul"]}
-    others: dict[str, Formula] = {}
-    constants = dict(premises.constants)
-    for routine, formula in ((x, x.formula) for x in routines if x.formula):
-        if formula.name.endswith(COPIES):
-            yield Obligation("formula", f"the formula of {routine.name} is a copy", partial(prove_copy, formula))
-        elif (
-            proved.get(formula.name) != formula.statements
-            or not routine.constants.items() <= premises.constants.items()
-        ):
-            others[formula.name] = formula
-            constants |= routine.constants
-    if others:
-        assert isinstance(plan, CurvePlan)
-        assert plan.packed
-        assert all(x.constants.items() <= constants.items() for x in routines if x.formula in others.values())
-        facts, view = group_facts(plan), plan.packed
-        meaning = replace(facts.field, constants=view.group.constants | constants)
-        facts = replace(facts, field=meaning, coordinates=view.model.name, formulas=view.group.formulas | others)
-        yield from (replace(x, claim=f"in lanes, {x.claim}") for x in law_obligations(facts, others))
+    converts = isinstance(plan, CurvePlan) and plan.packed and plan.packed.model.name != plan.model.name
+
+    def is_proved(routine: LaneRoutine, formula: Formula) -> bool:
+        is_moved = converts and routine.calls == 1 and {"point", "entry"} & {x.type for x in formula.parameters}
+        is_same = proved.get(formula.name) == formula.statements
+        return is_same and routine.constants.items() <= premises.constants.items() and not is_moved
+
+    return [x for x in routines if x.formula and not x.formula.name.endswith(COPIES) and not is_proved(x, x.formula)]
+
+
+def _packed_facts(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutine]) -> GroupFacts | None:
+    packed = [(each.formula, each.constants) for each in routines if each.calls == 1 and each.formula]
+    if not packed or not isinstance(plan, CurvePlan) or not (view := plan.packed):
+        return None
+    facts, constants = group_facts(plan), view.group.constants | dict(premises.constants)
+    meaning = replace(facts.field, constants=constants | {x: y for _, own in packed for x, y in own.items()})
+    formulas = view.group.formulas | {x.name: x for x, _ in packed if not x.name.endswith(COPIES)}
+    return replace(facts, field=meaning, coordinates=view.model.name, formulas=formulas)
+
+
+def lane_facts(plan: Plan, premises: FieldPremises, file: LaneFile) -> LaneFacts:
+    routines = [replace(interface_of(each), scalar=None) for each in file.lane_routines]
+    return LaneFacts({each.name: each for each in routines}, _packed_facts(plan, premises, routines))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curvesmith import toolchain
-from curvesmith.claims import functions, timing
+from curvesmith.claims import coverage, functions, timing
 from curvesmith.emit.program import Program
 from curvesmith.errors import CheckError, InputError
 from curvesmith.language.module import Module
@@ -94,7 +94,7 @@ def _of_binary(plan: Plan, module: Module, binary: bytes) -> Linked:
             f"it has no function of this library, whose names start with {plan.prefix}_. If it loads the shared "
             "library, give that. If link-time optimisation has inlined them, keep each with -Wl,-u,NAME"
         )
-    proved = functions.proved_in(plan, module, program)
+    proved = coverage.proved_in(plan, module, program)
     timed = _timed(plan, module, lambda name: binary if name in present else None)
     claims = [*functions.function_claims(plan, module, proved, binary), *timed.claims]
     if not claims:

@@ -39,6 +39,10 @@ class GroupFacts:
     def layouts(self) -> dict[str, tuple[str, ...]]:
         return {each.type: each.members for formula in self.formulas.values() for each in formula.parameters}
 
+    def map_of(self, formula: str) -> str:
+        """The endomorphism that the formula of this name computes, or nothing."""
+        return name if (name := formula.partition("_")[2]) in self.eigenvalues else ""
+
 
 class Group(Evaluator[Function]):
     """With `is_generic`, a binary curve's a and b are variables, which keeps the polynomials short."""

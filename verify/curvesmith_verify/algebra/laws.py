@@ -24,7 +24,7 @@ COMPLETE = ("extended", "projective")
 def law_obligations(facts: GroupFacts, names: Iterable[str] = ()) -> Iterator[Obligation]:
     """By default, for all the formulas."""
     for name in names or facts.formulas:
-        if name in maps.CONVERSIONS or name.partition("_")[2] in facts.eigenvalues:
+        if name in maps.CONVERSIONS or facts.map_of(name):
             yield Obligation(
                 "law", f"{name} is the homomorphism that it should be", partial(maps.prove_map, facts, name)
             )

@@ -14,7 +14,7 @@ from curvesmith_verify.procedures.hints import (
 from curvesmith_verify.procedures.notes import Export
 
 __all__ = [
-    "EXPORTS",
+    "BY_INVARIANTS",
     "affine_batches",
     "batches",
     "buckets",
@@ -26,4 +26,4 @@ __all__ = [
     "tables",
 ]
 
-EXPORTS = Export.exports
+BY_INVARIANTS = Export.exports

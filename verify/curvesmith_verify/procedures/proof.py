@@ -48,7 +48,7 @@ def _ways_to_call(key: str, function: Function) -> Iterator[Use]:
         for y in given
         if y.is_result and not x.is_written and y.type in (x.type, getattr(x.type, "element", None))
     ]
-    pairs += catalogue.EXPORTS[function.name].shares
+    pairs += catalogue.BY_INVARIANTS[function.name].shares
     optional = tuple(each.name for each in given if each.is_optional)
     for missing in dict.fromkeys(((), optional)):
         yield from (

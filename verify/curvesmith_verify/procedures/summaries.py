@@ -74,8 +74,7 @@ class Summaries:
                 if name in (each.name for each in contract.routines):
                     return partial(_split if name == contract.split.name else _recode, t, contract)
             return getattr(_Runtime(t, function), name, None)
-        is_map = name.partition("_")[2] in group.eigenvalues
-        return getattr(_Points(t, name), "endomorphism" if is_map else name.removesuffix("_partial"), None)
+        return getattr(_Points(t, name), "endomorphism" if group.map_of(name) else name.removesuffix("_partial"), None)
 
 
 @dataclass
@@ -101,6 +100,10 @@ class _Runtime:
         yield same(r, table[index])
 
     def prefetch(self, _: Ref) -> Summary:
+        yield TRUE
+
+    def path(self, _: Term) -> Summary:
+        """Another thread may force a path between two calls."""
         yield TRUE
 
 
@@ -184,6 +187,8 @@ class _Linked:
     def point_mul(self, r: Ref, p: Ref, k: Ref) -> Summary:
         yield Need(self.t.holds(p))
         yield self.t.holds(r, self.t.multiple(k, self.t.tag(p)))
+
+    point_mul_here = point_mul
 
     def point_mul_twin(self, r: Ref, p: Ref, k: Ref) -> Summary:
         yield Need((size(p) >= 2) & (size(k) >= 2))
@@ -353,7 +358,7 @@ class _Points:
         t, is_plain = self.t, self.name.startswith("plain_")
         yield self._operand(p, frame := ONE if is_plain else self._frame(p))
         yield Need(t.is_finite(p))
-        tag = t.tag(p) * self._facts.eigenvalues[self.name.partition("_")[2]]
+        tag = t.tag(p) * self._facts.eigenvalues[self._facts.map_of(self.name)]
         yield t.holds(r, tag) if is_plain else self._result(r, tag, frame)
 
     def point_denominator(self, r: Term, p: Ref) -> Summary:

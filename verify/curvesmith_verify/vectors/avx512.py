@@ -60,7 +60,7 @@ def _instructions(image: Image, start: int, may_call: bool = True) -> Iterator[_
 
 def run_function(data: bytes, name: str, parameters: Sequence[LaneParameter]) -> Machine:
     image = load_object(data)
-    require(name in image.exported and name in image.symbols, f"the object does not define {name}")
+    require(name in image.symbols, f"the object does not define {name}")
     machine = Machine(image, parameters)
     for machine.next_address, mnemonic, operands in _instructions(image, image.symbols[name]):
         try:

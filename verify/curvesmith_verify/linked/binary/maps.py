@@ -13,6 +13,7 @@ from curvesmith_verify.linked.binary.storage import Storage, span_of
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
+from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.path import Value, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.loading import load_code
@@ -58,11 +59,11 @@ MAPS = {
 }
 
 
-def prove_map(data: bytes, prefix: str, name: str, storage: Storage, routines: Sequence[Routine]) -> None:
-    code, wanted = load_code(data), MAPS[name]
+def prove_map(data: bytes, library: Library, name: str, routines: Sequence[Routine]) -> None:
+    code, wanted, storage, prefix = load_code(data), MAPS[name], library.storage, library.symbol("")
     run = _Run(code, storage, storage.field.degree)
     rules: dict[str, Rule] = {each.name: (len(each.parameters), partial(run.call_routine, each)) for each in routines}
-    rules["base_apply_table"] = 3, run.call_table
+    rules["base_apply_table"] = 3, partial(run.call_table, library)
     run.rules = {code.symbol(prefix + x): rule for x, rule in rules.items() if prefix + x in code.program.symbols}
     for result, returned in run.outcomes(code.symbol(prefix + name), [], has_output=bool(wanted.is_right)):
         if wanted.is_right:
@@ -74,14 +75,18 @@ def prove_map(data: bytes, prefix: str, name: str, storage: Storage, routines: S
             raise unknown("it is another map")
 
 
-def _rows(call: Call, storage: Storage) -> list[int]:
-    """What the routine that is called makes of each bit of a coefficient, with its table."""
+def _rows(call: Call, library: Library, name: str) -> list[int]:
+    """What the routine makes of each bit of a coefficient, with the call's table."""
     if not isinstance(table := call.arguments[1], int):
         raise unknown("its table is not one of the program's")
-    return _rows_at(call.path.code, call.path.address, table, storage)
+    code = call.path.code
+    first, *others = (_rows_at(code, code.symbol(x), table, library.storage) for x in library.versions(name))
+    if any(each != first for each in others):
+        raise unknown("it is another map on another path")
+    return first
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _rows_at(code: Code, address: int, table: int, storage: Storage) -> list[int]:
     run = _Run(code, storage, 1)
     first, *others = (run.images(result) for result, _ in run.outcomes(address, [table], has_output=True))
@@ -90,9 +95,10 @@ def _rows_at(code: Code, address: int, table: int, storage: Storage) -> list[int
     return first
 
 
-def squarings_by(call: Call, storage: Storage) -> int:
+def squarings_by(call: Call, library: Library) -> int:
     """How many squarings a call of the matrix routine makes."""
-    field, rows = storage.field, [storage.element(each, 1) for each in _rows(call, storage)]
+    storage = library.storage
+    field, rows = storage.field, [storage.element(each, 1) for each in _rows(call, library, "base_apply_matrix")]
     powers = accumulate(range(field.bits - 1), lambda x, _: x * x, initial=field(2))
     count = next((i for i, each in enumerate(powers) if each == rows[1]), None)
     if count is None or rows != [field(1), *(each * rows[1] for each in rows[:-1])]:
@@ -129,9 +135,9 @@ class _Run:
                     found.append((stepper.form(held[0]), stepper.form(held[1])))
         return [*dict.fromkeys(found)]
 
-    def call_table(self, call: Call) -> None:
+    def call_table(self, library: Library, call: Call) -> None:
         (result, _, operand), size = call.arguments, self._storage.size
-        rows, given = _rows(call, self._storage), call.read(operand, size, "base")
+        rows, given = _rows(call, library, "base_apply_table"), call.read(operand, size, "base")
         if (form := self._stepper.form(given)).support & ~self._storage.mask:
             raise unknown("an operand may have more bits than an element")
         total = joined((form.part(i, 1).repeated(row) for i, row in enumerate(rows)), 0)

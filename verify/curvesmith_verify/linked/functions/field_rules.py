@@ -1,7 +1,7 @@
 """What the routines of the field do, as their `formula` claims say."""
 
 from curvesmith.ir.field import Routine
-from curvesmith.ir.formula import RETURN
+from curvesmith.ir.formula import RETURN, Formula
 from curvesmith_verify.algebra.evaluation import Evaluator
 from curvesmith_verify.linked.binary.maps import squarings_by
 from curvesmith_verify.linked.functions.calls import Call
@@ -19,10 +19,13 @@ class FieldRules:
         self._powers: dict[Unknown, Bit] = {}  # the root of unity to the power of a bit
 
     def apply(self, routine: Routine, call: Call) -> None:
-        numbers, path, formula = self._numbers, call.path, self._numbers.library.formulas[routine.name]
         if routine.name in ("fe_from_integers", "fe_to_integers"):
             self._convert(routine, call)
-            return
+        else:
+            self.evaluate(self._numbers.library.formulas[routine.name], call)
+
+    def evaluate(self, formula: Formula, call: Call) -> None:
+        numbers, path = self._numbers, call.path
         sizes = {"fe": numbers.size, "base": numbers.coefficient_size}
         pairs = [*zip(formula.parameters, call.arguments, strict=True)]
         inputs = [
@@ -30,7 +33,7 @@ class FieldRules:
             for x, y in pairs
             if not x.is_output
         ]
-        if (special := self._in_a_root(routine.name, path, inputs)) is not None:
+        if (special := self._in_a_root(formula.name, path, inputs)) is not None:
             outputs: list[Element | Word] = [special]
         else:
             given = (path.decide(each) if isinstance(each, int) else each for each in inputs)
@@ -51,7 +54,7 @@ class FieldRules:
 
     def squarings(self, call: Call) -> None:
         (result, _, operand), size = call.arguments, self._numbers.coefficient_size
-        count = squarings_by(call, self._numbers.library.storage)
+        count = squarings_by(call, self._numbers.library)
         a = self._numbers.element(call.path, call.read(operand, size, "base"))
         call.write(result, self._numbers.stored(a.power(1 << count), size), "base")
 

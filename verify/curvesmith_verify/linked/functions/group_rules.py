@@ -19,14 +19,19 @@ from curvesmith_verify.smt.verdict import NotProvedError
 
 def group_rules(points: Points) -> Iterator[tuple[str, Rule]]:
     for name, formula in points.facts.formulas.items():
-        is_map = name.partition("_")[2] in points.facts.eigenvalues
-        kind = "endomorphism" if is_map else "halving_residue" if name.startswith(halving.PREFIX) else name
-        rule = getattr(_Application, kind.removesuffix("_partial"), None)
-        rule = None if name.startswith("plain_") else rule
-        if rule:
-            yield name, (len(formula.parameters), partial(_apply, points, formula, rule))
+        if rule := rule_of(points, formula):
+            yield name, (len(formula.parameters), rule)
     for layout, counts in points.numbers.library.scans.items():
-        yield f"{layout}_lookup", (4, partial(_look_up, points, layout, counts))
+        yield f"{layout}_lookup", (4, partial(look_up, points, layout, counts))
+
+
+def rule_of(points: Points, formula: Formula) -> Callable[[Call], None] | None:
+    name = formula.name
+    kind = (
+        "endomorphism" if points.facts.map_of(name) else "halving_residue" if name.startswith(halving.PREFIX) else name
+    )
+    rule = None if name.startswith("plain_") else getattr(_Application, kind.removesuffix("_partial"), None)
+    return rule and partial(_apply, points, formula, rule)
 
 
 def _apply(points: Points, formula: Formula, rule: Callable[..., None], call: Call) -> None:
@@ -45,7 +50,7 @@ def _by_bits(path: Path, bits: Sequence[Bit], option: Callable[[int], Multiple])
     )
 
 
-def _look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> None:
+def look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> None:
     path, (result, table, length, index), size = call.path, call.arguments, points.size(layout)
     if (count := value_of(call.word(length))) is None or count not in counts:
         raise unknown("the scan is not proved for a table of this length")
@@ -97,6 +102,11 @@ class _Application:
     def _element(self, number: int) -> Element:
         address = self._call.arguments[self._inputs[number]]
         return self._numbers.element(self._path, self._call.read(address, self._numbers.size, "fe"))
+
+    def _member(self, number: int, name: str) -> Element:
+        size, address = self._numbers.size, self._call.arguments[self._inputs[number]]
+        parts = self._call.read(address, self._points.size("point"), "point")
+        return self._numbers.element(self._path, parts[self._points.layouts["point"].index(name) * size :][:size])
 
     def _flag(self, number: int) -> Bit:
         return self._call.flag(self._call.arguments[self._inputs[number]])
@@ -152,6 +162,11 @@ class _Application:
         self._give_multiple(Multiple.of(GENERATOR), is_finite=True)
 
     def point_is_identity(self) -> None:
+        if self._points.is_jacobian and self._member(0, "Z") == self._numbers.field.zero:
+            self._lemmas.tests_only_z()
+            self._require_elements(0)
+            self._call.result = 1
+            return
         self._lemmas.tells_identity()
         point = self._point(0).multiple
         has_no_z = self._points.has_no_z(self._path, unmarked(point))
@@ -206,6 +221,11 @@ class _Application:
         if p.y and p.y.is_unit and self._lemmas.doubles_z_by_y(self._name) and result.frame == p.frame:
             result = replace(result, scale=(p.y + p.y) * p.scale)
         self._give(result, False)
+
+    def point_double_finite(self) -> None:
+        if self._is_identity((p := self._point(0)).multiple):
+            raise unknown("it may meet the identity")
+        self._give_multiple(p.multiple * 2, p)
 
     def point_add_distinct(self) -> None:
         self._lemmas.tells_equal(self._name)
@@ -284,11 +304,11 @@ class _Application:
     def endomorphism(self) -> None:
         p, facts = self._point(0), self._points.facts
         if self._whole.is_beyond(p.multiple):
-            self._give_multiple(self._whole.mapped(p.multiple, self._name.partition("_")[2]), p)
+            self._give_multiple(self._whole.mapped(p.multiple, facts.map_of(self._name)), p)
         elif self._is_identity(p.multiple):
             self._give_unknown("was given the identity")
         else:
-            eigenvalue = facts.eigenvalues[self._name.partition("_")[2]]
+            eigenvalue = facts.eigenvalues[facts.map_of(self._name)]
             self._give_multiple(p.multiple.mapped(eigenvalue, facts.order), p, is_finite=True)
 
     def _denominator(self, p: Point) -> Element | None:

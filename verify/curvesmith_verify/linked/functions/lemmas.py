@@ -94,6 +94,12 @@ class Lemmas:
             arguments = (flag if each == "flag" else self._identity(layout=each) for each in inputs)
             self.require_identity(name, self._group.members(name, *arguments))
 
+    @once
+    def takes_jacobian_identity(self) -> None:
+        z = self._variable("z1")
+        identity = {"X": z * z, "Y": z * z * z, "Z": self._zero}
+        self.require_identity("point_from_jacobian", self._group.members("point_from_jacobian", identity))
+
     def _answers(self, name: str, arguments: Sequence[Members | Function], *nonzero: Function) -> set[bool]:
         """A test of what is not known to be 0, or not to be, goes both ways."""
 

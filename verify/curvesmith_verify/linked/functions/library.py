@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from curvesmith.ir.field import Routine
 from curvesmith.ir.formula import Formula
+from curvesmith.ir.lanes import LaneRoutine
 from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.linked.binary.storage import Storage, span_of
 from curvesmith_verify.smt.exceptions import Relations
@@ -15,6 +16,21 @@ from curvesmith_verify.smt.premises import Contract, FieldPremises
 class ChainFacts:
     steps: int  # the bits of a chain, as the header and the claims state them
     relations: Relations  # between a point and the image that chains start from
+
+
+@dataclass(frozen=True)
+class LaneFacts:
+    routines: Mapping[str, LaneRoutine]  # without their code
+    packed: GroupFacts | None  # under which the laws of those across lanes are proved
+
+
+@dataclass(frozen=True)
+class Forwarder:
+    """A function of a dispatching library that calls the routine of the path in use."""
+
+    arguments: int
+    returns: bool
+    symbols: Sequence[str]  # of those routines
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,9 @@ class Library:
     basis: tuple[tuple[int, ...], ...] = ()  # of the relations among the images; a hint
     multiples: Sequence[int] = ()  # of the generator, which fixed tables hold; a hint
     chains: ChainFacts | None = None
+    lanes: LaneFacts | None = None
+    paths: int = 0  # that it picks from at run time
+    forwarders: Mapping[str, Forwarder] = field(default_factory=dict)
 
     @property
     def most_bytes(self) -> int:
@@ -48,3 +67,7 @@ class Library:
 
     def symbol(self, name: str) -> str:
         return f"{self.prefix}_internal_{name}"
+
+    def versions(self, name: str) -> Sequence[str]:
+        """The symbols of a routine, on each path."""
+        return self.forwarders[name].symbols if name in self.forwarders else [self.symbol(name)]

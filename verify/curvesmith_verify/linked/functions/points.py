@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.linked.functions.diagrams import Bit
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
@@ -53,16 +54,17 @@ class _Stored:
 
 
 class Points:
-    def __init__(self, numbers: Numbers) -> None:
+    def __init__(self, numbers: Numbers, facts: GroupFacts, sharing: "Points | None" = None) -> None:
+        """`sharing` has the same points in other coordinates."""
         library, premises = numbers.library, numbers.library.premises
-        assert library.group
         assert isinstance(premises, Premises)
-        self.numbers, self.field, self.facts, self.order = numbers, numbers.field, library.group, premises.stated.order
-        self.lemmas, self.is_jacobian = Lemmas(library.group), library.group.coordinates == "jacobian"
-        self.has_exceptions = library.group.coordinates in WITH_EXCEPTIONS  # Then Z is 0 at the identity.
-        self.whole = WholeCurve(library.group, premises.stated.cofactor, self.lemmas)
-        self.layouts = {"affine": library.group.layouts["entry"]} | library.group.layouts
-        self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = {}  # with their bounds, by each bit of their digits
+        self.numbers, self.field, self.facts, self.order = numbers, numbers.field, facts, premises.stated.order
+        self.lemmas, self.is_jacobian = Lemmas(facts), facts.coordinates == "jacobian"
+        self.has_exceptions = facts.coordinates in WITH_EXCEPTIONS  # Then Z is 0 at the identity.
+        self.whole = WholeCurve(facts, premises.stated.cofactor, self.lemmas)
+        self.layouts = {"affine": facts.layouts["entry"]} | facts.layouts
+        # With their bounds, by each bit of their digits.
+        self.subscalars: dict[Bit, list[tuple[Polynomial, int]]] = sharing.subscalars if sharing else {}
         self.denominators: dict[tuple[Element | None, Element], Element] = {}
         self._lattice = Lattice(Relations(self.order, premises.image_eigenvalues, library.basis))
 

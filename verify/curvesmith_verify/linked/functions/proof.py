@@ -11,11 +11,13 @@ from curvesmith_verify.linked.functions.calls import Rule
 from curvesmith_verify.linked.functions.chains import chain_rules
 from curvesmith_verify.linked.functions.contracts import contract
 from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
+from curvesmith_verify.linked.functions.dispatch import any_path
 from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
 from curvesmith_verify.linked.functions.group_rules import group_rules
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
 from curvesmith_verify.linked.functions.kinds import ByteString, kind_named, type_of
 from curvesmith_verify.linked.functions.ladder import ladder_rule
+from curvesmith_verify.linked.functions.lanes import lane_rules
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Path, Value, unknown
@@ -101,8 +103,10 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= hash_rules(t.numbers.tokens)
     named |= {"wipe": (2, wipe), "pool_run": (4, run_pool)}
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures if not PROCEDURES[name].is_for_procedures}
-    present = (name for name in named if library.symbol(name) in code.program.symbols)
-    return {code.symbol(library.symbol(name)): named[name] for name in present}
+    named |= lane_rules(t)
+    rules = {library.symbol(name): rule for name, rule in named.items()}
+    rules |= {f"{library.prefix}_path": (0, any_path)} if library.paths else {}
+    return {code.symbol(symbol): rule for symbol, rule in rules.items() if symbol in code.program.symbols}
 
 
 @dataclass

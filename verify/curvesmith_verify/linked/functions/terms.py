@@ -27,7 +27,8 @@ class Terms:
 
     @cached_property
     def points(self) -> Points:
-        return Points(self.numbers)
+        assert self.library.group
+        return Points(self.numbers, self.library.group)
 
     @property
     def stated(self) -> Stated:

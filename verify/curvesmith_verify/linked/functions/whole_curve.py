@@ -119,7 +119,7 @@ class WholeCurve:
 
     def admit(self, name: str, operand: int, point: Multiple) -> None:
         """Raises unless it is known what the routine does to this operand, which `is_beyond`."""
-        is_map, coordinates = name.partition("_")[2] in self._facts.eigenvalues, self._facts.coordinates
+        is_map, coordinates = bool(self._facts.map_of(name)), self._facts.coordinates
         if coordinates == "lambda":
             is_known = name in (*_COPIES, *_WITHOUT_POLYNOMIALS) or (name, self.may_be_even(point)) == (
                 "point_add_distinct",
@@ -141,7 +141,7 @@ class WholeCurve:
 
     def outcome(self, name: str, result: Multiple, operands: Sequence[Multiple]) -> Multiple:
         """With the mark, if the routine may have failed."""
-        is_map = name.partition("_")[2] in self._facts.eigenvalues
+        is_map = bool(self._facts.map_of(name))
         may_fail = is_map or (name.startswith("point_add") and any(map(self.may_be_even, operands)))
         is_marked = (self._can_be_void and may_fail) or any(VOID in each.bases for each in operands)
         return unmarked(result) + Multiple.of(VOID, is_marked)

@@ -133,6 +133,8 @@ def _decode(t: Terms, given: Encoded) -> tuple[Multiple, int]:
     return ZERO, 0 if t.has_value(given.length, 1) and t.has_value(t.integer(given.data[:1]), 0) else -1
 
 
+@theorem("point <- point scalar", "gives [k]p", procedure="point_mul_here")
+@theorem("point <- point scalar", "gives [k]p", procedure="point_mul_packed")
 @theorem("point <- point scalar", "gives [k]p", "mul", "point_mul")
 def _mul(t: Terms, p: Multiple, k: Bytes) -> tuple[Multiple]:
     return (t.times(t.residue(k), p),)

@@ -1,0 +1,69 @@
+"""Tells the prover of functions what a library has."""
+
+from dataclasses import replace
+from typing import Any
+
+from curvesmith.claims.coverage import has_group
+from curvesmith.claims.group import group_facts
+from curvesmith.claims.lanes import lane_facts
+from curvesmith.claims.premises import contracts_of, premises_of
+from curvesmith.components.chains import Chains
+from curvesmith.components.comb import FixedBase
+from curvesmith.components.exceptions import relations
+from curvesmith.components.mul import Multiplication
+from curvesmith.emit.lanes import LaneFile
+from curvesmith.emit.units import code_paths, table_scans
+from curvesmith.ir.field import Routine
+from curvesmith.language.module import Module
+from curvesmith.plan import CurvePlan, Plan
+from curvesmith_verify.algebra.definitions import has_definition
+from curvesmith_verify.algebra.outputs import formula_of
+from curvesmith_verify.linked.functions.library import ChainFacts, Forwarder, Library
+from curvesmith_verify.smt.premises import Contract, Premises
+
+_SCAN_ARGUMENTS, _MATRIX_ARGUMENTS = 4, 3
+
+
+def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library:
+    premises = premises_of(plan)
+    library = Library(
+        plan.prefix,
+        premises,
+        {each.name: replace(each, lines=()) for each in plan.field_routines},
+        {each.name: formula_of(each) for each in plan.field_routines if has_definition(each.name)},
+        [*map(_without_lines, contracts_of(plan, premises))],
+        plan.target.machine.word_bits,
+        procedures,
+        keeps_secrets=any(each.name == "bip340_key" for each in module.exports),
+        lanes=lane_facts(plan, premises, file) if (file := LaneFile.of(plan, module)) else None,
+        paths=len(plan.target.paths),
+        forwarders=_forwarders(plan),
+    )
+    if not isinstance(plan, CurvePlan) or not has_group(plan):
+        return library
+    comb, chains = plan[FixedBase].comb, (shape := plan.find(Chains)) and shape.chains
+    assert isinstance(premises, Premises)
+    return replace(
+        library,
+        reads_bits=plan[Multiplication].chosen.kind.name == "ladder",
+        group=group_facts(plan),
+        scans={each.type: plan.scanned_sizes(each.type) for each in table_scans(plan)},
+        basis=plan.curve.splitting.lattice.basis,
+        multiples=[x for block in comb.blocks for x in comb.block_multiples(block)] if comb else (),
+        chains=ChainFacts(chains.bits, relations(premises, (1, premises.eigenvalues[chains.map]))) if chains else None,
+    )
+
+
+def _forwarders(plan: Plan) -> dict[str, Forwarder]:
+    symbols: dict[str, dict[str, None]] = {}
+    for file in (x for files in code_paths(plan).values() for x in files) if plan.target.paths else ():
+        for name in file.functions:
+            symbols.setdefault(name, {})[f"{file.unit.prefix}_internal_{name}"] = None
+    shapes = {each.name: (len(each.parameters), each.returns is not None) for each in plan.routines}
+    shapes |= {f"{each.type}_lookup": (_SCAN_ARGUMENTS, False) for each in table_scans(plan)}
+    return {x: Forwarder(*shapes.get(x, (_MATRIX_ARGUMENTS, False)), [*own]) for x, own in symbols.items()}
+
+
+def _without_lines(contract: Contract) -> Contract:
+    routines: dict[str, Any] = {x: replace(y, lines=()) for x, y in vars(contract).items() if isinstance(y, Routine)}
+    return replace(contract, **routines)
