@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from curvesmith.claims.coverage import proved_exports
-from curvesmith.claims.timing import timed_exports
 from curvesmith.emit.program import Program
 from curvesmith.pipeline import render_library
 from curvesmith_verify.linked.functions.theorems import EXPORTS
@@ -35,8 +34,6 @@ def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested()
         declared = set(re.findall(rf"^\w+ {plan.prefix}_(\w+)\(", headers.decode(), re.MULTILINE))
         module = Program.of(plan).library.module
         assert declared - only_tested == {*proved_exports(plan, module, "EM_X86_64")}
-        untimed = {each.name for each in module.exports if each.takes_secrets} - {x.name for x in timed_exports(module)}
-        assert untimed <= {"mul_parallel"}
         seen |= declared
     assert seen == only_tested | EXPORTS.keys() | catalogue.BY_INVARIANTS.keys()
     assert only_tested == {"sha256", "ecdsa_to_der", "ecdsa_from_der", "pool_start", "pool_stop"}

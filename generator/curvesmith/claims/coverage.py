@@ -13,7 +13,6 @@ from curvesmith_verify.procedures.catalogue import BY_INVARIANTS
 from curvesmith_verify.procedures.summaries import LINKED
 
 _WIDEST_WORDS = {"EM_X86_64": 64, "EM_AARCH64": 64, "EM_ARM": 32}
-_LEAST_ORDER_BITS = 64  # A toy's exceptional cases are ruled out by trying its scalars, which the rules do not do.
 
 
 def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
@@ -61,8 +60,4 @@ def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
 
 
 def has_group(plan: Plan) -> bool:
-    return (
-        isinstance(plan, CurvePlan)
-        and plan.model.name in COORDINATES
-        and plan.curve.order.bit_length() >= _LEAST_ORDER_BITS
-    )
+    return isinstance(plan, CurvePlan) and plan.model.name in COORDINATES

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from curvesmith.components.batch import Batch
-from curvesmith.components.batch.affine_steps import CHUNK
+from curvesmith.components.batch.choice import CHUNK
 from curvesmith.components.msm import Msm
 from curvesmith.components.mul2 import DoubleProducts
 from curvesmith.components.vartime import VariableTime

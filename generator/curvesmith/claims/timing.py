@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 
+from curvesmith.components.batch import Batch
+from curvesmith.components.xdh import Xdh
 from curvesmith.language.module import Module
 from curvesmith.language.tree import Call, Function, Role, Variable
 from curvesmith.language.types import BYTE, SCRATCH, SCRATCH_ALIGNMENT, SIZE, Integer, Record, Sizes, Slice, is_bytes
-from curvesmith.plan import Plan
+from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.linked.timing.proof import Argument, Buffer, Number, Timing, prove_constant_time
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Level
@@ -17,13 +19,13 @@ _ENCODINGS = ("peer",)  # whose length is only compared, so that one run covers 
 _MOST_BYTES = 130  # which passes two blocks of the hash
 _MESSAGE_BYTES = (0, 1, 20, 32, 48, 64, _MOST_BYTES)  # of what is signed, since each costs a whole signature
 _MOST_EXPONENT_BYTES = 8
-_MOST_ITEMS = 2
+_MOST_ITEMS = 3
+_MOST_WORKERS = 3
 _SCRATCH_BYTES = 1 << 30
 
 
 def timed_exports(module: Module) -> list[Function]:
-    """Those that take a secret, but for the ones that start threads."""
-    return [x for x in module.exports if x.takes_secrets and not any(map(_is_pool, x.parameters))]
+    return [each for each in module.exports if each.takes_secrets]
 
 
 def _is_pool(parameter: Variable) -> bool:
@@ -46,11 +48,13 @@ def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) 
         len(reasons),
         setting,
         paths or (0,),
+        f"{internal}pool_run" * plan.target.platform.is_hosted,  # Without threads, its code is followed.
     )
     public = [each.name for each in function.parameters if not each.is_secret]
     remarks = [f"{' and '.join(public)} {'are' if public[1:] else 'is'} public"] * bool(public)
     remarks += [f"for the {_counted_by(function)} {_listed(lengths)}"] * (len(lengths) > 1)
     remarks += ["with aligned scratch memory"] * any(each.type is SCRATCH for each in function.parameters)
+    remarks += ["if the pool runs each task once"] * any(map(_is_pool, function.parameters))
     remarks += ["once a path is chosen"] * bool(paths)
     remarks += [f"it declassifies {' and '.join(reasons)}"] * bool(reasons)
     claim = "; ".join([f"{function.name} is constant-time", *remarks])
@@ -58,6 +62,8 @@ def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) 
 
 
 def _counted_by(function: Function) -> str:
+    if any(map(_is_pool, function.parameters)):
+        return "numbers of workers"
     return "lengths" if any(x.has_length and x.type == Slice(BYTE) for x in function.parameters) else "counts"
 
 
@@ -68,6 +74,8 @@ def _listed(numbers: Sequence[int | None]) -> str:
 
 def _lengths(plan: Plan, function: Function) -> Sequence[int | None]:
     counted = next((each for each in function.parameters if each.has_length), None)
+    if any(map(_is_pool, function.parameters)):
+        return range(_MOST_WORKERS + 1)
     if not counted or counted.name in _ENCODINGS:
         return [None]
     if counted.type == Slice(BYTE) and not counted.is_secret:
@@ -75,7 +83,15 @@ def _lengths(plan: Plan, function: Function) -> Sequence[int | None]:
     if counted.type == Slice(BYTE):
         return range((_MOST_EXPONENT_BYTES if counted.name == "exponent" else _MOST_BYTES) + 1)
     lanes = plan.lanes_side_by_side
-    return [*range(_MOST_ITEMS + 1), *([lanes.calls + 1] if lanes else [])]
+    thresholds = [*([lanes.calls] if lanes else []), *_thresholds(plan, function.name)]
+    return sorted({*range(_MOST_ITEMS + 1), *(each + 1 for each in thresholds)})
+
+
+def _thresholds(plan: Plan, name: str) -> Sequence[int]:
+    """The counts past which a batch goes another way."""
+    if not isinstance(plan, CurvePlan):
+        return ()
+    return plan[Batch].thresholds if name == "ecdh_batch" else plan[Xdh].thresholds if name == "xdh_batch" else ()
 
 
 def _declassified(function: Function) -> Iterator[str]:
@@ -96,6 +112,8 @@ def _arguments(function: Function, sizes: Sizes, length: int | None, is_given: b
             yield Number(size_bits, 0)
         elif isinstance(kind, Integer):
             yield Number(sizes.bits(kind), is_secret=each.is_secret)
+        elif _is_pool(each):
+            yield Buffer(name, size_bits // 8, False, items=[Number(size_bits, length)])
         elif kind is SCRATCH:
             yield Buffer(name, _SCRATCH_BYTES, is_written=True, alignment=int(SCRATCH_ALIGNMENT))
         elif isinstance(kind, Slice) and isinstance(kind.element, Slice):

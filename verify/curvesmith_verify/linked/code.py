@@ -67,13 +67,20 @@ class Code:
         elif name in (*_COPIES, *_FILLS):
             to, source, count = self.arguments(b, [bits] * 3)
             b.effect(Op.COPY, 0, to, source, count) if name in _COPIES else b.effect(Op.FILL, 0, to, source[:8], count)
-            self.cpu.give_back(b, to)
-            block = b.finished(address)
-            kept = self.cpu.kept_registers | {each.name for each in block.steps if each.op is Op.SET}
-            return replace(block, forgotten=frozenset(self.cpu.registers.keys() - kept))
+            return self._returning(b, to)
         else:
             raise NotProvedError(Status.UNKNOWN, f"it calls {name}, whose code is not in the file")
         return b.finished(address)
+
+    def return_from(self, address: int) -> Block:
+        """Of a function that is not followed, and has no result."""
+        return self._returning(b := self.builder(address), b.effect(Op.UNDEFINED, self.cpu.pointer_bits))
+
+    def _returning(self, b: Builder, result: Bits) -> Block:
+        self.cpu.give_back(b, result)
+        block = b.finished(b.address)
+        kept = self.cpu.kept_registers | {each.name for each in block.steps if each.op is Op.SET}
+        return replace(block, forgotten=frozenset(self.cpu.registers.keys() - kept))
 
     def arguments(self, b: Builder, widths: Sequence[int]) -> list[Bits]:
         """As a function finds them when it starts."""

@@ -68,7 +68,7 @@ class Batch(CurveComponent):
         self._ecdh, self._mul = library[Ecdh], library[Multiplication].method
         self._inversion, self._twin = SharedInversion(self.f), self.g.routines.get(TWIN_ROUTINE)
         self._affine = choice.affine and AffineSteps(self.g, choice.affine, self._inversion)
-        self._group = Constant("GROUP", 128 if choice.affine or choice.side_by_side else 32)
+        self._group = Constant("GROUP", choice.group)
         self._point_mul, self._has_vectors = library[Multiplication].point_mul, library.paths.has_vectors
         self._fewest = Constant("FEWEST_IN_LANES", choice.fewest_side_by_side, "Fewer are quicker one by one.")
         self._in_lanes = InLanes(self._lane_method) if choice.side_by_side else None

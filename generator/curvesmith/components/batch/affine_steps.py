@@ -4,7 +4,7 @@ from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.shared_inversion import SharedInversion
 from curvesmith.algorithms.values import Entry, ScalarBytes
 from curvesmith.algorithms.windows import OddDigits, WindowEntries
-from curvesmith.components.batch.choice import AffineShape
+from curvesmith.components.batch.choice import CHUNK, AffineShape
 from curvesmith.components.batch.workspace import AffineMemory, Workspace
 from curvesmith.language import (
     Constant,
@@ -19,8 +19,6 @@ from curvesmith.language import (
     procedure,
     take,
 )
-
-CHUNK = Constant("CHUNK", 32, "The sums of this many multiplications share an inversion, and stay in the cache.")
 
 
 class FetchedEntries(Struct):

@@ -10,6 +10,7 @@ from math import ceil
 from curvesmith.components.mul import Multiplication
 from curvesmith.components.mul.choice import WINDOW_ROUTINE, Ranking, faster_in_lanes
 from curvesmith.ir.formula import twinned
+from curvesmith.language import Constant
 from curvesmith.methods.regular import Regular
 from curvesmith.methods.scalar_code import Split
 from curvesmith.models.jacobian import Jacobian
@@ -17,7 +18,9 @@ from curvesmith.plan import Choice, CurvePlan, Lowered
 from curvesmith.plan.costs import Costs
 
 TWIN_ROUTINE = "point_window_twin"
+
 _WINDOWS = range(2, 7)
+CHUNK = Constant("CHUNK", 32, "The sums of this many multiplications share an inversion, and stay in the cache.")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,17 @@ class Sharing(Choice):
     affine: AffineShape | None = None
     side_by_side: Ranking | None = None  # for a multiplication in each lane, if that is faster
     fewest_side_by_side: int = 0  # of those, below which single ones are
+
+    @property
+    def group(self) -> int:
+        """This many exchanges share their inversions."""
+        return 128 if self.affine or self.side_by_side else 32
+
+    @property
+    def thresholds(self) -> list[int]:
+        """The counts past which a batch goes another way."""
+        own = [int(CHUNK)] if self.affine else [] if self.side_by_side else [self.group]
+        return [*own, *[self.fewest_side_by_side - 1] * bool(self.side_by_side)]
 
     @property
     def uses_twins(self) -> bool:

@@ -48,6 +48,11 @@ class Ladders(Choice):
     is_packed: bool  # whether one has its products across the lanes
     are_side_by_side: bool  # whether many have a lane each
 
+    @property
+    def thresholds(self) -> list[int]:
+        """The counts past which a batch goes another way."""
+        return [int(_GROUP), *[int(_FEWEST_IN_LANES) - 1] * self.are_side_by_side]
+
 
 @dataclass(frozen=True)
 class XdhBatchCases:

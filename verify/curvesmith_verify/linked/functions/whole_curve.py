@@ -142,7 +142,9 @@ class WholeCurve:
     def outcome(self, name: str, result: Multiple, operands: Sequence[Multiple]) -> Multiple:
         """With the mark, if the routine may have failed."""
         is_map = bool(self._facts.map_of(name))
-        may_fail = is_map or (name.startswith("point_add") and any(map(self.may_be_even, operands)))
+        may_fail = is_map or (
+            name.startswith("point_add") and self.even_part > 1 and any(map(self.may_be_even, operands))
+        )
         is_marked = (self._can_be_void and may_fail) or any(VOID in each.bases for each in operands)
         return unmarked(result) + Multiple.of(VOID, is_marked)
 

@@ -13,6 +13,7 @@ from curvesmith_verify.linked.timing.values import PUBLIC, Value, bytes_of, from
 from curvesmith_verify.smt.verdict import Status
 
 _MOST_VISITS = 20_000
+_MOST_TASKS = 8
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Paths:
         self._places: set[int] = set()
         self._waiting: dict[object, _Path] = {}
         self._seen: dict[object, State] = {}
-        self.returns = 0
+        self.ended: State | None = None  # what holds on each path that has returned
 
     def follow(self, state: State, address: int) -> None:
         self._wait(_Path(state, address, visits=({},)))
@@ -74,7 +75,9 @@ class Paths:
         while path.address != END:
             if path.address == state.world.declassifier:
                 self._declassify(path)
-            block = code.block(path.address)
+            if path.address == state.world.pool:
+                self._run_tasks(path)
+            block = code.return_from(path.address) if path.address == state.world.pool else code.block(path.address)
             condition, target = state.run(block)
             if not isinstance(condition, int):
                 self._wait(replace(path.copy(), address=block.following))
@@ -88,7 +91,29 @@ class Paths:
                 )
                 self._wait(path, block.exit is not Exit.JUMP and result[0] == 0)
                 return
-        self.returns += 1
+        if self.ended:
+            self.ended.absorb(state)
+        self.ended = self.ended or state
+
+    def _run_tasks(self, path: _Path) -> None:
+        """In turn, since a function's theorem shows that no task writes what another uses."""
+        code, cpu = path.state.world.code, path.state.world.code.cpu
+        registers = [place[0] for place in cpu.places([cpu.pointer_bits] * 4) if not isinstance(place, int)]
+        _, task, context, count = map(path.state.register, registers)
+        if not isinstance(task, int) or not isinstance(count, int) or count > _MOST_TASKS:
+            raise code.failure(path.site, "the prover cannot tell which tasks it runs")
+        b, entry = code.builder(task), path.state.registers.copy()
+        for _ in range(2):  # Where a call pushes, two keep the stack aligned.
+            cpu.link(b, END)
+        for index in range(count):
+            path.state.registers = {cpu.stack_pointer: entry[cpu.stack_pointer], **cpu.fixed_registers}
+            path.state.run(b.finished(task))
+            path.state.registers |= {registers[0]: context, registers[1]: index}
+            (own := Paths(self._summaries, self._flag, 0)).follow(path.state, task)
+            if not own.ended:
+                raise code.failure(path.site, "a task never returns")
+            path.state.memory = own.ended.memory
+        path.state.registers = entry
 
     def _declassify(self, path: _Path) -> None:
         state, code, site = path.state, path.state.world.code, path.calls[-1][0] if path.calls else path.address

@@ -57,18 +57,21 @@ class Timing:
     declassified: int = 0  # in how many places
     setting: str = ""  # an int among the program's data, which is taken to have each of these values
     values: Sequence[int] = (0,)
+    pool: str = ""  # the function that runs tasks
 
 
 def prove_constant_time(data: bytes, claim: Timing) -> None:
     code = load_code(data)
     start = code.symbol(claim.symbol)
-    declassifier = code.symbol(claim.declassifier) if claim.declassifier in code.program.symbols else None
+    declassifier, pool = (
+        code.symbol(x) if x in code.program.symbols else None for x in (claim.declassifier, claim.pool)
+    )
     [place] = code.cpu.places([claim.flag_bits])
     assert not isinstance(place, int)
     for value in claim.values:
         settings = dict(enumerate(value.to_bytes(4, "little"), code.symbol(claim.setting))) if claim.setting else {}
         for arguments in claim.cases:
-            world = World(code, settings, declassifier)
+            world = World(code, settings, declassifier, pool)
             for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
                 _follow(world, Paths(_summaries(code, value), place[0], claim.declassified), start, arguments, residue)
 
@@ -98,7 +101,7 @@ def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument
     for each in (x for x in arguments if isinstance(x, Buffer)):
         regions[each.name].aliases = tuple(regions[name] for name in each.aliases)
     paths.follow(state, start)
-    if not paths.returns:
+    if not paths.ended:
         raise NotProvedError(Status.UNKNOWN, "it never returns")
 
 

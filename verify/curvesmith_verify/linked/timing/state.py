@@ -37,6 +37,7 @@ class World:
     code: Code
     settings: Mapping[int, int]  # bytes of the program's writable data that are taken as fixed
     declassifier: int | None  # the address of the function whose argument's lowest byte may be known
+    pool: int | None = None  # the address of `pool_run`, which is trusted to run each task once
     moduli: dict[Region, int] = field(default_factory=dict)  # the most that was asked of each address
 
 

@@ -244,7 +244,7 @@ class Summaries:
         callee, depth = _Callee(caller, is_blind), 0
         callee.resolved(Initial(caller.world.code.cpu.stack_pointer))
         for _ in range(_MOST_BLOCKS):
-            if address == caller.world.declassifier:
+            if address in (caller.world.declassifier, caller.world.pool):
                 break
             block = caller.world.code.block(address)
             condition, target = callee.run(block)
