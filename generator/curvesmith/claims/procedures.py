@@ -1,5 +1,6 @@
 """Gives the prover a library's procedures as plain data."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -16,9 +17,12 @@ from curvesmith.language.module import Module
 from curvesmith.language.types import FLAG, SIZE, WORD, Array, Integer, Record, Slice, Type
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.procedures import syntax
+from curvesmith_verify.procedures.memory import IN_LANES
+from curvesmith_verify.procedures.summaries import EXPORTED, LINKED
 from curvesmith_verify.procedures.syntax import Block, Tree
 
 _COPIES = {tree.Assign: "assign", tree.Lend: "lend", tree.Fill: "fill"}
+_SIDE_BY_SIDE = re.compile(rf"{IN_LANES}\d+$")
 
 
 def program_of(module: Module, exports: Sequence[tree.Function], summarised: Sequence[str]) -> syntax.Program:
@@ -51,7 +55,49 @@ def hints_of(plan: Plan) -> dict[str, int]:
             "batch_complete": affine.complete_windows,
             "batch_chunk": int(CHUNK),
         }
+    if batch and batch.side_by_side:
+        chosen = batch.side_by_side.chosen
+        hints |= {"lane_window": chosen.window, "lane_complete": chosen.complete_steps}
     return hints
+
+
+def exports_behind(module: Module, function: tree.Function) -> set[str]:
+    """The other exports whose theorems its proof uses."""
+    forwarded = _forwarded(module)
+
+    def below(own: tree.Function) -> Iterator[str]:
+        if own in forwarded:
+            yield own.name
+        elif own.name not in LINKED or own.declaration.export:
+            yield from (x for each in own.callees for x in below(each))
+
+    return {*below(function)}
+
+
+def _forwarded(module: Module) -> set[tree.Function]:
+    """The procedures that have a summary because an export of their name only passes its arguments on to them."""
+    found = set()
+    for export in (each for each in module.exports if each.name in EXPORTED):
+        match [each for each in export.body or () if not isinstance(each, tree.Note)]:
+            case [tree.Evaluate(call=call)] if call.function.name == export.name:
+                passed = map(_whole, (*call.results, *call.arguments))
+                found |= {call.function} if [*passed] == [*export.results, *export.parameters] else set()
+    return found
+
+
+def _whole(x: tree.Expression) -> tree.Expression:
+    """A view of all of a slice is that slice."""
+    match x:
+        case tree.View(base, tree.Literal(0), tree.Property("length", measured)) if measured == base:
+            return base
+    return x
+
+
+def _is_lone(kind: Type) -> bool:
+    """An array of one record with slices, which the prover takes as that record. It keeps no slice in an array."""
+    if not (isinstance(kind, Array) and kind.length == 1 and isinstance(kind.element, Record)):
+        return False
+    return any(isinstance(each.type, Slice) for each in kind.element.members)
 
 
 def _is_of_slices(kind: Type) -> bool:
@@ -68,9 +114,11 @@ class _Writer:
         self._sizes, own = module.sizes, [each for each in module.functions() if not each.declaration.export]
         names = Counter(each.name for each in own)  # Of several with one name, only one is linked under it.
         self._summarised = {x for x in own if x.name in summarised and x.declaration.is_shared and names[x.name] == 1}
+        self._summarised |= _forwarded(module)
+        self._is_in_lanes = False  # whether the function at hand is called by one that runs side by side, or is one
         self.functions: dict[str, syntax.Function] = {}
         self.tables: dict[str, syntax.Table] = {}
-        self._keys: dict[tree.Function, str] = {}
+        self._keys: dict[tuple[tree.Function, bool], str] = {}
 
     def integer(self, kind: Integer) -> syntax.Integer:
         limit = 1 << self._sizes.bits(kind) - kind.is_signed
@@ -83,32 +131,37 @@ class _Writer:
             return self.integer(kind)
         if isinstance(kind, Record):
             return syntax.Record(kind.name, tuple((each.name, self.type(each.type)) for each in kind.members))
+        if _is_lone(kind):
+            return self.type(kind.element)
         element = self.integer(SIZE) if _is_of_slices(kind) else self.type(kind.element)
         return syntax.Row(element, int(kind.length) if isinstance(kind, Array) else None)
 
     def key(self, function: tree.Function) -> str:
-        if function not in self._keys:
-            self._keys[function] = key = (
-                function.name if function.declaration.export else f"{function.name}.{len(self._keys)}"
+        """A procedure in lanes has other hints than its scalar namesake, and so another name."""
+        is_followed, outer = function.body is not None and function not in self._summarised, self._is_in_lanes
+        is_in_lanes = is_followed and (outer or bool(function.unit and _SIDE_BY_SIDE.match(function.unit.suffix)))
+        if (function, is_in_lanes) not in self._keys:
+            key = function.name if function.declaration.export else f"{function.name}.{len(self._keys)}"
+            self._keys[function, is_in_lanes], self._is_in_lanes = key, is_in_lanes
+            self.functions[key] = self._function(function, is_followed)
+            self._is_in_lanes = outer
+        return self._keys[function, is_in_lanes]
+
+    def _function(self, function: tree.Function, is_followed: bool) -> syntax.Function:
+        parameters = tuple(
+            syntax.Parameter(
+                x.name, self.type(x.type), x.role is not tree.Role.INPUT, x.role is tree.Role.RESULT, x.is_optional
             )
-            parameters = tuple(
-                syntax.Parameter(
-                    x.name, self.type(x.type), x.role is not tree.Role.INPUT, x.role is tree.Role.RESULT, x.is_optional
-                )
-                for x in (*function.results, *function.parameters)
-            )
-            returned = function.returned and function.returned.type
-            is_summarised = function in self._summarised
-            self.functions[key] = syntax.Function(
-                function.routine.name if function.routine else function.name,
-                parameters,
-                self.integer(returned) if isinstance(returned, Integer) else None,
-                None
-                if function.body is None or is_summarised
-                else self._block(function.body, count(), {x.name for x in parameters}),
-                PurePath(function.path).name,
-            )
-        return self._keys[function]
+            for x in (*function.results, *function.parameters)
+        )
+        name, returned = (function.routine or function).name, function.returned and function.returned.type
+        return syntax.Function(
+            f"lanes_{_SIDE_BY_SIDE.sub('', name)}" if self._is_in_lanes else name,
+            parameters,
+            self.integer(returned) if isinstance(returned, Integer) else None,
+            self._block(function.body or (), count(), {x.name for x in parameters}) if is_followed else None,
+            PurePath(function.path).name,
+        )
 
     def _block(self, block: Sequence[tree.Statement], loops: Iterator[int], outer: set[str]) -> Block:
         """The prover knows a variable by its name, so none may hide another."""
@@ -168,6 +221,8 @@ class _Writer:
                 return "number", int(x.value)
             case tree.MemberOf():
                 return "member", value(x.base), x.name
+            case tree.Index(base, tree.Literal(0)) if _is_lone(base.type):
+                return value(base)
             case tree.Index():
                 return "index", value(x.base), value(x.index)
             case tree.View(tree.Index(whole), tree.Literal(0), tree.Property("length", base)) if (

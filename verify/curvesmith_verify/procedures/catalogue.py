@@ -6,8 +6,11 @@ from curvesmith_verify.procedures.hints import (
     buckets,
     digits,
     field,
+    ladders_in_lanes,
     multiples,
+    multiples_in_lanes,
     pippenger,
+    queue_in_lanes,
     schedules,
     tables,
 )
@@ -20,8 +23,11 @@ __all__ = [
     "buckets",
     "digits",
     "field",
+    "ladders_in_lanes",
     "multiples",
+    "multiples_in_lanes",
     "pippenger",
+    "queue_in_lanes",
     "schedules",
     "tables",
 ]

@@ -71,6 +71,9 @@ def _bitwise(session: Session, symbol: str, kind: Integer, a: Term, b: Term) -> 
     if (common := _common_bits(a, b)) is None:
         for x, y in ((a, b), (b, a)):
             if session.holds((y == 0) | (y == kind.high)) and session.holds(x <= kind.high):
+                if not session.forks_on_masks:
+                    common = choose(y == 0, 0, x)
+                    break
                 is_full = session.decide(y != 0)
                 a, b, common = x, term(kind.high * is_full), x * is_full
                 break

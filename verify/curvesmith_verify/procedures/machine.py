@@ -52,9 +52,9 @@ def _lies_in(inner: Place, outer: Place) -> Fact:
 
 
 class Machine:
-    def __init__(self, program: Program, effects: Effects, session: Session, is_in_limbs: bool) -> None:
+    def __init__(self, program: Program, effects: Effects, session: Session, is_in_limbs: bool, lane: Term) -> None:
         self.program, self.effects, self.session = program, effects, session
-        self.memory, self.things = Memory(session, is_in_limbs), 0
+        self.memory, self.things = Memory(session, is_in_limbs, lane), 0
         self.longest = program.size.high // 4  # of a slice
         self._fences: list[_Fence] = []
         self._records: list[tuple[int, list[Place]]] = []
@@ -157,21 +157,22 @@ class Machine:
     def require_apart(self, place: Place, others: Iterable[Place]) -> None:
         self.session.prove([~_overlap(place, each) for each in others], "that two arguments lie apart")
 
-    def sharing(self, function: Function, arguments: Sequence[object], must_know: bool) -> tuple[tuple[str, str], ...]:
-        """What a call writes lies apart from its other arguments, but that a result may be an input of its type."""
+    def sharing(
+        self, function: Function, arguments: Sequence[object], must_know: bool, has_lanes: bool = False
+    ) -> tuple[tuple[str, str], ...]:
+        """What a call writes lies apart from its other arguments, but that a result may be an input of its type.
+
+        That may be an array only if it has a record for each lane.
+        """
         given = [(x, y) for x, y in zip(function.parameters, arguments, strict=True) if isinstance(y, Place)]
         given += [(x, lent) for x, y in given for _, lent in self.memory.slices_in(y)]
         shared, given = [], [(x, self.live(y)) for x, y in given]
         for (x, a), (y, b) in combinations(given, 2):
             if x.is_written or y.is_written:
-                is_alike = (
-                    x.is_result
-                    and not y.is_written
-                    and (a.path, a.type) == (b.path, b.type)
-                    and not isinstance(a.type, Row)
-                )
-                if not is_alike:
-                    self.require_apart(a, [b])
+                is_alike = x.is_result and not y.is_written and (a.path, a.type) == (b.path, b.type)
+                if not is_alike or isinstance(a.type, Row):
+                    is_same = truth(is_alike and has_lanes) & (a.start == b.start)
+                    self.session.prove(is_same | ~_overlap(a, b), "that two arguments lie apart")
                 elif must_know and self.session.decide(_overlap(a, b)):
                     shared.append((y.name, x.name))
         return tuple(shared)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from curvesmith_verify.procedures.elements import zero
 from curvesmith_verify.procedures.session import Claims, Each, Session
 from curvesmith_verify.procedures.syntax import Integer, Record, Row, Type
 from curvesmith_verify.procedures.terms import FALSE, TRUE, ZERO, Fact, Term, all_of, atom, choose, term
@@ -14,6 +15,7 @@ Source = Callable[[Path, Indices, Type], Term]
 """The value of a leaf, by its members' names and its indices."""
 
 ELEMENTS = ("fe", "base")
+IN_LANES = "_x"  # and their number, after the name of a type
 
 
 @dataclass(eq=False)
@@ -74,21 +76,22 @@ class _Layer:
 class Memory:
     session: Session
     is_in_limbs: bool = False  # whether elements are seen as their words
+    lane: Term = ZERO  # in which an element in lanes is seen
     layers: dict[tuple[Thing, Path], _Layer] = field(default_factory=dict)
     slices: dict[tuple[Thing, Path], Place] = field(default_factory=dict)  # that are members
     epochs: dict[Thing, str] = field(default_factory=dict)  # one ends when all of a thing is forgotten
 
     def snapshot(self) -> "Memory":
-        return Memory(self.session, self.is_in_limbs, self.layers.copy(), self.slices.copy(), self.epochs.copy())
+        own = self.layers.copy(), self.slices.copy(), self.epochs.copy()
+        return Memory(self.session, self.is_in_limbs, self.lane, *own)
 
     def array(self, place: Place) -> Hashable:
         """What is known of it in an earlier epoch is of no more use."""
         return place.thing, place.path, len(place.indices), self.epochs.get(place.thing)
 
     def is_leaf(self, kind: Type) -> bool:
-        return isinstance(kind, Integer) or (
-            isinstance(kind, Record) and kind.name in ELEMENTS and not self.is_in_limbs
-        )
+        is_element = isinstance(kind, Record) and kind.name in ELEMENTS and not self.is_in_limbs
+        return isinstance(kind, Integer) or is_element or _is_in_lanes(kind)
 
     def leaves(
         self, kind: Type, path: Path = (), lengths: Sequence[int] = ()
@@ -163,6 +166,15 @@ def is_slice(kind: Type) -> bool:
     return isinstance(kind, Row) and kind.length is None
 
 
+def _is_in_lanes(kind: Type) -> bool:
+    """Of an element."""
+    return isinstance(kind, Record) and kind.name.startswith(f"fe{IN_LANES}")
+
+
+def lane_of(memory: Memory) -> Term:
+    return memory.lane
+
+
 def unknown_source(name: str) -> Source:
     def leaf(path: Path, indices: Indices, kind: Type) -> Term:
         bounds = (kind.low, kind.high) if isinstance(kind, Integer) else (None, None)
@@ -192,7 +204,10 @@ class Ref:
 
 
 def seen(place: Place, memory: Memory) -> Any:
-    return memory.read(place) if memory.is_leaf(place.type) else Ref(place, memory)
+    if not memory.is_leaf(place.type):
+        return Ref(place, memory)
+    found = memory.read(place)
+    return atom("InLane", found, memory.lane) if _is_in_lanes(place.type) and found is not zero() else found
 
 
 def size(row: Ref) -> Term:

@@ -1,6 +1,7 @@
 """What is said of a procedure, so that it can be proved."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from curvesmith_verify.procedures.memory import Memory, Place, seen
@@ -24,6 +25,9 @@ class State:
         found = self.variables[name]
         vars(self)[name] = value = seen(found, self.snapshot) if isinstance(found, Place) else found
         return value
+
+    def in_lane(self, lane: Term) -> "State":
+        return State(self.variables, replace(self.snapshot, lane=lane))
 
 
 Invariant = Callable[[State, State, State | None], Claims]
@@ -66,6 +70,7 @@ class Contract(Notes):
     tried: ClassVar[str] = ""  # a parameter whose every value gets a path of the proof
     is_in_limbs: ClassVar[bool] = False  # whether its body looks into elements
     is_in_bits: ClassVar[bool] = False  # whether its proof takes each word that it is given as a sum of bits
+    rows_of_lanes: ClassVar[tuple[str, ...]] = ()  # the parameters whose element i is the result of lane i
 
     def requires(self, v: State) -> Claims:
         return ()
@@ -73,12 +78,24 @@ class Contract(Notes):
     def ensures(self, v: State, old: State) -> Claims:
         raise NotImplementedError
 
+    def ensures_in_lane(self, v: State, old: State) -> Claims:
+        """A caller has this for each lane, if there are `rows_of_lanes`."""
+        return ()
+
+    def supposes(self, v: State) -> Claims:
+        """What its proof may take without a caller's. Only a theorem has this."""
+        return ()
+
+    def shows(self, v: State, old: State) -> Claims:
+        """What its proof ends with. Only a theorem has another."""
+        return self.ensures(v, old)
+
     def used(self, v: State, old: State) -> None:
         """A hint for a caller, after the call."""
 
 
 class Export(Contract):
-    """The statement of a theorem."""
+    """The statement of a theorem. It `supposes` what the choice of the integers for its points can make true."""
 
     statement: ClassVar[str]
     shares: ClassVar[tuple[tuple[str, str], ...]] = ()  # a slice, and an output that it may be
@@ -88,10 +105,6 @@ class Export(Contract):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         Export.exports |= dict.fromkeys(vars(cls).get("names", ()), cls)
-
-    def supposes(self, v: State) -> Claims:
-        """What can be made true by the choice of the integers that stand for its points."""
-        return ()
 
     def also(self, run: Callable[[str, Term], Term], v: State, old: State) -> Claims:
         """What it ensures of the results of other functions."""

@@ -67,18 +67,19 @@ def prove_contract(t: Theory, use: Use) -> list[Use]:
         contract = Contract.known[function.name](t, function)
         assert isinstance(contract, Contract)
         session.place = function.name
-        runner = Runner(t, m := Machine(program, effects, session, contract.is_in_limbs), uses)
+        lane = atom("Lane", bounds=(0, t.calls - 1))
+        runner = Runner(t, m := Machine(program, effects, session, contract.is_in_limbs, lane), uses)
         given = _arguments(m, function, use, contract.is_in_bits)
         old = State(given, m.memory)
         session.assume(contract.requires(old))
         if contract.tried:
             given[contract.tried] = term(session.value_of(getattr(old, contract.tried), 0, MOST_FIXED))
             old = State(given, m.memory)
-        if isinstance(contract, Export):
-            session.assume(contract.supposes(old))
+        session.assume(contract.supposes(old))
         with m.fenced(m.affected(effects.of_function(use.key), given)):
             result = runner.body(function, [*given.values()], contract).variables.get(RESULT)
-        session.prove(contract.ensures(now := State(given | {RESULT: result}, m.memory), old), "its theorem")
+        now = State(given | {RESULT: result}, m.memory)
+        session.prove([contract.shows(now, old), contract.ensures_in_lane(now, old)], "its theorem")
         if isinstance(contract, Export):
             session.prove(truth(runner.scratch.is_cleared or not contract.clears), "that it clears its scratch memory")
             session.prove(contract.also(partial(_result_of, runner), now, old), "the size of its scratch memory")
@@ -126,7 +127,11 @@ def _any_object(m: Machine, name: str, kind: Type, is_in_bits: bool) -> Place:
 
     place = m.new(name, kind, in_bits if is_in_bits else unknown_source(stem), length)
     place.thing.is_given = True
-    for member, inner in kind.members if isinstance(kind, Record) else ():
-        if is_slice(inner):
-            m.lend(place, (member,), _any_object(m, member, inner, is_in_bits))
+    for path, inner in _slices_in(kind):
+        m.lend(place, path, _any_object(m, path[-1], inner, is_in_bits))
     return place
+
+
+def _slices_in(kind: Type) -> Iterator[tuple[Path, Type]]:
+    for member, inner in kind.members if isinstance(kind, Record) else ():
+        yield from [((member,), inner)] if is_slice(inner) else (((member, *x), y) for x, y in _slices_in(inner))

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 from curvesmith_verify.procedures import integers
 from curvesmith_verify.procedures.integers import is_set
+from curvesmith_verify.procedures.lanes import SideBySide
 from curvesmith_verify.procedures.loops import JumpError, Loops
 from curvesmith_verify.procedures.machine import Frame, Machine
-from curvesmith_verify.procedures.memory import Place, is_slice
+from curvesmith_verify.procedures.memory import Place, each, is_slice
 from curvesmith_verify.procedures.notes import RESULT, Contract, Notes, State
 from curvesmith_verify.procedures.scratch import Scratch
-from curvesmith_verify.procedures.summaries import Need, Summaries
+from curvesmith_verify.procedures.summaries import Need, Summaries, Summary
 from curvesmith_verify.procedures.syntax import Block, Function, Integer, Row, Tree, of_kind
 from curvesmith_verify.procedures.terms import ZERO, Term, choose, number_of, term
 from curvesmith_verify.procedures.theory import Theory
@@ -73,8 +75,8 @@ class Runner:
                 self._statement(statement, frame)
                 declared += [frame.variables[statement[1]]] if statement[0] == "declare" else []
         finally:
-            for each in (x for x in declared if isinstance(x, Place)):
-                each.thing.is_live = False
+            for place in (x for x in declared if isinstance(x, Place)):
+                place.thing.is_live = False
 
     def _changed(self, expression: Tree, frame: Frame) -> Place:
         place = self.place(expression, frame)
@@ -228,7 +230,11 @@ class Runner:
         if function.body is None and function.name == "clear_scratch" and isinstance(arguments[0], Place):
             self.scratch.clear(arguments[0])
         elif summary := self._summaries.find(function):
-            result = self._summarised(function, summary, arguments)
+            self.m.sharing(function, arguments, must_know=False)
+            result = self._summarised(function, partial(_applied, summary, function), arguments)
+        elif function.body is None and (routine := self.t.side_by_side.get(function.name)):
+            self.m.sharing(function, arguments, must_know=False, has_lanes=bool(routine.formula))
+            result = self._summarised(function, SideBySide(self.t, routine).summary, arguments)
         elif function.body is None:
             raise self._session.failure(f"the prover knows nothing of {function.name}")
         elif isinstance(notes := self.notes_for(function), Contract):
@@ -239,11 +245,9 @@ class Runner:
         return result
 
     def _summarised(
-        self, function: Function, summary: Callable[..., Iterator[Any]], arguments: Sequence[Value]
+        self, function: Function, summary: Callable[[State, State, Term | None], Summary], arguments: Sequence[Value]
     ) -> Term | None:
-        """It gets its results as they are afterwards, and its inputs as they were."""
         names = [each.name for each in function.parameters]
-        self.m.sharing(function, arguments, must_know=False)
         old = State(dict(zip(names, arguments, strict=True)), self.m.memory)
         for parameter, value in zip(function.parameters, arguments, strict=True):
             if (parameter.is_result or (parameter.is_written and is_slice(parameter.type))) and isinstance(
@@ -251,11 +255,7 @@ class Runner:
             ):
                 self.m.forget(value)
         now, result = State(old.variables, self.m.memory), self._result(function)
-        given = []
-        for each in function.parameters:
-            states = [now] if each.is_result else [now, old] if each.is_written and is_slice(each.type) else [old]
-            given += [getattr(state, each.name) for state in states]
-        for claims in summary(*given, *[result] * (result is not None)):
+        for claims in summary(now, old, result):
             if isinstance(claims, Need):
                 self._session.prove(claims.claims, f"what {function.name} needs")
             else:
@@ -282,13 +282,30 @@ class Runner:
             if isinstance(place, Place)
             for x in self.m.memory.reached(place)
         ]
-        self._session.prove([lengths, contract.requires(old)], f"what {function.name} needs")
+        self._session.prove([lengths, contract.requires(old)], what := f"what {function.name} needs")
+        for lane in range(self.t.calls) if contract.rows_of_lanes else ():
+            self._session.prove(contract.requires(old.in_lane(term(lane))), what)
         for place in self.m.affected(self.m.effects.of_function(key), given):
             self.m.forget(place)
         now = State(old.variables | {RESULT: (result := self._result(function))}, self.m.memory)
         self._session.assume(contract.ensures(now, old))
+        for row in (getattr(now, name) for name in contract.rows_of_lanes):
+            self._session.assume(
+                each(row, 0, self.t.calls, lambda i: contract.ensures_in_lane(now.in_lane(i), old.in_lane(i)))
+            )
         contract.used(now, old)
         return None if result is None else self._session.simplest(result)
+
+
+def _applied(
+    summary: Callable[..., Summary], function: Function, now: State, old: State, result: Term | None
+) -> Summary:
+    """It gets its results as they are afterwards, and its inputs as they were."""
+    given: list[Any] = []
+    for x in function.parameters:
+        states = [now] if x.is_result else [now, old] if x.is_written and is_slice(x.type) else [old]
+        given += [getattr(state, x.name) for state in states]
+    return summary(*given, *[result] * (result is not None))
 
 
 def _only_compares(expression: Tree) -> bool:

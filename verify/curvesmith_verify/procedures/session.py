@@ -107,6 +107,7 @@ class Session:
         self._index: Term | None = None  # for which a fact is being stated
         self._supposed = TRUE
         self.place = ""  # for a message
+        self.forks_on_masks = True  # A hint turns this off where there are many.
 
     def simplest(self, x: Term) -> Term:
         """What an atom is assumed to equal, or itself."""

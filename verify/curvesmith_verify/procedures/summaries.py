@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from curvesmith.ir.scalar_contract import ScalarContract
+from curvesmith_verify.linked.functions.ladder import RUNGS
 from curvesmith_verify.procedures.elements import ONE, conjugate, encoded, gap, is_unit, is_valid, is_zero, twice
+from curvesmith_verify.procedures.ladders import ladder, reduced, stepped
 from curvesmith_verify.procedures.memory import Ref, kept, same, size, values
 from curvesmith_verify.procedures.session import Claims, when
 from curvesmith_verify.procedures.sums import trailing_zeros
@@ -51,12 +53,6 @@ def denominator(routine: str, p: Ref) -> Term:
     return atom(f"Denominator_{routine}", *values(p))
 
 
-def ladder(k: Ref, u: Ref) -> tuple[Term, Term]:
-    """The fraction that the ladder of RFC 7748 ends with."""
-    operands = [big_endian(each) for each in (k, u)]
-    return atom("LadderTop", *operands), atom("LadderBottom", *operands)
-
-
 class Summaries:
     def __init__(self, t: Theory) -> None:
         self._t = t
@@ -67,14 +63,23 @@ class Summaries:
             return None
         if name in t.library.procedures:
             return getattr(_Linked(t), name, None)
+        if name in EXPORTED:
+            return getattr(_Exported(t), name, None)
+        if name in t.library.formulas or (t.library.group and name in t.library.group.formulas):
+            return self.of_formula(name)
+        for contract in t.splits.values():
+            if name in (each.name for each in contract.routines):
+                return partial(_split if name == contract.split.name else _recode, t, contract)
+        return getattr(_Runtime(t, function), name, None)
+
+    def of_formula(self, name: str, is_in_lanes: bool = False) -> Callable[..., Summary] | None:
+        t, group = self._t, self._t.library.group
         if name in t.library.formulas:
             return getattr(_Field(t), name, None)
-        if not (group := t.library.group) or name not in group.formulas:
-            for contract in t.splits.values():
-                if name in (each.name for each in contract.routines):
-                    return partial(_split if name == contract.split.name else _recode, t, contract)
-            return getattr(_Runtime(t, function), name, None)
-        return getattr(_Points(t, name), "endomorphism" if group.map_of(name) else name.removesuffix("_partial"), None)
+        if not group or name not in group.formulas:
+            return None
+        points = (_PointsInLanes if is_in_lanes else _Points)(t, name)
+        return getattr(points, "endomorphism" if group.map_of(name) else name.removesuffix("_partial"), None)
 
 
 @dataclass
@@ -117,11 +122,13 @@ def _split(t: Theory, contract: ScalarContract, r: Ref, k: Ref) -> Summary:
     yield t.are_subscalars(name, whole, [*map(signed, r.limbs)])
 
 
-def _recode(t: Theory, contract: ScalarContract, r: Ref, parts: Ref) -> Summary:
-    name = contract.split.name
+def _recode(t: Theory, contract: ScalarContract, *arguments: Ref) -> Summary:
+    """Its results are the rows, and with some methods the signs."""
+    name, (*results, parts) = contract.split.name, arguments
     yield Need(fact(f"IsSplit_{name}", *values(parts)))
     rows = t.rows(name, atom(f"Source_{name}", *values(parts)))
-    yield [whole_of(values(x), t.library.word_bits) == y for x, y in zip(r.limbs, rows, strict=True)]
+    stored = [row for each in results for row in each.limbs]
+    yield [whole_of(values(x), t.library.word_bits) == y for x, y in zip(stored, rows, strict=True)]
 
 
 @dataclass
@@ -208,6 +215,17 @@ class _Linked:
 
     def ladder_fraction(self, top: Term, bottom: Term, k: Ref, u: Ref) -> Summary:
         yield [(x == y) & is_valid(x) for x, y in zip((top, bottom), ladder(k, u), strict=True)]
+
+
+@dataclass
+class _Exported:
+    """An export does nothing but call each of these, so that its theorem is theirs."""
+
+    t: Theory
+
+    def fe_reduce(self, r: Term, data: Ref) -> Summary:
+        yield Need(size(data) <= self.t.library.most_bytes)
+        yield (r == reduced(big_endian(data))) & is_valid(r)
 
 
 @dataclass
@@ -309,7 +327,7 @@ class _Points:
         yield all_of(map(is_valid, values(r))) & is_zero(r.Z).iff(fails)
         yield when(~fails, self.t.holds(r, first + second, frame))
 
-    def point_add_distinct(self, r: Ref, p: Ref, q: Ref, _: Term) -> Summary:
+    def point_add_distinct(self, r: Ref, p: Ref, q: Ref, _: Term | None = None) -> Summary:
         t = self.t
         yield Need(
             [t.holds_finite(p), t.holds_finite(q), ~t.vanishes(t.tag(p) - t.tag(q)), ~t.vanishes(t.tag(p) + t.tag(q))]
@@ -405,5 +423,24 @@ class _Points:
         yield [t.holds(r, t.tag(p) + t.tag(q)), rest == -before, is_valid(rest)]
 
 
+class _PointsInLanes(_Points):
+    """What only the code in lanes needs."""
+
+    def point_add_entry(self, r: Ref, p: Ref, q: Ref, negate: Term) -> Summary:
+        t = self.t
+        yield from super().point_add_entry(r, p, q, negate)
+        if t.has_exceptions:
+            self._lemmas.tells_equal_by_x(self.name)
+            first, second = t.tag(p), negated(negate, t.tag(q))
+            yield t.vanishes(first - second).implies(is_zero(r.X))
+            yield when(t.vanishes(first + second), [self._result(r, first + second, self._frame(q)), ~is_zero(r.X)])
+
+    def xdh_step(self, r: Ref, p: Ref, swaps: Term, x: Term) -> Summary:
+        before, after = ([getattr(rungs, each) for each in RUNGS] for rungs in (p, r))
+        yield Need([*map(is_valid, (*before, x))])
+        yield [(a == b) & is_valid(a) for a, b in zip(after, stepped(before, swaps, x), strict=True)]
+
+
+EXPORTED = tuple(name for name in vars(_Exported) if not name.startswith("_"))
 LINKED = tuple(name for name in vars(_Linked) if not name.startswith("_"))
 """The procedures whose bodies are not followed here."""

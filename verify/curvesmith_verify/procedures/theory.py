@@ -9,11 +9,12 @@ from functools import cache, cached_property
 from typing import Any
 
 from curvesmith.ir.scalar_contract import ScalarContract
-from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
+from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.procedures import elements
 from curvesmith_verify.procedures.elements import ONE, is_valid, is_zero
-from curvesmith_verify.procedures.memory import Indices, Path, Place, Ref, Thing, values
+from curvesmith_verify.procedures.exceptions import LemmasOfExceptions
+from curvesmith_verify.procedures.memory import IN_LANES, Indices, Path, Place, Ref, Thing, values
 from curvesmith_verify.procedures.session import Claims, Equals, Session, as_fact
 from curvesmith_verify.procedures.syntax import Integer, Program, Record, Row, Type
 from curvesmith_verify.procedures.terms import (
@@ -46,6 +47,9 @@ class Theory:
         self.tables: dict[str, Place] = {}
         self._coordinates = coordinates = library.group.coordinates if library.group else ""
         self.is_jacobian, self.has_exceptions = coordinates == "jacobian", coordinates in WITH_EXCEPTIONS
+        self.side_by_side = {x: y for x, y in (library.lanes.routines if library.lanes else {}).items() if y.calls > 1}
+        # Each of so many calls has a share of the lanes.
+        ((self.calls, self.share),) = {(x.calls, x.lanes // x.calls) for x in self.side_by_side.values()} or {(1, 1)}
 
     def start(self, session: Session) -> None:
         """A path."""
@@ -61,9 +65,9 @@ class Theory:
         return elements.zero()
 
     @cached_property
-    def lemmas(self) -> Lemmas:
+    def lemmas(self) -> LemmasOfExceptions:
         assert self.library.group
-        return Lemmas(self.library.group)
+        return LemmasOfExceptions(self.library.group)
 
     @cached_property
     def premises(self) -> Premises:
@@ -113,6 +117,18 @@ class Theory:
             found.facts = [(tag == 0).implies(found)]
         return found
 
+    def _layout(self, point: Ref) -> str:
+        """Where entries are affine, the two are one."""
+        assert isinstance(point.at.type, Record)
+        name = point.at.type.name.removesuffix(f"{IN_LANES}{self.calls}")
+        return "affine" if name == "entry" and self._has_affine_entries else name
+
+    @cached_property
+    def _has_affine_entries(self) -> bool:
+        assert self.library.group
+        layouts = self.library.group.layouts
+        return layouts.get("affine") in (None, layouts["entry"])
+
     def tag(self, point: Ref) -> Term:
         return self.session.simplest(atom("Tag", _first(point)))
 
@@ -123,7 +139,7 @@ class Theory:
         """Of one that is not the identity. Jacobian members may be those of an isomorphic curve."""
         if not self.is_jacobian:
             return ONE
-        return term(self.scale(point) - point.Z if _layout(point) == "point" else self.scale(point))
+        return term(self.scale(point) - point.Z if self._layout(point) == "point" else self.scale(point))
 
     def is_finite(self, point: Ref) -> Fact:
         return ~self.vanishes(self.tag(point))
@@ -132,21 +148,21 @@ class Theory:
         """But for a Z that tells the identity. In Jacobian coordinates they are those of an entry too."""
         kind, first = point.at.type, _first(point)
         assert isinstance(kind, Record)
-        layout = "point" if self.is_jacobian and kind.name == "affine" else kind.name
-        yield atom("Layout", first) == _LAYOUTS.index(layout)
+        layout = self._layout(point)
+        yield atom("Layout", first) == _LAYOUTS.index("point" if self.is_jacobian and layout == "affine" else layout)
         yield Equals(atom("Tag", first), tag)
         yield is_valid(first) & ~is_zero(self.scale(point))
         for i, (name, _) in enumerate(kind.members[1:]):
-            if (kind.name, name) != ("point", "Z") or not self.has_exceptions:
+            if (layout, name) != ("point", "Z") or not self.has_exceptions:
                 is_right = (getattr(point, name) == atom(f"Member{i}", first)) & is_valid(getattr(point, name))
-                yield may_be_partial | is_right if (kind.name, name) == ("point", "T") else is_right
+                yield may_be_partial | is_right if (layout, name) == ("point", "T") else is_right
 
     def holds(
         self, point: Ref, tag: Term | int | None = None, frame: Term = ONE, may_be_partial: Fact = FALSE
     ) -> Iterator[Claims]:
         """That it is a point of its layout, by default with any tag. A partial one has no T."""
         tag = self.tag(point) if tag is None else term(tag)
-        layout, vanishes = _layout(point), self.vanishes(tag)
+        layout, vanishes = self._layout(point), self.vanishes(tag)
         yield from self.has_members(point, tag, may_be_partial)
         self.session.mention(vanishes)
         if layout == "point" and self.has_exceptions:
@@ -201,11 +217,13 @@ class Theory:
         contract = self.splits[split]
         assert contract.recode
         rows = [atom(f"Row{i}_{split}", whole, bounds=(0, x.max)) for i, (_, x) in enumerate(contract.recode.stores)]
-        if any(each.negated_by is not None or each.value.degree > 1 for each in contract.readings):
+        if any(each.value.degree > 1 for each in contract.readings):
             raise self.session.failure("its digits are not read as a sum")
         parts = [
             sum((rows[x[0]] * c if x else term(c) for x, c in each.value.terms), ZERO) for each in contract.readings
         ]
+        signs = (ZERO if each.negated_by is None else rows[each.negated_by] for each in contract.readings)
+        parts = [*map(negated, signs, parts)]
         rows[0].facts = [as_fact(self.are_subscalars(split, whole, parts))]
         return rows
 
@@ -242,11 +260,6 @@ class Theory:
 def _first(point: Ref) -> Term:
     assert isinstance(point.at.type, Record)
     return term(getattr(point, point.at.type.members[0][0]))
-
-
-def _layout(point: Ref) -> str:
-    assert isinstance(point.at.type, Record)
-    return point.at.type.name
 
 
 def integer(parts: Sequence[Term], bits: int) -> Term:

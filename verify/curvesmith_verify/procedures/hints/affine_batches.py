@@ -7,37 +7,20 @@ from itertools import product
 from curvesmith_verify.procedures.elements import gap, is_unit, twice
 from curvesmith_verify.procedures.hints.batches import AFFINE_SPLIT
 from curvesmith_verify.procedures.hints.common import filled
-from curvesmith_verify.procedures.memory import Ref, each, kept, size, values
+from curvesmith_verify.procedures.hints.windows import Window, Windows
+from curvesmith_verify.procedures.memory import Ref, each, kept, size
 from curvesmith_verify.procedures.notes import Contract, Invariant, Notes, State
-from curvesmith_verify.procedures.session import Claims, Equals, when
+from curvesmith_verify.procedures.session import Claims, when
 from curvesmith_verify.procedures.sums import by_cases
 from curvesmith_verify.procedures.syntax import Tree, of_kind
-from curvesmith_verify.procedures.terms import FALSE, ZERO, Term, choose, chosen, power, shifted_down, term
-from curvesmith_verify.procedures.theory import Theory, big_endian, negated, odd_multiple, spelt, split_value, whole_of
+from curvesmith_verify.procedures.terms import FALSE, ZERO, Term, choose, chosen, term
+from curvesmith_verify.procedures.theory import Theory, big_endian, negated, odd_multiple, split_value
 
 
-class _Method:
-    """A row marks the negative columns of a sub-scalar whose every column is 1 or -1."""
-
+class _Method(Windows):
     def __init__(self, t: Theory) -> None:
-        self.t, self.width, self.complete = t, t.hints["batch_window"], t.hints["batch_complete"]
-        self.contract, self.images = t.splits[AFFINE_SPLIT], len(t.eigenvalues)
-        self.windows, self.entries = self.contract.columns // self.width, 1 << self.width - 1
-        self.pair, self.each = min(2, self.images), self.windows * self.images
-
-    def row(self, words: Ref) -> Term:
-        bits = self.t.library.word_bits
-        return whole_of(values(words[: -(-self.contract.columns // bits)]), bits)
-
-    def bits(self, row: Term, window: Term) -> Term:
-        return shifted_down(row, window * self.width) % (1 << self.width)
-
-    def digit(self, row: Term, window: Term) -> Term:
-        return (1 << self.width) - 1 - self.bits(row, window) * 2
-
-    def high(self, row: Term, window: Term) -> Term:
-        """What the digits from this window up spell."""
-        return power((self.windows - window) * self.width) - 1 - shifted_down(row, window * self.width) * 2
+        super().__init__(t, AFFINE_SPLIT, t.hints["batch_window"], t.hints["batch_complete"])
+        self.entries, self.pair, self.each = 1 << self.width - 1, min(2, self.images), self.windows * self.images
 
     def addend(self, whole: Term, tag: Term, window: Term, image: int) -> Term:
         return self.digit(self.t.rows(AFFINE_SPLIT, whole)[image], window) * (tag * self.t.eigenvalues[image])
@@ -165,17 +148,11 @@ class SpreadAll(Contract):
         yield kept(entry.m.tables, now.m.tables, lambda k: k < now.i * method.entries)
 
 
-class WindowOf(Contract):
-    names, is_in_bits, tried = ("window_of",), True, "window"
+class WindowOf(Window):
+    names = ("window_of",)
 
-    def requires(self, v: State) -> Iterator[Claims]:
-        method = _Method(self.t)
-        yield (v.window < method.windows) & (size(v.row) * self.t.library.word_bits >= method.contract.columns)
-
-    def ensures(self, v: State, old: State) -> Claims:
-        method = _Method(self.t)
-        row = method.row(old.row)
-        return Equals(v.returned, method.bits(row if old.window.value is None else spelt(row), old.window))
+    def method(self) -> Windows:
+        return _Method(self.t)
 
 
 class FetchOdd(Contract):
@@ -338,11 +315,12 @@ class AddWindow(Notes):
         """The last pair is added first."""
         t, method = self.t, _Method(self.t)
         (above, digits), end = _spell_window(t, now.window), method.images - int(now.t) * method.pair
-        radii = [(bound >> method.complete * method.width) + (2 << method.width) for bound in method.contract.bounds]
         for sign in (0, 1, -1):
             factors = [1 if i >= end else sign * (i >= end - method.pair) for i in range(method.images)]
             t.is_no_relation(
-                [x + y * factor for x, y, factor in zip(above, digits, factors, strict=True)], radii, t.ghost("point")()
+                [x + y * factor for x, y, factor in zip(above, digits, factors, strict=True)],
+                method.radii,
+                t.ghost("point")(),
             )
 
 

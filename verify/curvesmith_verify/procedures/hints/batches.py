@@ -5,12 +5,15 @@ from functools import partial
 
 from curvesmith_verify.procedures.elements import encoded, is_unit, is_valid, is_zero
 from curvesmith_verify.procedures.hints.common import filled
+from curvesmith_verify.procedures.ladders import clamped_bytes, ladder, lowest_bits, reduced, spell_ladder
 from curvesmith_verify.procedures.memory import Ref, each, kept, size
-from curvesmith_verify.procedures.notes import Contract, Notes, State
+from curvesmith_verify.procedures.notes import Contract, Invariant, Notes, State
 from curvesmith_verify.procedures.session import Claims
-from curvesmith_verify.procedures.summaries import cleared, denominator, is_accepted, ladder
+from curvesmith_verify.procedures.summaries import cleared, denominator, is_accepted
+from curvesmith_verify.procedures.syntax import Tree, of_kind
 from curvesmith_verify.procedures.terms import Fact, Term, all_of, choose, number_of, term
 from curvesmith_verify.procedures.theorems import batches
+from curvesmith_verify.procedures.theory import big_endian, whole_of
 
 
 def _so_far(batch: batches.Batch, now: State, old: State, count: Term, is_unfolded: bool) -> Iterator[Claims]:
@@ -146,11 +149,30 @@ class Ladders(_Groups, batches.Ladders):
 class Fractions(Notes):
     names = ("ladders",)
 
-    def loop_0(self, now: State, _: State, __: State | None) -> Claims:
+    def _are_climbed(self, v: State, count: Term) -> Claims:
         def holds(side: int, row: Ref, k: Term) -> Iterator[Claims]:
-            yield is_valid(row[k]) & (row[k] == ladder(now.k[k], now.u[k])[side])
+            yield is_valid(row[k]) & (row[k] == ladder(v.k[k], v.u[k])[side])
 
-        return [each(row, 0, now.i, partial(holds, side, row)) for side, row in enumerate((now.x, now.z))]
+        return [each(row, 0, count, partial(holds, side, row)) for side, row in enumerate((v.x, v.z))]
+
+    def invariant(self, loop: Tree) -> Invariant:
+        """Only the last loop is there without lanes."""
+        invariants: list[Invariant] = [self._in_lanes, self._read, lambda now, *_: self._are_climbed(now, now.i)]
+        return invariants[int(loop[1]) - len(of_kind(self.function.body or (), "for", "while"))]
+
+    def measure_0(self, now: State) -> Term:
+        return term(now.count - now.done)
+
+    def _in_lanes(self, now: State, _: State, __: State | None) -> Claims:
+        return now.done <= now.count, self._are_climbed(now, now.done)
+
+    def _read(self, now: State, entry: State, _: State | None) -> Iterator[Claims]:
+        def holds(k: Term) -> Iterator[Claims]:
+            spell_ladder(self.t, now.k[k], now.u[k])
+            yield is_valid(now.x[k]) & (now.x[k] == reduced(whole_of(lowest_bits(self.t, now.u[k]), 8)))
+            yield big_endian(now.clamped[k]) == whole_of(clamped_bytes(self.t, now.k[k]), 8)
+
+        yield filled(entry.x, now.x, now.done, now.i, holds)
 
 
 class AreZero(Notes):

@@ -71,6 +71,8 @@ class Buckets:
             & (size(b.products) == b.shape.queue + 2)
             & (self.length + room <= b.shape.queue)
         )
+        if "for_lanes" in dict(getattr(b.at.type, "members", ())):
+            yield size(b.for_lanes.before) == b.shape.queue // t.calls + 2
         yield each(b.states, 0, b.count, bucket), each(b.queue, 0, self.length, waits)
 
     def keeps_others(self, old: Ref) -> Iterator[Claims]:
@@ -189,6 +191,9 @@ class EmptyQueue(Contract):
 
     def ensures(self, v: State, old: State) -> Claims:
         return Buckets(self.t, v.b).follows(Buckets(self.t, old.b)), v.b.queue_length == 0
+
+    def before_lanes_add_queue(self, now: State) -> None:
+        self.t.ghosts["buckets"] = now.b.at
 
     def loop_0(self, now: State, entry: State, start: State | None) -> Iterator[Claims]:
         own = Buckets(self.t, now.b, now.i)

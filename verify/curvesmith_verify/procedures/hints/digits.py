@@ -51,7 +51,7 @@ def _extended(total: Sum, before: Sum, count: Term) -> None:
 
 
 class ScalarFromBytes(Contract):
-    names = ("scalar_from_bytes",)
+    names = ("scalar_from_bytes", "lanes_scalar_from_bytes")
 
     def _wholes(self, v: State, old: State) -> tuple[Term, Term]:
         return whole_of(values(getattr(v, self.function.parameters[0].name)), self.t.library.word_bits), big_endian(

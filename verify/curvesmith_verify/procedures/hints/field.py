@@ -27,7 +27,11 @@ class Products(field.Products):
     names = field.Products.names
 
     def loop_0(self, now: State, entry: State, _: State | None) -> Claims:
-        return filled(entry.r, now.r, 0, now.i, lambda k: is_valid(now.r[k]) & (now.r[k] == entry.a[k] + entry.b[k]))
+        return filled(
+            entry.r, now.r, entry.i, now.i, lambda k: is_valid(now.r[k]) & (now.r[k] == entry.a[k] + entry.b[k])
+        )
+
+    loop_1 = loop_0  # for those that fill no vector
 
 
 class Power(field.Power):

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from curvesmith_verify.procedures.elements import encoded, is_zero
+from curvesmith_verify.procedures.ladders import ladder
 from curvesmith_verify.procedures.memory import Ref, each, size
 from curvesmith_verify.procedures.notes import Export, State
 from curvesmith_verify.procedures.session import Claims
-from curvesmith_verify.procedures.summaries import cleared, is_accepted, ladder
+from curvesmith_verify.procedures.summaries import cleared, is_accepted
 from curvesmith_verify.procedures.sums import Sum
 from curvesmith_verify.procedures.terms import Fact, Term, all_of, choose, number_of
 from curvesmith_verify.procedures.theorems.multiples import fits
