@@ -184,11 +184,11 @@ def _of_bits(path: Path, step: Step, words: list[Word]) -> Word:
 
 
 def _decided_mask(path: Path, word: Word, other: Word) -> Word:
-    """A mask splits the path as a branch would, and so does the outcome of a long test that changes an integer."""
+    """A mask splits the path as a branch would, and so does the outcome of a test that changes an integer."""
     if len(word) < 8 or word[0] in (0, 1) or path.is_digit(word[0]):
         return word
-    is_long_test = not any(word[1:]) and other[1] < 0 and path.bits.variables(word[0]) is None
-    if not is_long_test and {*word[:8]} != {word[0]}:
+    is_test = not any(word[1:]) and other[1] < 0 and path.bits.variables(word[0]) in (None, {*other} - {0})
+    if not is_test and {*word[:8]} != {word[0]}:
         return word
     answer = int(path.decide(word[0]))
     return tuple(answer if each == word[0] else each for each in word)
