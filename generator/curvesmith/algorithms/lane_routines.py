@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 
+from curvesmith import notation
 from curvesmith.algorithms.routines import Routines
 from curvesmith.ir.formula import Element, Formula, Parameter
 from curvesmith.ir.lanes import LaneRoutine, Storage
@@ -38,18 +39,30 @@ class LaneRoutines(Routines):
     def _storage(self, kind: str) -> Storage:
         return self.lanes.lowering.storage(Parameter("", kind, False, self._layouts.get(kind, ())))
 
+    def _width(self, storage: Storage) -> int:
+        """The words of its vectors."""
+        words = storage.places[0].words
+        return words[1] - words[0] if self.lanes.calls == 1 else self.lanes.lowering.lanes
+
     def _record(self, kind: str) -> Record:
         storage, lowering, names = self._storage(kind), self.lanes.lowering, self._layouts.get(kind, ())
+        width = self._width(storage)
         if lowering.calls > 1 and names:
             members, doc = tuple(Member(each, self._record("fe")) for each in names), f"Each call's {kind}."
         else:
-            size = lowering.vectors * lowering.lanes
-            rows = Array(Array(Array(WORD, lowering.lanes), lowering.vectors), len(storage.maxima) // size)
-            holds = ", ".join(names) or ("one element" if lowering.calls == 1 else "each call's element")
-            maxima = ", ".join(map(hex, storage.maxima[: size : lowering.lanes]))
+            size = lowering.vectors * width
+            rows = Array(Array(Array(WORD, width), lowering.vectors), len(storage.maxima) // size)
+            held = (
+                x.member
+                if x.factor == 1
+                else f"{x.member} times {notation.integer(x.factor) if isinstance(x.factor, int) else x.factor}"
+                for x in storage.places
+            )
+            holds = ", ".join(dict.fromkeys(held)) or ("one element" if lowering.calls == 1 else "each call's element")
+            maxima = ", ".join(map(hex, storage.maxima[:size:width]))
             doc = f"The lanes hold {holds}, in {lowering.description}. The limbs are at most {maxima}."
             members = (Member("limbs", rows),)
-        record = Record(storage.name, members, doc, runtime_header=LANES_HEADER, alignment=8 * lowering.lanes)
+        record = Record(storage.name, members, doc, runtime_header=LANES_HEADER, alignment=8 * width)
         return self._records.setdefault(storage.name, record)
 
     def __getitem__(self, name: str) -> Function:
@@ -86,9 +99,9 @@ class LaneRoutines(Routines):
 
     def entry_scan(self, count: int) -> Function:
         """It takes an array of entries, and an index in each lane."""
-        lanes, entry = self.lanes, self.types["entry"]
+        lanes, entry, storage = self.lanes, self.types["entry"], self._storage("entry")
         if (name := f"{entry.name}_lookup") not in self._functions:
-            lower = cache(partial(scan, self._storage("entry"), count, lanes.lowering.lanes, lanes.calls))
+            lower = cache(partial(scan, storage, count, self._width(storage), lanes.calls))
             index = WORD if lanes.calls == 1 else Array(WORD, lanes.lowering.lanes)
             parameters = [Parameter(each, "", each == "r") for each in ("r", "table", "index")]
             self._functions[name] = _function(

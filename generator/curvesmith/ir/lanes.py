@@ -3,7 +3,7 @@
 The prover never runs it. It reads the machine code, and takes from here only what that should compute.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -56,6 +56,11 @@ class Op(NamedTuple):
     note: str = ""  # the line of the formula that it belongs to
 
 
+def renumbered(ops: Sequence[Op], order: Iterable[int]) -> tuple[Op, ...]:
+    places = {number: place for place, number in enumerate(order)}
+    return tuple(ops[x]._replace(args=tuple(map(places.__getitem__, ops[x].args))) for x in places)
+
+
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """Code that several routines call, so that it is there only once. Its result takes the place of its operands."""
@@ -80,6 +85,7 @@ class Place(NamedTuple):
     call: int
     coefficient: int
     words: tuple[int, ...]
+    factor: int | str = 1  # if it holds the member times a constant, or times another member. Only in a prime field.
 
 
 @dataclass(frozen=True)

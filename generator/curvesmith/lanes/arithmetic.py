@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import product
 
 from curvesmith.ir.lanes import FACTOR_BITS
 from curvesmith.ir.word import from_words
@@ -15,6 +16,7 @@ Factors = tuple[Number, Number]
 MOST_SPAN = 3 << 62  # of a sum, which leaves room for a bias and a carry
 _MOST_FOLDED = 1 << 61  # of a limb of a product, which leaves room for a sum of a few
 _MOST_PASSES = 8
+_ROOM_TO_JUMP = 4  # times the prime
 
 
 def fits(x: Number, maxima: Sequence[int]) -> bool:
@@ -28,11 +30,10 @@ def span_of(terms: Sequence[tuple[int, Number]]) -> int:
 class Columns:
     """The sums of the low and the high halves of products. High half k weighs 2^(52 - width) times column k."""
 
-    def __init__(self, b: Builder, width: int, start: Sequence[Vector], is_apart: bool) -> None:
-        """Apart, the two kinds make chains of half the length, for one more addition."""
+    def __init__(self, b: Builder, width: int, start: Sequence[Vector]) -> None:
         self._b, self._excess = b, FACTOR_BITS - width
         self.lows = dict(enumerate(start))
-        self._highs = {} if is_apart or self._excess else self.lows
+        self._highs = {} if self._excess else self.lows
 
     def add_product(self, column: int, x: Vector, y: Vector) -> None:
         b = self._b
@@ -109,9 +110,9 @@ class LimbArithmetic:
     def _plus_excess(self, x: Number, quotient: Vector) -> Number:
         """Makes up for what was taken from the top limb."""
         limbs = self.limbs
-        columns = Columns(self.b, limbs.width, x, False)
+        columns = self._columns(x)
         for i, digit in enumerate(limbs.digits((limbs.top_divisor << limbs.top_shift) - limbs.prime)):
-            if i == limbs.count - 1:
+            if i == limbs.count - 1 or (self._is_urgent and digit * quotient.most <= FACTOR_MAX):
                 columns.add(i, self.b.scale(quotient, digit))
             else:
                 columns.add_product(i, quotient, self.b.constant(digit))
@@ -130,29 +131,40 @@ class LimbArithmetic:
         return tuple(map(self.b.add, (*lows, x[-1]), (self.b.zero, *highs)))
 
     def wide_product(self, pairs: Sequence[Factors]) -> Number:
-        """The sum of the products, in twice the limbs. A square takes each mixed product once, doubled."""
-        squares, others = [x for x, y in pairs if x == y], [(x, y) for x, y in pairs if x != y]
-        count, columns = self.limbs.count, self._columns(())
-        cells = sorted(((i, j) for i in range(count) for j in range(count)), key=self._turn)
-        if squares:
-            for x in squares:
-                for i, j in (each for each in cells if each[0] < each[1]):
-                    columns.add_product(i + j, x[i], x[j])
+        """The sum of the products, in up to twice the limbs. A square takes each mixed product once, doubled."""
+        limbs, columns = self.limbs, self._columns(())
+        cells = [(i, j) for i in range(limbs.count) for j in range(limbs.count)]
+        tight = [x for x, y in pairs if x == y and not self._has_room(x[:-1], 2)]
+        if tight:
+            for x, (i, j) in product(tight, (each for each in cells if each[0] < each[1])):
+                columns.add_product(i + j, x[i], x[j])
             columns = self._columns(self.linear([(2, columns.totals())]))
-            for x in squares:
-                for i in range(count):
-                    columns.add_product(2 * i, x[i], x[i])
-        for x, y in others:
-            for i, j in cells:
-                columns.add_product(i + j, x[i], y[j])
+        for x, y in pairs:
+            folds = not limbs.is_montgomery and self._has_room(y[1:], limbs.fold)
+            for i, j in (
+                each for each in cells if x != y or each[0] == each[1] or (each[0] < each[1] and x not in tight)
+            ):
+                first = self.b.scale(x[i], 2) if x == y and i < j else x[i]
+                if folds and i + j >= limbs.count:
+                    columns.add_product(i + j - limbs.count, first, self.b.scale(y[j], limbs.fold))
+                else:
+                    columns.add_product(i + j, first, y[j])
         return columns.totals()
 
-    def _turn(self, cell: tuple[int, int]) -> tuple[int, int]:
-        """Limbs that are carried one by one are ready in that order."""
-        return (max(cell), sum(cell)) if self._is_urgent else cell
+    def enlarged(self, x: Number, factors: Sequence[int]) -> Number:
+        """Each lane times its factor, which is at most `medium_max`."""
+        b, columns = self.b, self._columns(())
+        for i, limb in enumerate(self.positive(x)):
+            for j, piece in enumerate(b.split(limb, self.limbs.width) if limb.most > FACTOR_MAX else [limb]):
+                columns.add_product(i + j, piece, b.constant(factors))
+        return self.folded(columns.totals())
+
+    @staticmethod
+    def _has_room(x: Number, factor: int) -> bool:
+        return all(limb.most * factor <= FACTOR_MAX for limb in x)
 
     def _columns(self, start: Sequence[Vector]) -> Columns:
-        return Columns(self.b, self.limbs.width, start, self._is_urgent)
+        return Columns(self.b, self.limbs.width, start)
 
     def reduced(self, wide: Number) -> Number:
         """Congruent to a sum of products over the radix."""
@@ -165,6 +177,12 @@ class LimbArithmetic:
         inverse = -pow(limbs.prime, -1, 1 << limbs.width) % (1 << limbs.width)
         for i in range(rounds):
             low, carry = b.split(columns.total(i), limbs.width)
+            if i < rounds - 1 and limbs.multiple >= _ROOM_TO_JUMP:
+                # Any round but the last may move the limb up, times the inverse of its weight. That adds up to p.
+                for j, digit in enumerate(limbs.digits(pow(2, -limbs.width, limbs.prime))):
+                    columns.add_product(i + 1 + j, low, b.constant(digit))
+                columns.add(i + 1, carry)
+                continue
             # If p = -1 modulo a limb, then adding low p is taking low away, and adding low (p + 1).
             factor = low if inverse == 1 else b.split(b.low_product(b.zero, low, b.constant(inverse)), limbs.width)[0]
             for j, digit in enumerate(limbs.digits(limbs.prime + (inverse == 1))):
@@ -185,6 +203,9 @@ class LimbArithmetic:
         b, count, fold = self.b, self.limbs.count, self.limbs.fold
         while any(not limb.is_zero for limb in x[count:]):
             low, high = x[:count], x[count:]
+            if self._is_urgent and span_of([(1, low), (fold, high)]) > _MOST_FOLDED:
+                x = self._folded_at_once(low, high)
+                continue
             if span_of([(1, low), (fold, high)]) > _MOST_FOLDED:
                 # The top limb is left as it is if it can be a factor.
                 high = (*high, b.zero) if high[-1].most > FACTOR_MAX - (1 << 64 - self.limbs.width) else high
@@ -199,3 +220,11 @@ class LimbArithmetic:
                     columns.add_product(i, limb, b.constant(fold))
                 x = columns.totals()
         return self.shortened(x[:count])
+
+    def _folded_at_once(self, low: Number, high: Number) -> Number:
+        """A limb that is too large for a factor is multiplied in two pieces, and so waits for no carry."""
+        b, columns, width = self.b, self._columns(low), self.limbs.width
+        for i, limb in enumerate(high):
+            for j, piece in enumerate(b.split(limb, width) if limb.most > FACTOR_MAX else [limb]):
+                columns.add_product(i + j, piece, b.constant(self.limbs.fold))
+        return columns.totals()

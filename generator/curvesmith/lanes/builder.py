@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from curvesmith.ir.lanes import FACTOR_BITS, Code, Kernel, Op
+from curvesmith.ir.lanes import FACTOR_BITS, Code, Kernel, Op, renumbered
+from curvesmith.lanes.balancing import balanced, latency
 
 Interval = tuple[int, int]
 WORD = 1 << 64
 FACTOR_MAX = (1 << FACTOR_BITS) - 1
+_PER_CYCLE = 4  # operations
 _ESTIMATE_BITS = 44  # of the part of a dividend that a quotient is estimated from
 
 
@@ -21,6 +23,7 @@ class Vector:
 
     number: int
     intervals: tuple[Interval, ...]
+    time: int  # about when it is ready, in cycles, if nothing waits for a unit
 
     @cached_property
     def least(self) -> int:
@@ -48,6 +51,7 @@ class Builder:
         self._ops: list[Op] = []
         self._vectors: list[Vector] = []
         self._known: dict[Op, Vector] = {}
+        self._rests: set[int] = set()  # of divisions, whose bounds only show in that form
         self.zero = self.constant(0)
 
     def constant(self, values: int | Iterable[int]) -> Vector:
@@ -86,6 +90,8 @@ class Builder:
         ]
         if set(numbers) == {1}:
             return a
+        if (op := self._ops[a.number]).code is Code.SHL:
+            return self.scale(self._vectors[op.args[0]], (c << n for c, n in zip(numbers, op.numbers, strict=True)))
         if set(numbers) == {2}:
             return self.add(a, a)
         if set(numbers) == {-1}:
@@ -120,7 +126,9 @@ class Builder:
         # Each of the two roundings down adds to the rest, and so does the error of the reciprocal.
         most = divisor + (1 << shift) + ((a.most >> shift) * divisor >> FACTOR_BITS) + 1
         op = Op(Code.SUB, (a.number, self.scale(quotient, divisor).number))
-        return quotient, self._emit(op, [(0, most)] * self.lanes)
+        rest = self._emit(op, [(0, most)] * self.lanes)
+        self._rests.add(rest.number)
+        return quotient, rest
 
     def low_product(self, total: Vector, a: Vector, b: Vector) -> Vector:
         parts = [(x, y) if y <= FACTOR_MAX else (0, FACTOR_MAX) for x, y in self._products(a, b)]
@@ -155,14 +163,25 @@ class Builder:
         call = self._emit(Op(Code.CALL, tuple(each.number for each in operands), kernel=kernel), ())
         return [self._emit(Op(Code.RESULT, (call.number,), (i,)), each.intervals) for i, each in enumerate(results)]
 
-    def finish(self) -> tuple[Op, ...]:
-        """Without the operations that no store needs."""
-        needed = {number for number, op in enumerate(self._ops) if op.code is Code.STORE}
+    def finish(self, is_urgent: bool = False) -> tuple[Op, ...]:
+        """Without the operations that no store needs. If it is urgent, latency counts more than work."""
+        needed = self._needed(number for number, op in enumerate(self._ops) if op.code is Code.STORE)
+        ops = renumbered(self._ops, needed)
+        if not is_urgent or any(op.kernel for op in ops):
+            return ops
+        return balanced(ops, {i for i, number in enumerate(needed) if number in self._rests}, self.lanes)
+
+    def estimate(self, results: Sequence[Vector]) -> float:
+        """The cycles until these are ready. It only serves to compare two ways to them."""
+        work = sum(bool(self._ops[each].args) for each in self._needed(each.number for each in results))
+        return max(each.time for each in results) + work / _PER_CYCLE
+
+    def _needed(self, roots: Iterable[int]) -> list[int]:
+        needed = set(roots)
         for number in reversed(range(len(self._ops))):
             if number in needed:
                 needed.update(self._ops[number].args)
-        places = {number: place for place, number in enumerate(sorted(needed))}
-        return tuple(self._ops[x]._replace(args=tuple(map(places.__getitem__, self._ops[x].args))) for x in places)
+        return sorted(needed)
 
     def _summed(self, code: Code, a: Vector, b: Vector, mask: int | None) -> Vector:
         terms = b.intervals if code is Code.ADD else [(-high, -low) for low, high in b.intervals]
@@ -201,7 +220,8 @@ class Builder:
 
     def _recorded(self, op: Op, intervals: Sequence[Interval]) -> Vector:
         if op not in self._known:
-            self._known[op] = Vector(len(self._ops), tuple(intervals))
+            start = max((self._vectors[each].time for each in op.args), default=0)
+            self._known[op] = Vector(len(self._ops), tuple(intervals), start + latency(op))
             self._ops.append(op._replace(note=self.note))
             self._vectors.append(self._known[op])
         return self._known[op]

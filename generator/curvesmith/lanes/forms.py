@@ -28,10 +28,16 @@ class LaneField:
     is_eager: bool = False  # whether each product is carried at once, so that sums of a few need no carry
     calls_kernels: bool = False  # whether products are calls, which is a little slower and much smaller
     is_frugal: bool = False  # whether each call is of one product, so that there are fewer kernels
+    is_paired: bool = False  # whether the two coefficients of an element are in neighbouring lanes of one vector
 
     @property
     def degree(self) -> int:
         return len(self.modulus) - 1
+
+    @property
+    def share(self) -> int:
+        """The lanes of one element."""
+        return 1 + self.is_paired
 
     @property
     def operand(self) -> tuple[int, ...]:
@@ -45,7 +51,9 @@ class LaneForms:
         self.f = LimbArithmetic(self.b, field.limbs, is_urgent, field.is_frugal)
         self.base_modulus, self.small_max = field.limbs.prime, field.limbs.small_max
         # Calls cannot share a product.
-        self.tower = tower_over(self, field.modulus, field.karatsuba and not field.calls_kernels)
+        self.tower = tower_over(
+            self, (0, 1) if field.is_paired else field.modulus, field.karatsuba and not field.calls_kernels
+        )
         self._numbers: list[Number] = []
         self._carried: dict[Number, Number] = {}
 
@@ -146,4 +154,4 @@ def _kernel(field: LaneField, is_urgent: bool, shape: Polynomial) -> tuple[Kerne
         b.store(FRAME, j * b.lanes, limb)
     name = "square" if shape.terms == (((0, 0), 1),) else "product" if len(shape.terms) == 1 else "products"
     text = " + ".join(f"{f'{c} ' * (c != 1)}x{i} x{j}" for (i, j), c in shape.terms)
-    return Kernel(name, f"x0 = {text}, reduced.", b.lanes, b.finish()), result
+    return Kernel(name, f"x0 = {text}, reduced.", b.lanes, b.finish(is_urgent)), result

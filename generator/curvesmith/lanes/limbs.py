@@ -11,6 +11,7 @@ LEAST_PRIME_BITS = 56
 _LEAST_TOP_BITS = 16  # of the prime's top limb, from which quotients are estimated
 _LEAST_SLACK, _AMPLE_SLACK = 2, 12  # bits of a Montgomery radix beyond the prime's
 _OPERAND_SLACK = 4  # bits by which a factor's limb may pass the width
+_MEDIUM_MAX = 1 << 24
 _NEAR_BITS = 10  # a prime this close to a power of two is trimmed by a shift
 
 
@@ -72,6 +73,11 @@ class Limbs:
     def small_max(self) -> int:
         """The largest coefficient by which a limb is just scaled."""
         return 1 << 60 - self.width
+
+    @property
+    def medium_max(self) -> int:
+        """The largest by which a number is multiplied with no reduction but for the one limb that it gains."""
+        return self.small_max if self.is_montgomery else max(self.small_max, _MEDIUM_MAX)
 
     @property
     def operand(self) -> tuple[int, ...]:

@@ -1,60 +1,85 @@
 """Works out a different linear combination in each lane."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 
 from curvesmith.lanes.arithmetic import MOST_SPAN, LimbArithmetic, Number
 from curvesmith.lanes.builder import Builder, Vector
-from curvesmith.lanes.shuffles import gathered
 
 Term = tuple[Number, int, int]
 """A number, a lane of it, and a coefficient."""
 _Column = dict[int, tuple[int, int]]  # for some lanes of the result: the lane that it takes, and its coefficient
+_SMALL_ROOM = 8  # since small coefficients add up
+_COLUMN_COST, _SCALED_COLUMN_COST = 2, 3  # operations: a shuffle, perhaps a product, and a sum
 
 
 def mixed(f: LimbArithmetic, sums: Mapping[int, Sequence[Term]], constants: Mapping[int, int]) -> Number:
     """Each lane of `sums` gets that sum and its constant. The other lanes get whatever costs least."""
-    b, total, filled = f.b, f.linear([]), set[int]()
+    large = {
+        lane: [abs(c) for _, _, c in terms if abs(c) > _SMALL_ROOM * f.limbs.small_max] for lane, terms in sums.items()
+    }
+    if any(large.values()) and not f.limbs.is_montgomery:
+        return _with_large_coefficients(f, sums, constants, {lane: min(x) for lane, x in large.items() if x})
+    b, by_source = f.b, defaultdict[Number, dict[int, list[tuple[int, int]]]](dict)
     if max((_span(terms) for terms in sums.values()), default=0) > MOST_SPAN:
         sums = {lane: [(f.fitted(x, f.limbs.carried), i, c) for x, i, c in terms] for lane, terms in sums.items()}
-    for source, column in _columns(sums):
-        spare = set(range(b.lanes)) - sums.keys()
-        total = tuple(_added(b, x, y, column, filled, spare) for x, y in zip(total, source, strict=True))
-        filled |= column.keys()
-    return tuple(map(b.add, total, f.constant([constants.get(lane, 0) for lane in range(b.lanes)])))
+    for lane, terms in sums.items():
+        for source, index, c in sorted(terms, key=lambda term: (term[1] != lane, term[1] != lane ^ 1, -term[2])):
+            by_source[source].setdefault(lane, []).append((index, c))
+    parts = [(1, f.constant([constants.get(lane, 0) for lane in range(b.lanes)]))]
+    for source, lanes in by_source.items():
+        for column in _columns(lanes):
+            sign = -1 if all(c < 0 for _, c in column.values()) else 1
+            parts.append((sign, tuple(_moved(b, limb, column, sign, sums.keys()) for limb in source)))
+    return f.linear(parts)
+
+
+def _with_large_coefficients(
+    f: LimbArithmetic, sums: Mapping[int, Sequence[Term]], constants: Mapping[int, int], units: Mapping[int, int]
+) -> Number:
+    """A coefficient is so many of its lane's unit, and a rest."""
+    many, rests = dict[int, list[Term]](), {**sums}
+    for lane, unit in units.items():
+        parts = [(x, i, c, (c + unit // 2) // unit) for x, i, c in sums[lane]]
+        many[lane] = [(x, i, k) for x, i, _, k in parts if k]
+        rests[lane] = [(x, i, c - k * unit) for x, i, c, k in parts if c != k * unit]
+    scaled = f.enlarged(mixed(f, many, {}), [units.get(lane, 0) for lane in range(f.b.lanes)])
+    return mixed(
+        f, {lane: [*terms, *[(scaled, lane, 1)] * (lane in units)] for lane, terms in rests.items()}, constants
+    )
 
 
 def _span(terms: Sequence[Term]) -> int:
     return sum(abs(c) * max(limb.span for limb in x) for x, _, c in terms)
 
 
-def _columns(sums: Mapping[int, Sequence[Term]]) -> list[tuple[Number, _Column]]:
-    """A column takes one term of each lane from one number. The first needs no shuffle, if that can be."""
-    by_source: dict[Number, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
-    for lane, terms in sums.items():
-        for source, index, c in sorted(terms, key=lambda term: (term[1] != lane, term[1] != lane ^ 1, -term[2])):
-            by_source[source][lane].append((index, c))
-    columns = [
-        (source, {lane: term for lane, term in zip(lanes, row, strict=True) if term})
-        for source, lanes in by_source.items()
-        for row in zip_longest(*lanes.values())
-    ]
-    return sorted(columns, key=lambda each: any(c < 0 for _, c in each[1].values()))
+def _columns(lanes: Mapping[int, Sequence[tuple[int, int]]]) -> Iterator[_Column]:
+    """A column takes up to one term for each lane. Some only add, some only subtract, and the rest are scaled."""
+    counts = [(len(x), *(sum(c == sign for _, c in x) for sign in (1, -1))) for x in lanes.values()]
+
+    def scaled(plus: int, minus: int) -> int:
+        return max(size - min(plus, ones) - min(minus, others) for size, ones, others in counts)
+
+    most = range(1 + max(size for size, _, _ in counts))
+    plus, minus = min(
+        product(most, most), key=lambda x: (_COLUMN_COST * sum(x) + _SCALED_COLUMN_COST * scaled(*x), scaled(*x))
+    )
+    waiting = {lane: [*terms] for lane, terms in lanes.items()}
+    for kind in (*[1] * plus, *[-1] * minus, *[None] * scaled(plus, minus)):
+        firsts = ((lane, next((x for x in terms if kind in (None, x[1])), None)) for lane, terms in waiting.items())
+        column = {lane: term for lane, term in firsts if term}
+        for lane, term in column.items():
+            waiting[lane].remove(term)
+        yield column
 
 
-def _added(b: Builder, total: Vector, source: Vector, column: _Column, filled: set[int], spare: set[int]) -> Vector:
-    lanes, coefficients = range(b.lanes), {c for _, c in column.values()}
-    is_whole = len(column) + len(spare) == b.lanes
-    if coefficients == {1} and filled.isdisjoint(column) and not is_whole:
-        return b.pick(total, source, [b.lanes + column[i][0] if i in column else i for i in lanes])
-    # Within a pair of lanes a shuffle is quicker, so a lane that takes nothing follows its neighbour.
-    follows = {i: column[i ^ 1][0] ^ 1 for i in lanes if i ^ 1 in column and column[i ^ 1][0] >> 1 == i >> 1}
-    term = gathered(b, [(source, column[i][0] if i in column else follows.get(i, i)) for i in lanes])
-    if coefficients <= {1, -1}:
-        plus, minus = ({i for i, (_, c) in column.items() if c == sign} for sign in (1, -1))
-        total = b.add(total, term, None if is_whole and not minus else plus)
-        return b.sub(total, term, None if is_whole and not plus else minus)
-    if all(c > 0 and c.bit_count() == 1 for c in coefficients):
-        return b.add(total, b.scale(term, [column.get(i, (0, 1))[1] for i in lanes]), None if is_whole else column)
-    return b.add(total, b.scale(term, [column.get(i, (0, 0))[1] for i in lanes]))
+def _moved(b: Builder, source: Vector, column: _Column, sign: int, used: Collection[int]) -> Vector:
+    """A lane that takes no term gets 0, unless it is not used and nothing moves."""
+    lanes = range(b.lanes)
+    is_in_place = all(column[i][0] == i if i in column else source.intervals[i] == (0, 0) for i in used)
+    term = (
+        source if is_in_place else b.pick(source, b.zero, [column[i][0] if i in column else b.lanes + i for i in lanes])
+    )
+    spare = next(iter(column.values()))[1] if len({c for _, c in column.values()}) == 1 else sign
+    return b.scale(term, [sign * column.get(i, (0, spare))[1] for i in lanes])

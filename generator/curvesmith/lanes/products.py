@@ -1,14 +1,16 @@
 """Reads a formula as its products, and the linear maps between them. The products are what fills the lanes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
 
 from curvesmith.derive.field import FiniteField, Fq
 from curvesmith.ir.expression import Apply, Expression, Integer, Name
-from curvesmith.ir.formula import Element, Formula
+from curvesmith.ir.formula import Element, Formula, Parameter
 from curvesmith.ir.polynomial import Polynomial, total
+from curvesmith.lanes.limbs import Limbs
+from curvesmith.lanes.records import Seat
 
 Linear = tuple[Polynomial, ...]
 """An element's coefficients. In degree d, variable d a + i is coefficient i of atom a: an input, or a product."""
@@ -56,23 +58,48 @@ class Mixture:
 
 
 Pair = tuple[Mixture, Mixture]
+Seats = Mapping[Parameter, Sequence[Seat]]
 
 
 class Products:
-    """`sums` has each atom that is not an input, as a sum of products. `outputs` are by their names."""
+    """`sums` has each atom that is not an input, as a sum of products. `outputs` are by parameter and seat."""
 
-    def __init__(self, formula: Formula, constants: Mapping[str, Element], field: FiniteField, small_max: int) -> None:
-        self._field, self._small_max = field, small_max
-        self.inputs = [(x, i) for x in formula.parameters if not x.is_output for i in range(len(x.variables))]
-        self.inputs = [(x, i) for x, i in self.inputs if x.type != "flag"]
+    def __init__(
+        self, formula: Formula, constants: Mapping[str, Element], field: FiniteField, limbs: Limbs, seats: Seats
+    ) -> None:
+        self._field, self._small_max, self._medium_max = field, limbs.small_max, limbs.medium_max
+        self.inputs = [(x, i) for x, own in seats.items() if not x.is_output for i in range(len(own))]
         self.sums: dict[int, list[Pair]] = {}
         self.notes: dict[int, str] = {}
+        self._depths: dict[int, int] = {}
         self._names = {name: self._constant(field(*each)) for name, each in constants.items()}
-        self._names |= {x.variables[i]: self.atom(atom) for atom, (x, i) in enumerate(self.inputs)}
+        given = {(x, seats[x][i]): self.atom(atom) for atom, (x, i) in enumerate(self.inputs)}
+        self._names |= {seat.variable(x): atom for (x, seat), atom in given.items() if seat.factor == 1}
+        self._multiples = {self._parts(x, seat): atom for (x, seat), atom in given.items() if seat.factor != 1}
+        self._factors = [*dict.fromkeys(factor for _, factor in self._multiples)]
         for line in formula.statements:
             self._names[line.target] = self._evaluate(line.expression)
             self.notes |= {atom: line.target for atom in self.sums if atom not in self.notes}
-        self.outputs = {x.target: self._names[x.target] for x in formula.statements if x.target in formula.outputs()}
+        self.outputs = {
+            (x, i): self._times(*self._parts(x, seat))
+            for x, own in seats.items()
+            for i, seat in enumerate(own)
+            if x.is_output and seat.variable(x) in formula.outputs()
+        }
+        needed = {x for each in self.outputs.values() for x in each.atoms}
+        for atom in reversed(self.sums):
+            needed |= self.needs(atom) if atom in needed else set()
+        self.notes = {atom: self.notes.get(atom, "a multiple") for atom in self.sums}
+        self.sums = {atom: pairs for atom, pairs in self.sums.items() if atom in needed}
+
+    def _parts(self, parameter: Parameter, seat: Seat) -> Pair:
+        factor = seat.factor
+        second = (
+            self._names[f"{parameter.name}.{factor}"]
+            if isinstance(factor, str)
+            else self._constant(self._field(factor))
+        )
+        return self._names[seat.variable(parameter)], second
 
     def atom(self, number: int) -> Mixture:
         return Mixture.of_atom(number, self._field.degree)
@@ -134,11 +161,39 @@ class Products:
             if not constant.atoms and constant.cases[0] == constant.cases[1]:
                 element = self._field(*(each.constant_term for each in constant.cases[0]))
                 scaled = self._image(other, [element * each for each in self._basis])
-                if scaled.largest <= self._small_max:
+                if scaled.largest <= self._medium_max:
                     return scaled
+                for factor in (each for each in self._factors if not each.atoms):
+                    ratio = self._constant(element / self._field(factor.cases[0][0].constant_term))
+                    if abs(c := ratio.cases[0][0].constant_term) <= self._small_max:
+                        return self._multiple(other, factor) * c
                 common, other = other.primitive()
                 return self._product(other, self._constant(element * common))
-        (c, x), (d, y) = x.primitive(), y.primitive()
+        if x in self._factors or y in self._factors:
+            return self._multiple(*((y, x) if x in self._factors else (x, y)))
+        return self._plain_product(x, y)
+
+    def _multiple(self, x: Mixture, factor: Mixture) -> Mixture:
+        """The factor goes into the products that x is made of, down to the inputs' multiples, if that is less deep."""
+        if (x, factor) not in self._multiples:
+            ways = [self._plain_product(x, factor)]
+            if len(x.atoms) == 1 and x == self.atom(x.atoms[0]):
+                for a, b in self.sums.get(x.atoms[0], ()):
+                    ways += [self._plain_product(self._multiple(s, factor), t) for s, t in ((a, b), (b, a)) if s.atoms]
+            elif not any(linear.constant_term for (linear,) in x.cases):
+                clear, set_ = (
+                    sum((self._multiple(self.atom(atom), factor) * c for (atom,), c in linear.terms), x * 0)
+                    for (linear,) in x.cases
+                )
+                ways.append(Mixture((clear.cases[0], set_.cases[1])))
+            self._multiples[x, factor] = min(ways, key=self._depth)
+        return self._multiples[x, factor]
+
+    def _depth(self, x: Mixture) -> int:
+        return max((self._depths.get(each, 0) for each in x.atoms), default=0)
+
+    def _plain_product(self, x: Mixture, y: Mixture) -> Mixture:
+        (c, x), (d, y) = x.primitive() if x.atoms else (1, x), y.primitive() if y.atoms else (1, y)
         if abs(c * d) > self._small_max:
             return self._product(x * c, y * d)
         return self._product(x, y) * (c * d)
@@ -166,4 +221,5 @@ class Products:
         known = (atom for atom, (pair,) in self.sums.items() if pair in ((x, y), (y, x)))
         atom = next(known, len(self.inputs) + len(self.sums))
         self.sums.setdefault(atom, [(x, y)])
+        self._depths[atom] = 1 + max(self._depth(x), self._depth(y))
         return self.atom(atom)

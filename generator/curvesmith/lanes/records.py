@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 from curvesmith.ir.formula import Parameter
 from curvesmith.ir.lanes import Kind, LaneParameter, Place, Storage
@@ -15,6 +15,7 @@ from curvesmith.lanes.lowering import Lowering
 from curvesmith.lanes.shuffles import Source, columns_of, gathered, regrouped, rows_of
 from curvesmith.lanes.words import Words, from_words, to_words
 
+_NARROW = 4  # lanes
 _MOST_INLINED_PRODUCTS = 50  # of limbs, in one of elements. Beyond that, a loop's code passes about 30 KB.
 
 Pack = tuple[Number, ...]
@@ -29,40 +30,56 @@ def _cut(items: Sequence[Vector], size: int) -> Iterator[Number]:
     return (tuple(items[start : start + size]) for start in range(0, len(items), size))
 
 
+class Seat(NamedTuple):
+    """What a lane holds of a record that lies across them: a member, times a constant or another member."""
+
+    member: str
+    factor: int | str = 1
+
+    def variable(self, parameter: Parameter) -> str:
+        return ".".join(filter(None, (parameter.name, self.member)))
+
+
 @dataclass(frozen=True)
 class InLimbs:
-    """The vectors as they are. Either each member has vectors of its own, or each has a lane of the same ones."""
+    """The vectors as they are. Either each member has vectors of its own, or each has a seat in the same ones."""
 
     field: LaneField
     maxima: tuple[int, ...]
-    is_across: bool
+    seats: tuple[Seat, ...] = ()
+
+    @property
+    def _width(self) -> int:
+        """Half a vector is less to move."""
+        is_narrow = 0 < len(self.seats) * self.field.share <= _NARROW
+        return _NARROW if is_narrow else self.field.lanes
 
     def describe(self, parameter: Parameter) -> LaneParameter:
-        field, members, lanes = self.field, _members(parameter), self.field.lanes
-        count, places = field.limbs.count, []
-        for (position, member), coefficient in product(enumerate(members), range(field.degree)):
-            start = ((0 if self.is_across else position) * field.degree + coefficient) * count * lanes
-            for call, lane in enumerate([position] if self.is_across else range(lanes)):
+        field, width, places = self.field, self._width, []
+        size, numbers = field.limbs.count * width, field.degree // field.share
+        seats = self.seats or [*map(Seat, _members(parameter))]
+        for (position, seat), coefficient in product(enumerate(seats), range(field.degree)):
+            start = ((0 if self.seats else position) * numbers + coefficient // field.share) * size
+            for call, lane in enumerate(
+                [position * field.share + coefficient % field.share] if self.seats else range(width)
+            ):
                 places.append(
-                    Place(member, call, coefficient, tuple(range(start + lane, start + count * lanes, lanes)))
+                    Place(seat.member, call, coefficient, tuple(range(start + lane, start + size, width)), seat.factor)
                 )
-        maxima = tuple(most for most in self.maxima for _ in range(lanes)) * field.degree * self._packs(parameter)
-        name = f"packed_{parameter.type}" if self.is_across else f"{parameter.type}_x{lanes}"
+        maxima = tuple(most for most in self.maxima for _ in range(width)) * numbers * (1 if self.seats else len(seats))
+        name = f"packed_{parameter.type}" if self.seats else f"{parameter.type}_x{width}"
         storage = Storage(name, maxima, tuple(places), field.limbs.width, field.limbs.radix)
         return LaneParameter(parameter.name, Kind.DATA, storage, parameter.is_output)
 
-    def _packs(self, parameter: Parameter) -> int:
-        return 1 if self.is_across else len(_members(parameter))
-
     def load(self, f: LimbArithmetic, parameter: Parameter, index: int) -> Pack:
-        maxima, lanes = self.maxima * self.field.degree, f.b.lanes
-        limbs = [f.b.load(parameter.name, (index * len(maxima) + i) * lanes, [x] * lanes) for i, x in enumerate(maxima)]
+        maxima, width = self.maxima * (self.field.degree // self.field.share), self._width
+        limbs = [f.b.load(parameter.name, (index * len(maxima) + i) * width, [x] * width) for i, x in enumerate(maxima)]
         return tuple(_cut(limbs, len(self.maxima)))
 
     def store(self, f: LimbArithmetic, parameter: Parameter, packs: dict[int, Pack], index: int) -> None:
         limbs = [limb for x in packs[index] for limb in f.fitted(x, self.maxima)]
         for i, limb in enumerate(limbs):
-            f.b.store(parameter.name, (index * len(limbs) + i) * f.b.lanes, limb)
+            f.b.store(parameter.name, (index * len(limbs) + i) * self._width, limb, self._width)
 
 
 @dataclass(frozen=True)
@@ -86,7 +103,8 @@ class InWords:
 
     @property
     def _element_words(self) -> int:
-        return self.field.degree * self.form.count
+        """Of one lane."""
+        return self.field.degree // self.field.share * self.form.count
 
     def load(self, f: LimbArithmetic, parameter: Parameter, index: int) -> Pack:
         b, size = f.b, self._element_words
@@ -111,7 +129,8 @@ class InWords:
             return
         columns = [word for _, pack in sorted(packs.items()) for x in pack for word in to_words(f, x, self.form)]
         if self.is_across:
-            rows, size = regrouped(b, [(x, lane) for lane in range(members) for x in columns]), members * len(columns)
+            words = [(x, lane) for lane in range(members * self.field.share) for x in columns]
+            rows, size = regrouped(b, words), len(words)
         else:
             rows, size = rows_of(b, columns), b.lanes * len(columns)
         for i, row in enumerate(rows):
@@ -136,11 +155,17 @@ class LimbLowering(Lowering):
 
     @property
     def description(self) -> str:
-        return f"{self.field.limbs}{', Karatsuba' * self.field.karatsuba}"
+        return f"{self.field.limbs}{', Karatsuba' * self.field.karatsuba}{', in pairs' * self.field.is_paired}"
 
     @property
     def choices(self) -> dict[str, object]:
-        return {"limb_bits": self.field.limbs.width, "karatsuba": self.field.karatsuba, "eager": self.field.is_eager}
+        field = self.field
+        return {
+            "limb_bits": field.limbs.width,
+            "karatsuba": field.karatsuba,
+            "eager": field.is_eager,
+            "paired": field.is_paired,
+        }
 
     @abstractmethod
     def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout: ...

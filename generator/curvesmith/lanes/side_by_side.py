@@ -19,7 +19,7 @@ class SideBySide(LimbLowering):
     def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout:
         if parameter.name in in_words:
             return InWords(self.field, self.words, False)
-        return InLimbs(self.field, self.field.limbs.carried, False)
+        return InLimbs(self.field, self.field.limbs.carried)
 
     def lower(self, formula: Formula, constants: Mapping[str, Element], in_words: Collection[str] = ()) -> LaneRoutine:
         forms = LaneForms(self.field, is_urgent=False)

@@ -6,7 +6,7 @@ from itertools import product
 
 from curvesmith.fields.lowering import FieldCode
 from curvesmith.ir.formula import Element, Formula
-from curvesmith.lanes.across import Across
+from curvesmith.lanes.across import Across, Multiples
 from curvesmith.lanes.carryless import CarrylessLanes
 from curvesmith.lanes.forms import LaneField
 from curvesmith.lanes.limbs import Limbs
@@ -19,6 +19,7 @@ from curvesmith.targets.target import Target
 WORTHWHILE = 0.8
 """Vector code is taken if its estimate is below this share of the scalar code's. It leaves out calls and spills."""
 
+_MOST_PAIRED = 16
 _EAGER_WIDTH = 48  # up to which a sum of carried limbs can be a factor
 
 
@@ -52,7 +53,12 @@ class LanePrices(Mapping[str, float]):
 
 
 def lane_options(
-    kind: type[Across | SideBySide], code: FieldCode, target: Target, lanes: int, steps: Collection[str] = ()
+    kind: type[Across | SideBySide],
+    code: FieldCode,
+    target: Target,
+    lanes: int,
+    steps: Collection[str] = (),
+    multiples: Multiples = (),
 ) -> Iterator[Lanes]:
     own = code.representation
     if code.is_binary and kind is SideBySide:
@@ -61,12 +67,18 @@ def lane_options(
         )
     if code.is_binary or own.spacing:
         return
-    for limbs, karatsuba, is_eager in product(
-        Limbs.variants(own.base_modulus), (False, True)[: code.degree], (False, True)
-    ):
+    words, prime = Words(own.limbs, own.stored_max, own.radix), own.base_modulus
+    # In pairs, a product by the field's generator must be a scaling.
+    pairs = (
+        kind is Across
+        and (lanes, code.degree) == (8, 2)
+        and all(min(c, prime - c) <= _MOST_PAIRED for c in code.modulus)
+    )
+    towers = [(False, False), *[(True, False)] * (code.degree > 1), *[(False, True)] * pairs]
+    for limbs, (karatsuba, is_paired), is_eager in product(Limbs.variants(prime), towers, (False, True)):
         if limbs.width <= _EAGER_WIDTH or not is_eager:
-            field = LaneField(limbs, code.modulus, lanes, karatsuba, is_eager)
-            yield Lanes(kind(field, Words(own.limbs, own.stored_max, own.radix)), target, steps)
+            field = LaneField(limbs, code.modulus, lanes, karatsuba, is_eager, is_paired=is_paired)
+            yield Lanes(Across(field, words, multiples) if kind is Across else SideBySide(field, words), target, steps)
 
 
 def cheapest_lanes(options: Iterator[Lanes], tuned: LaneChoices, price: Callable[[Lanes], float]) -> Lanes | None:

@@ -11,7 +11,8 @@ from curvesmith.errors import RefusalError
 from curvesmith.ir.field import FieldMeaning, Routine
 from curvesmith.ir.formula import Element, Formula
 from curvesmith.ir.integers import routine_cost
-from curvesmith.lanes.across import Across
+from curvesmith.lanes.across import Across, Multiples
+from curvesmith.lanes.records import Seat
 from curvesmith.lanes.routines import Lanes
 from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.methods.membership import residue_tests
@@ -174,6 +175,9 @@ class CurvePlan(Plan):
         if isinstance(model, Jacobian | Projective):
             model = model if isinstance(model, Projective) else Projective(self.curve, model.form)
             group = packed_code(model)
+        lanes_wanted, multiples = tuned.lanes or unit.lanes, self._multiples(model)
+        if lanes_wanted == unit.lanes and ("point", Seat("Z", group.constants.get("b", (0,))[0])) in multiples:
+            group = replace(group, formulas={x: y for x, y in group.formulas.items() if x != FINITE_DOUBLING})
         # A coordinate that is left out would only leave its lane empty.
         partial_forms = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
         group = replace(group, aliases=group.aliases | partial_forms)
@@ -184,9 +188,22 @@ class CurvePlan(Plan):
             return DOUBLINGS_PER_ADDITION / self.curve.splitting.dimension * first + second
 
         steps = {doubling, "xdh_step", *["point_add_entry"] * (not self.target.paths)}
-        options = lane_options(Across, self.field.code, self.target, tuned.lanes or unit.lanes // 2, steps)
+        options = lane_options(
+            Across, self.field.code, self.target, lanes_wanted, steps, multiples if lanes_wanted == unit.lanes else ()
+        )
         lanes = cheapest_lanes(options, tuned, price)
         return self._viewed(lanes, model, group, tuned) if lanes else None
+
+    def _multiples(self, model: Model) -> Multiples:
+        if self.curve.field.degree > 1:
+            return ()
+        found = [("rungs", Seat(each, "x")) for each in ("VX", "VZ")]
+        if isinstance(model, Projective):
+            p = self.curve.field.prime
+            (a,), (b,) = (model.constants()[each] for each in "ab")
+            if min(a, p - a) <= 8 and min(b, p - b) > 80:
+                found.append(("point", Seat("Z", b)))
+        return tuple(found)
 
     def _viewed(self, lanes: Lanes, model: Model, group: GroupCode, tuned: LaneChoices) -> "CurvePlan":
         view = CurvePlan.__new__(CurvePlan)

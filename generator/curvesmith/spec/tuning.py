@@ -46,6 +46,7 @@ class LaneChoices(BaseModel):
     limb_bits: Annotated[int, Field(ge=1, le=52)] | None = None
     karatsuba: bool | None = None
     eager: bool | None = None  # whether each product is carried at once
+    paired: bool | None = None  # whether the coefficients of a quadratic extension share a vector
     method: str | None = None
     window: _Width | None = None
 

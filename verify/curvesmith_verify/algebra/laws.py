@@ -271,8 +271,10 @@ class _Laws:
         """The points may lie over any extension, so this covers the twist too."""
         chart, p, q = self._chart, self._p, self._q
         rungs = {"UX": p[0] * self._z1, "UZ": self._z1, "VX": q[0] * self._z2, "VZ": self._z2}
+        rungs["x"] = difference = chart.sum(p, chart.negative(q))[0]
         for swap in _FLAGS:
-            r = self._group.members(self._name, rungs, swap, difference := chart.sum(p, chart.negative(q))[0])
+            r = self._group.members(self._name, rungs, swap)
+            require(r["x"].equals(difference), "x changes")
             self._has_denominator(r["UZ"], (q if swap else p)[1] ** 2, (0, 4) if swap else (4, 0))
             self._has_denominator(r["VZ"], difference * (p[0] - q[0]) ** 2, (2, 2))
             for name, (x, _) in (("U", chart.sum(q if swap else p)), ("V", chart.sum(p, q))):

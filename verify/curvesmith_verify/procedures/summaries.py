@@ -435,10 +435,13 @@ class _PointsInLanes(_Points):
             yield t.vanishes(first - second).implies(is_zero(r.X))
             yield when(t.vanishes(first + second), [self._result(r, first + second, self._frame(q)), ~is_zero(r.X)])
 
-    def xdh_step(self, r: Ref, p: Ref, swaps: Term, x: Term) -> Summary:
-        before, after = ([getattr(rungs, each) for each in RUNGS] for rungs in (p, r))
-        yield Need([*map(is_valid, (*before, x))])
-        yield [(a == b) & is_valid(a) for a, b in zip(after, stepped(before, swaps, x), strict=True)]
+    def xdh_step(self, r: Ref, p: Ref, swaps: Term) -> Summary:
+        before, after = ([getattr(rungs, each) for each in (*RUNGS, "x")] for rungs in (p, r))
+        yield Need([*map(is_valid, before)])
+        yield [
+            (a == b) & is_valid(a)
+            for a, b in zip(after, (*stepped(before[:-1], swaps, before[-1]), before[-1]), strict=True)
+        ]
 
 
 EXPORTED = tuple(name for name in vars(_Exported) if not name.startswith("_"))

@@ -57,7 +57,9 @@ class Congruences:
             if c and isinstance(meaning, Sum):
                 result.constant = (result.constant + c * meaning.constant) % modulus
                 if meaning.product:
-                    result.products[meaning.product] = (result.products.get(meaning.product, 0) + c) % modulus
+                    (s, a), (t, b) = map(self._unscaled, meaning.product)
+                    pair = min(a, b), max(a, b)
+                    result.products[pair] = (result.products.get(pair, 0) + c * s * t) % modulus
                 for each, factor in meaning.terms:
                     if each not in waiting:
                         heapq.heappush(order, -each)
@@ -65,6 +67,14 @@ class Congruences:
             elif c:
                 result.rest[node] = (result.rest.get(node, 0) + c) % modulus
         return result
+
+    def _unscaled(self, node: int) -> tuple[int, int]:
+        """A word as a multiple of another."""
+        meaning = self._integers.meanings[node]
+        if isinstance(meaning, Sum) and not (meaning.constant or meaning.product) and len(dict(meaning.terms)) == 1:
+            factor, source = self._unscaled(meaning.terms[0][0])
+            return factor * sum(c for _, c in meaning.terms), source
+        return 1, node
 
     def _is_exact(self, node: int, quotient: Quotient) -> bool:
         """As in Montgomery's method, whose low bits are dropped because they are 0."""

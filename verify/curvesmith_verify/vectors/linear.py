@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import TypeVar
 
 from curvesmith.ir.field import FieldMeaning
+from curvesmith.ir.polynomial import Polynomial, total
 from curvesmith_verify.reference.field import Field
 
 K = TypeVar("K", bound=Hashable)
@@ -52,6 +54,18 @@ class Atoms:
             quadratic, atom = self._named[last]
             rest, linear = combination([(1, rest), (-c, quadratic)], p), combination([(1, linear), (c, atom)], p)
         return linear
+
+    def is_zero(self, form: Form) -> bool:
+        """As a polynomial in the inputs. That can be long, so equal forms are the better test."""
+        meanings = {atom: quadratic for quadratic, named in self._named.values() for atom in named}
+
+        @cache
+        def expanded(atom: int) -> Polynomial:
+            if atom not in meanings:
+                return Polynomial.constant(1) if atom == ONE else Polynomial.variable(atom)
+            return total(expanded(i) * expanded(j) * c for (i, j), c in meanings[atom].items()).centred(self.prime)
+
+        return not total(expanded(atom) * c for atom, c in form.items()).centred(self.prime)
 
     def element(self, coefficients: Sequence[int]) -> Element:
         padded = [*coefficients, *[0] * (len(self.meaning.modulus) - 1 - len(coefficients))]

@@ -1,6 +1,6 @@
 """Proves that a vector routine's machine code computes its formula in each lane, within the ranges of its types."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from random import Random
@@ -21,6 +21,9 @@ from curvesmith_verify.vectors.machine import Machine, Slot
 
 _TRIALS = 60
 
+Coefficients = dict[tuple[str, int], Form]
+"""By their variables and degrees."""
+
 
 @dataclass(frozen=True)
 class Integer:
@@ -38,6 +41,12 @@ class Integer:
     @property
     def weights(self) -> list[int]:
         return [1 << self.storage.limb_bits * i for i in range(len(self.slots))]
+
+    def form(self, atoms: Atoms, known: Coefficients) -> Form:
+        """What it is congruent to."""
+        factor, own = self.place.factor, known[self.variable, self.place.coefficient]
+        other = known[f"{self.parameter.name}.{factor}", 0] if isinstance(factor, str) else {ONE: factor}
+        return atoms.sum_of_products([(self.storage.radix, own, other)])
 
 
 def integers_of(parameters: Sequence[LaneParameter], call: int) -> list[Integer]:
@@ -118,7 +127,9 @@ class _Case:
         # Where the whole integer has a bound, that of each word follows from it. `prove_storages` checks so.
         self._bounded = {each.parameter.name for each in self._outputs if each.storage.most}
         self._keys: dict[Slot, Hashable] = {x: x for x in maxima} if routine.calls == 1 else {}
-        self._keys |= {x: (y.variable, y.place.coefficient, i) for y in self._inputs for i, x in enumerate(y.slots)}
+        for each in self._inputs:
+            place = each.variable, each.place.coefficient, each.place.factor
+            self._keys |= {slot: (*place, i) for i, slot in enumerate(each.slots)}
         self._maxima = {key: maxima[slot] for slot, key in self._keys.items()}
         leaves = {source.input(slot): key for slot, key in self._keys.items()}
         for each, flag in zip((x for x in routine.parameters if not x.storage), flags, strict=True):
@@ -134,11 +145,14 @@ class _Case:
         integers, atoms = Integers(self.graph, self._maxima), Atoms(field)
         for (name, offset), (node, most) in self._stored.items():
             integers.require_within(node, ONES if name in self._bounded else most, f"word {offset} of {name}")
-        given = [atoms.fresh() for _ in self._inputs]
-        expected = _expected(self._formula, atoms, zip(self._inputs, given, strict=True), self._flags)
+        known = {(each.variable, each.place.coefficient): atoms.fresh() for each in self._inputs}
+        given, expected = (
+            [each.form(atoms, known) for each in self._inputs],
+            _expected(self._formula, atoms, known, self._flags),
+        )
         inputs = [
             (
-                combination([(each.storage.radix, form)], field.prime),
+                form,
                 {
                     self._keys[x]: y
                     for x, y in zip(each.slots, each.weights, strict=True)
@@ -148,21 +162,20 @@ class _Case:
             for each, form in zip(self._inputs, given, strict=True)
         ]
         congruences = Congruences(integers, atoms, [*inputs])
+        has_multiples = any(each.place.factor != 1 for each in (*self._inputs, *self._outputs))
         for each in self._outputs:
             words: dict[int, int] = {}
             for slot, weight in zip(each.slots, each.weights, strict=True):
                 words[self._stored[slot][0]] = words.get(self._stored[slot][0], 0) + weight
-            wanted = combination([(each.storage.radix, expected[each.variable][each.place.coefficient])], field.prime)
-            if congruences.form_of(words) != wanted:
+            gap = combination([(1, congruences.form_of(words)), (-1, each.form(atoms, expected))], field.prime)
+            # A member's multiple is there to save products, so the code takes others than the formula.
+            if gap and not (has_multiples and atoms.is_zero(gap)):
                 raise unsupported(f"{each.variable} is not what the formula gives")
             if each.storage.most and not is_always_within(integers, words, 0, each.storage.most):
                 raise unsupported(f"{each.variable} may pass {each.storage.most:#x}")
 
 
-def _expected(
-    formula: Formula, atoms: Atoms, inputs: Iterator[tuple[Integer, Form]], flags: Sequence[bool]
-) -> dict[str, tuple[Form, ...]]:
-    known = {(each.variable, each.place.coefficient): form for each, form in inputs}
+def _expected(formula: Formula, atoms: Atoms, known: Coefficients, flags: Sequence[bool]) -> Coefficients:
     degree, remaining = len(atoms.meaning.modulus) - 1, iter(flags)
 
     def element(variable: str) -> Element:
@@ -175,7 +188,12 @@ def _expected(
     ]
     constants = {name: atoms.element(value) for name, value in atoms.meaning.constants.items()}
     outputs = Evaluator({"": formula}, constants, lambda value: atoms.element([value])).run("", *arguments)
-    return {name: each.coefficients for name, each in outputs.items() if isinstance(each, Element)}
+    return {
+        (name, i): form
+        for name, x in outputs.items()
+        if isinstance(x, Element)
+        for i, form in enumerate(x.coefficients)
+    }
 
 
 def _look_for_a_fault(routine: LaneRoutine, formula: Formula, machine: Machine, field: FieldMeaning) -> None:
@@ -188,14 +206,20 @@ def _look_for_a_fault(routine: LaneRoutine, formula: Formula, machine: Machine, 
         inputs = [each for each in integers if not each.parameter.is_output]
         for each in (x for x in inputs if 0 < x.storage.most < _value(x, words)):
             words[each.slots[-1]] -= 1
+        atoms, own = Atoms(field), (x for x in inputs if x.place.factor == 1)
+        known = {(x.variable, x.place.coefficient): {ONE: _value(x, words) * pow(x.storage.radix, -1, p)} for x in own}
+        for each in (x for x in inputs if x.place.factor != 1):
+            number = each.form(atoms, known).get(ONE, 0)
+            words |= {
+                x: number // y % (1 << each.storage.limb_bits) for x, y in zip(each.slots, each.weights, strict=True)
+            }
         values = machine.graph.evaluate({**words, **{(name, 0): bits for name, bits in flags.items()}}.copy())  # type: ignore[arg-type]
         results = {slot: values[node] for slot, node in machine.stored.items()}
-        forms = ((x, combination([(_value(x, words) * pow(x.storage.radix, -1, p), {ONE: 1})], p)) for x in inputs)
-        expected = _expected(formula, Atoms(field), forms, [bool(each >> call & 1) for each in flags.values()])
-        for each in (x for x in integers if x.variable in expected):
-            found, wanted = _value(each, results), expected[each.variable][each.place.coefficient].get(ONE, 0)
+        expected = _expected(formula, atoms, known, [bool(each >> call & 1) for each in flags.values()])
+        for each in (x for x in integers if (x.variable, 0) in expected):
+            found, wanted = _value(each, results), each.form(atoms, expected).get(ONE, 0)
             is_large = any(results[x] > maxima[x] for x in each.slots) or 0 < each.storage.most < found
-            if is_large or (found - wanted * each.storage.radix) % p:
+            if is_large or (found - wanted) % p:
                 operands = {f"{x.variable}[{x.place.coefficient}]": [hex(words[y]) for y in x.slots] for x in inputs}
                 problem = f"{each.variable} is {'too large' if is_large else 'wrong'} in call {call}"
                 raise NotProvedError(Status.REFUTED, problem, {**operands, **flags})

@@ -166,13 +166,13 @@ class Xdh(CurveComponent):
 
     @procedure()
     def rungs_of(self, clamped: Secret[FieldBytes], x: Fe) -> Secret[Rungs]:
-        state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=x, VZ=self.f.one())
+        state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=x, VZ=self.f.one(), x=x)
         if self.packed and self._has_vectors():
             routines = self.packed.routines
-            entered, entered_x = routines.loading("rungs")(state), routines.loading("fe")(x)
-            climb(self.packed, self._bits, entered, clamped, entered_x)
+            entered = routines.loading("rungs")(state)
+            climb(self.packed, self._bits, entered, clamped)
             return routines.storing("rungs")(entered)  # type: ignore[no-any-return]
-        climb(self.g, self._bits, state, clamped, x)
+        climb(self.g, self._bits, state, clamped)
         return state
 
     @procedure(keeps_frame=True)

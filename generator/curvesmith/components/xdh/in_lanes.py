@@ -26,13 +26,13 @@ class LaddersInLanes:
         for lane in range(lanes):
             each[lane] = x[min(lane, count - 1)]
         start = self._field.load(each)
-        state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=start, VZ=self.f.one())
+        state = Rungs(UX=self.f.one(), UZ=zeros(Fe), VX=start, VZ=self.f.one(), x=start)
         previous: Word = 0
         for i in range(8 * self.f.bytes - self._bits, 8 * self.f.bytes):
             bits: Word = 0
             for lane in range(lanes):
                 bits |= Word(bit_of(k[min(lane, count - 1)], i)) << lane
-            state = self._step(state, bits ^ previous, start)
+            state = self._step(state, bits ^ previous)
             previous = bits
         each = self._field.store(state.UX)
         x[:count] = each[:count]

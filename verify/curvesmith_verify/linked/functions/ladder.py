@@ -20,11 +20,12 @@ def ladder_rule(numbers: Numbers) -> Rule:
     layout, size = numbers.library.group.formulas["xdh_step"].parameters[0].members, numbers.size
 
     def step(call: Call) -> None:
-        result, state, flag, x = call.arguments
+        result, state, flag = call.arguments
         parts = call.read(state, len(layout) * size, "rungs")
-        rungs = [numbers.element(call.path, parts[layout.index(each) * size :][:size]).normal() for each in RUNGS]
-        difference = numbers.element(call.path, call.read(x, size)).normal()
-        found = dict(zip(RUNGS, stepped(numbers, rungs, call.flag(flag, may_split=False), difference), strict=True))
+        *rungs, x = (
+            numbers.element(call.path, parts[layout.index(each) * size :][:size]).normal() for each in (*RUNGS, "x")
+        )
+        found = dict(zip(RUNGS, stepped(numbers, rungs, call.flag(flag, may_split=False), x), strict=True)) | {"x": x}
         call.write(result, [byte for each in layout for byte in numbers.stored(found[each])], "rungs")
 
-    return 4, step
+    return 3, step

@@ -59,6 +59,6 @@ class Climb(Contract):
         t, place = self.t, own_place(now, now.count)
         k, x = now.k[place], now.x[place]
         ladders.take_step(t, k, x, (start or now).i)
-        wanted = ladders.rungs(big_endian(k), x, now.i)
+        wanted = [*ladders.rungs(big_endian(k), x, now.i), x]
         yield [is_valid(a) & (a == b) for a, b in zip(values(now.state), wanted, strict=True)]
         yield flag_in(t, now.previous, now) == ladders.previous_bit(t, k, now.i)

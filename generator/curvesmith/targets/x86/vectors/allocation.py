@@ -75,6 +75,9 @@ class Allocation:
     def run(self, code: Sequence[Instruction], order: Sequence[int]) -> "Allocation":
         uses = [[*dict.fromkeys(code[x].operands)] for x in order]
         masks = [[each] if (each := code[x].mask) is not None else [] for x in order]
+        self._widths: dict[Operand, int] = {}  # the most lanes that are written or read of each value
+        for number, each in enumerate(code):
+            self._widths |= {x: max(self._widths.get(x, 0), each.lanes) for x in (number, *each.operands)}
         self._vectors = vectors = _Registers[Operand](_VECTORS, uses, self._spill)
         self._masks = _Registers[Mask](_MASKS, masks, lambda _, __: None)
         notes = set[str]()
@@ -90,6 +93,7 @@ class Allocation:
         return self
 
     def _print(self, number: int, each: Instruction) -> None:
+        self._width = each.lanes
         if each.kernel:
             self._call(each.kernel, each.sources)
         elif each.mnemonic == "result":
@@ -140,6 +144,8 @@ class Allocation:
         self._emit("call", self._label(kernel))
 
     def _stays_in_memory(self, operand: Operand) -> bool:
+        if isinstance(operand, Stored) and operand.lanes < self._width:
+            return False
         is_soon = self._vectors.next_use(operand) - self._position < _SOON
         return operand not in self._vectors.held and not is_zero(operand) and not (is_soon and self._vectors.has_room)
 
@@ -150,11 +156,12 @@ class Allocation:
         return self._name(self._vectors.held[operand])
 
     def _fetch(self, register: int, operand: Operand) -> None:
-        name = self._name(register)
+        width = operand.lanes if isinstance(operand, Stored) else self._widths[operand]
+        name = self._name(register, width)
         if is_zero(operand):
             self._emit("vpxor" if register < 16 else "vpxord", *[f"xmm{register}"] * 3)
         elif operand in self._vectors.held:
-            self._emit("vmovdqa64", name, self._name(self._vectors.held[operand]))
+            self._emit("vmovdqa64", name, self._name(self._vectors.held[operand], width))
         elif isinstance(operand, Pooled) and len(set(operand.words)) == 1:
             self._emit("vpbroadcastq", name, f"qword ptr [rip + {self._label(Pooled(operand.words[:1]))}]")
         else:
@@ -165,7 +172,7 @@ class Allocation:
             taken = set(self._spilled.values())
             self._spilled[value] = slot = next(each for each in count(self._first_slot) if each not in taken)
             self.slots = max(self.slots, slot + 1)
-            self._emit("vmovdqa64", self._slot(slot), self._name(register))
+            self._emit("vmovdqa64", self._slot(slot), self._name(register, self._widths[value]))
 
     def _masking(self, mask: Mask | None, zeroes: bool) -> str:
         if mask is None:
@@ -183,14 +190,14 @@ class Allocation:
         if not isinstance(operand, Pooled):
             return self._slot(self._spilled[operand])
         if broadcasts and len(set(operand.words)) == 1:
-            return f"qword ptr [rip + {self._label(Pooled(operand.words[:1]))}]{{1to{self._lanes}}}"
+            return f"qword ptr [rip + {self._label(Pooled(operand.words[:1]))}]{{1to{self._width}}}"
         return f"[rip + {self._label(operand)}]"
 
     def _slot(self, slot: int) -> str:
-        return self._memory(Stored(FRAME, slot * self._lanes))
+        return self._memory(Stored(FRAME, slot * self._lanes, self._lanes))
 
-    def _name(self, register: int) -> str:
-        return f"{'z' if self._lanes == 8 else 'y'}mm{register}"
+    def _name(self, register: int, width: int = 0) -> str:
+        return f"{'z' if (width or self._width) == 8 else 'y'}mm{register}"
 
     def _emit(self, mnemonic: str, *operands: str) -> None:
         self.lines.append(line(mnemonic, *operands))

@@ -1,6 +1,6 @@
 """Orders instructions by running them on a model of a core, which also estimates their cycles.
 
-The model is Zen 4, whose units are 256 bits wide, so that a 512-bit instruction takes two turns.
+The model is Zen 5. Other cores take two turns for a 512-bit instruction, which the estimate allows for.
 """
 
 from collections import Counter, defaultdict
@@ -11,11 +11,20 @@ from typing import NamedTuple
 from curvesmith.ir.lanes import FRAME, Kernel
 from curvesmith.targets.x86.vectors.selection import Instruction, Port, Stored, select
 
-_UNITS = {Port.SIMPLE: 4, Port.SHIFT: 2, Port.SHUFFLE: 2, Port.MULTIPLY: 2, Port.CARRYLESS: 0.5, Port.MEMORY: 1}
-_ALL_UNITS, _UNIT_LANES = 4, 4
+_UNITS = {
+    Port.SIMPLE: 4,
+    Port.SHIFT: 2,
+    Port.SHUFFLE: 2,
+    Port.MULTIPLY: 2,
+    Port.CARRYLESS: 0.5,
+    Port.MEMORY: 1,
+    None: 4,
+}
+"""Instructions in a cycle. None stands for all but those on memory."""
+_UNIT_LANES = 4  # of those other cores
 _REACH = 48  # how far past the oldest waiting instruction another may be taken from
 _MOST_LIVE = 24  # values, from which on the order is the program's. Constants and inputs want registers too.
-_CALL_CYCLES = 12  # from a store to the next routine's load
+_CALL_CYCLES = 11  # from a store to the next routine's load
 
 
 class Schedule(NamedTuple):
@@ -23,61 +32,85 @@ class Schedule(NamedTuple):
     cycles: float
 
 
-def schedule(code: Sequence[Instruction], lanes: int, types: Mapping[str, str]) -> Schedule:
+class _Units:
+    def __init__(self) -> None:
+        self._taken = Counter[tuple[Port | None, int]]()
+
+    @staticmethod
+    def _turns(port: Port, time: int) -> list[tuple[Port | None, int]]:
+        own = port, time if _UNITS[port] >= 1 else int(time * _UNITS[port])
+        return [own] if port is Port.MEMORY else [own, (None, time)]
+
+    def first_free(self, port: Port, time: int) -> int:
+        while any(self._taken[each] >= _UNITS[each[0]] for each in self._turns(port, time)):
+            time += 1
+        return time
+
+    def take(self, port: Port, time: int) -> None:
+        self._taken.update(self._turns(port, time))
+
+
+def schedule(code: Sequence[Instruction], types: Mapping[str, str]) -> Schedule:
     """`types` has that of each parameter, since an output may be the same object as an input of its type."""
-    before = _dependencies(code, lanes, types)
-    heights = [each.latency for each in code]
+    before, after = _dependencies(code, types), [list[int]() for _ in code]
+    heights, missing = [each.latency for each in code], [*map(len, before)]
     for number in reversed(range(len(code))):
-        for each in (x for x in before[number] if x < number):
-            heights[each] = max(heights[each], code[each].latency + heights[number])
+        for each in before[number]:
+            after[each].append(number)
+            heights[each] = max(heights[each], code[each].latency + heights[number] * (each < number))
     uses = Counter(x for each in code for x in set(each.operands) if isinstance(x, int))
-    free, turn = defaultdict[Port | None, float](float), lanes / _UNIT_LANES
-    done: dict[int, float] = {}
-    ready: dict[int, float] = {}
-    waiting, live = [*range(len(code))], 0
-
-    def start(number: int) -> float:
-        return max(ready[number], free[code[number].port], free[None])
-
-    while waiting:
-        options = []
-        for number in waiting:
-            if number not in ready and all(each in done for each in before[number]):
-                ready[number] = max((done[each] for each in before[number]), default=0)
-            options += [number] * (number in ready)
-            is_barrier = code[number].kernel or code[number].mnemonic == "result"
-            if options and (is_barrier or live >= _MOST_LIVE or number - options[0] >= _REACH):
-                options = options[:-1] if is_barrier and options[1:] and options[-1] == number else options
-                break
-        number = min(options, key=lambda x: (int(start(x)), -heights[x], x))
-        each, time = code[number], start(number)
-        # A real core looks ahead by itself, so an instruction that waits does not hold up those after it.
-        free[each.port] = max(free[each.port], time - _REACH / _ALL_UNITS * turn) + turn / _UNITS[each.port]
-        free[None] += turn / _ALL_UNITS * (each.port is not Port.MEMORY)
-        done[number] = time + (kernel_cycles(each.kernel) if each.kernel else each.latency)
-        if each.kernel:
-            free = defaultdict(float, dict.fromkeys([*Port, None], done[number] - _CALL_CYCLES))
-        waiting.remove(number)
+    barriers = [number for number, each in enumerate(code) if each.kernel or each.mnemonic == "result"]
+    units, live, floor, done = _Units(), 0, 0, dict[int, int]()
+    starts = {number: 0 for number, count in enumerate(missing) if not count}
+    while starts:
+        oldest = min(starts)
+        end = (
+            oldest + 1
+            if live >= _MOST_LIVE
+            else min([oldest + _REACH, *(max(x, oldest + 1) for x in barriers if x in starts)])
+        )
+        options = sorted((x for x in starts if x < end), key=lambda x: (starts[x], -heights[x], x))
+        each, known = code[number := options[0]], starts[options[0]]
+        starts[number] = time = units.first_free(each.port, max(floor, known))
+        if time > known and options[1:]:
+            continue
+        units.take(each.port, starts.pop(number))
+        done[number] = time + (round(kernel_cycles(each.kernel)) if each.kernel else each.latency)
+        floor = done[number] - _CALL_CYCLES if each.kernel else floor
+        for user in after[number]:
+            missing[user] -= 1
+            if not missing[user]:
+                starts[user] = max(done[x] for x in before[user])
         for operand in (x for x in set(each.operands) if isinstance(x, int)):
             uses[operand] -= 1
             live -= not uses[operand]
         live += bool(uses[number])
-    return Schedule([*done], max(done.values()) + _CALL_CYCLES)
+    cycles = max(done.values())
+    return Schedule([*done], (cycles + max(cycles, _narrow_cycles(code))) / 2 + _CALL_CYCLES)
+
+
+def _narrow_cycles(code: Sequence[Instruction]) -> float:
+    """The least that the work takes on a core with narrow units."""
+    turns = defaultdict[Port | None, float](float)
+    for each in code:
+        for port in (each.port, *[None] * (each.port is not Port.MEMORY)):
+            turns[port] += each.lanes / _UNIT_LANES / _UNITS[port]
+    return max(turns.values())
 
 
 @cache
 def kernel_cycles(kernel: Kernel) -> float:
-    return schedule(select(kernel.ops), kernel.lanes, {FRAME: FRAME}).cycles
+    return schedule(select(kernel.ops, kernel.lanes), {FRAME: FRAME}).cycles
 
 
-def _dependencies(code: Sequence[Instruction], lanes: int, types: Mapping[str, str]) -> list[set[int]]:
+def _dependencies(code: Sequence[Instruction], types: Mapping[str, str]) -> list[set[int]]:
     """A store waits for each instruction that reads what it may overwrite."""
     readers: dict[tuple[str, int], set[int]] = defaultdict(set)
     for number, each in enumerate(code):
-        for parameter, offset in (x for x in each.operands if isinstance(x, Stored)):
-            readers[types[parameter], offset // lanes].add(number)
+        for source in (x for x in each.operands if isinstance(x, Stored)):
+            readers[types[source.parameter], source.offset].add(number)
     before = [{x for x in each.operands if isinstance(x, int)} for each in code]
     for number, each in enumerate(code):
         if each.target:
-            before[number] |= readers[types[each.target.parameter], each.target.offset // lanes] - {number}
+            before[number] |= readers[types[each.target.parameter], each.target.offset] - {number}
     return before

@@ -30,8 +30,8 @@ class _Text:
 def _scheduled(routine: LaneRoutine | Kernel) -> tuple[list[Instruction], Schedule]:
     parameters = routine.parameters if isinstance(routine, LaneRoutine) else ()
     types = {each.name: each.storage.name for each in parameters if each.storage} | {FRAME: FRAME}
-    code = select(routine.ops)
-    return code, schedule(code, routine.lanes, types)
+    code = select(routine.ops, routine.lanes)
+    return code, schedule(code, types)
 
 
 class _File:
