@@ -45,7 +45,7 @@ def host(monkeypatch):
         (("darwin", "arm64"), "aarch64", "aarch64"),
         (("darwin", "x86_64", f"{HASWELL} adx"), "x86_64-adx", "x86_64-adx"),
         (("win32", "AMD64", ZEN_3), "x86_64-adx", "x86_64-vpclmul"),
-        (("linux", "x86_64", ZEN_4), "x86_64-adx", "x86_64-vpclmul"),  # until the vector code has been timed
+        (("linux", "x86_64", ZEN_4), "x86_64-avx512", "x86_64-avx512"),
         (("win32", "ARM64"), "portable64", "portable64"),
         (("freebsd14", "amd64"), "x86_64-dispatch", "x86_64-dispatch"),
         (("linux", "x86_64", HASWELL), "portable64", "portable64"),

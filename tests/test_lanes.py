@@ -150,7 +150,7 @@ def test_no_procedure_around_the_vectors_depends_on_a_secret(tmp_path, kind):
     need_program("valgrind")
     need_to_link("cc", [], "#include <valgrind/memcheck.h>\nint main(void) {}", "valgrind")
     folder = on_the_model(tmp_path, in_lanes(kind))
-    result = make(folder, "CFLAGS=-O1", "constant-time")
+    result = make(folder, "CFLAGS=-O1", "valgrind")
     assert (result.returncode, result.stderr) == (0, "")
 
 

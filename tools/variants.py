@@ -15,23 +15,24 @@ from curvesmith import pipeline
 from curvesmith.emit.folder import install
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.reference import reference_library
-from curvesmith.spec.document import shipped_specs
-from curvesmith.targets.registry import NATIVE, TARGETS, why_not_runnable
+from curvesmith.spec.document import load_spec, shipped_specs
+from curvesmith.targets.registry import NATIVE, scalar_target
 from curvesmith.toolchain import compiler
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/variants"
-_VECTORS = "x86_64-avx512"
+SCALAR = "scalar"
+"""As a target: what `native` is, without the lanes."""
 
 
 @dataclass(frozen=True)
 class Variant:
     spec: str
     options: tuple[tuple[str, str], ...] = ()
-    target: str = "native"
+    target: str = SCALAR
 
     @staticmethod
-    def of(spec: str, target: str = "native", **options: str | int) -> "Variant":
+    def of(spec: str, target: str = SCALAR, **options: str | int) -> "Variant":
         return Variant(spec, tuple(sorted((key, str(value)) for key, value in options.items())), target)
 
     @property
@@ -90,8 +91,9 @@ def _build(variant: Variant) -> Built:
     options = dict(variant.options) | {"prefix": variant.prefix}
     # The shipped tuning is for the shipped spec, but for the sizes of its fixed tables.
     tuning = None if options.keys() <= {"prefix", "base_table", "wide_table"} else pipeline.NO_TUNING
-    # The vector target is timed wherever it runs, whether `native` would take it or not.
-    target = _VECTORS if variant.target == NATIVE and not why_not_runnable(TARGETS[_VECTORS]) else variant.target
+    target = variant.target
+    if target == SCALAR:
+        target = scalar_target(NATIVE, load_spec(shipped_specs()[variant.spec]).spec.field.polynomial is not None)
     plan = pipeline.plan_spec(shipped_specs()[variant.spec], target, tuning, [*map("=".join, options.items())])
     BUILD.mkdir(parents=True, exist_ok=True)
     install(variant.folder, pipeline.render_library(plan))

@@ -16,7 +16,7 @@ from curvesmith.spec.document import Document, load_spec, read_spec
 from curvesmith.spec.limits import MAX_FILE_BYTES
 from curvesmith.spec.text import decode
 from curvesmith.spec.tuning import Choices, TuningFile, read_tuning, tuning_beside
-from curvesmith.targets.registry import NATIVE, TARGETS, find_target
+from curvesmith.targets.registry import NATIVE, TARGETS, find_target, scalar_target
 from curvesmith.targets.target import Target
 
 NO_TUNING = "none"
@@ -59,6 +59,7 @@ def plan_document(document: Document, target: str, tuning: TuningFile | None = N
         if tuning and not curve:
             raise InputError(f"{tuning.path} was made for a curve, and this spec has none; pass `--tuning none`")
         numbers = curve.field if curve else Scope(document).field
+        scalar = scalar_target(chosen.name, document.spec.field.polynomial is not None)
         request = Request(
             name=document.name,
             prefix=document.prefix,
@@ -68,7 +69,7 @@ def plan_document(document: Document, target: str, tuning: TuningFile | None = N
             curve=curve,
             preferences=document.spec.preferences,
             target=chosen,
-            choices=tuning.choices(curve.digest, chosen.name) if tuning and curve else Choices(),
+            choices=tuning.choices(curve.digest, chosen.name, scalar) if tuning and curve else Choices(),
         )
         # `verify` starts from the resolved spec, which can be longer than the one that it came from.
         if (size := len(request.resolved_spec.encode())) > MAX_FILE_BYTES:

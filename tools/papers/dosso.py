@@ -5,7 +5,7 @@ from papers.counts import Count, CountTable, Reason
 from papers.memory import Memory, MemoryTable
 from papers.table import Paper, Run, to_affine
 from papers.timings import Ratio, TimingTable
-from variants import Variant
+from variants import SCALAR, Variant
 
 WEIGHTS = {"M": 1, "S": 1}
 
@@ -21,17 +21,17 @@ def edwards(prime: str) -> dict[str, str]:
 # By security level. The paper has curves for 128 bits only. The others are of the same families and of its field
 # sizes, with orders that are prime, or 8 times a prime for Edwards.
 CHAINS = {
-    level: Variant.of("eac358", "native", chain_bits=2 * level, **curve)
+    level: Variant.of("eac358", SCALAR, chain_bits=2 * level, **curve)
     for level, curve in {96: weierstrass("2^269 - 23401", 3), 128: {}, 192: weierstrass("2^536 - 74685", 2)}.items()
 }
 JACOBIAN = {
     level: Variant.of(
-        "w256-1539", "native", coordinates="jacobian", method="sac", window=1, vartime_method="jsf", **curve
+        "w256-1539", SCALAR, coordinates="jacobian", method="sac", window=1, vartime_method="jsf", **curve
     )
     for level, curve in {96: weierstrass("2^192 - 2625", 7), 128: {}, 192: weierstrass("2^384 - 3819", 2)}.items()
 }
 EDWARDS = {
-    level: Variant.of("ted256-glv2", "native", coordinates="extended", method="sac", window=1, **curve)
+    level: Variant.of("ted256-glv2", SCALAR, coordinates="extended", method="sac", window=1, **curve)
     for level, curve in {96: edwards("2^192 - 3083"), 128: {}, 192: edwards("2^384 - 265299")}.items()
 }
 

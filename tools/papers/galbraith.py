@@ -6,7 +6,7 @@ from papers.counts import Count, Counts, CountTable, Reason
 from papers.open_problems import OpenProblems
 from papers.table import Paper, Run, to_affine
 from papers.timings import Ratio, Timed, TimingTable, over
-from variants import Variant
+from variants import SCALAR, Variant
 
 WIDTH_5, WIDTH_4 = 11, 5  # the points of sliding windows over a NAF
 # The paper's 21 multiples of G are between our sizes, so we take the smaller. The budget covers two halves.
@@ -46,7 +46,7 @@ class Methods:
 
     def __init__(self, spec: str, prime_spec: str, coordinates: str) -> None:
         def variant(name: str, **options: str | int) -> Variant:
-            return Variant.of(name, "native", coordinates=coordinates, **options)
+            return Variant.of(name, SCALAR, coordinates=coordinates, **options)
 
         prime = variant(prime_spec, vartime_points=WIDTH_5)
         plain = variant(spec, endomorphisms="none", vartime_points=WIDTH_5, wide_table=WIDE_TABLE_BYTES)

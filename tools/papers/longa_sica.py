@@ -3,11 +3,11 @@
 from papers.counts import Count, Counts, CountTable, Reason
 from papers.table import Paper, Run, to_affine
 from papers.timings import Timed, TimingTable, over
-from variants import Variant
+from variants import SCALAR, Variant
 
 
 def interleaved(spec: str, width: int, **options: str | int) -> Variant:
-    return Variant.of(spec, "native", vartime_method="wnaf", vartime_window=width, **options)
+    return Variant.of(spec, SCALAR, vartime_method="wnaf", vartime_window=width, **options)
 
 
 # The paper's points are in all: 2^(width - 2) for each sub-scalar. Its regular w = 5 is our window of 4.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from curvesmith.targets.registry import NATIVE
 from variants import Variant
 
 
@@ -43,7 +44,7 @@ class Contest:
         return (self.ours, *self.rivals)
 
 
-def _ours(spec: str, function: str, target: str = "native", **options: str | int) -> Entrant:
+def _ours(spec: str, function: str, target: str = NATIVE, **options: str | int) -> Entrant:
     return Entrant(f"our {spec}", Variant.of(spec, target, **options), function)
 
 
@@ -139,14 +140,16 @@ CONTESTS = (
     ),
     Contest("secp256k1 ecdh, portable64", _ours("secp256k1", "ecdh", "portable64"), _libsecp("ecdh")),
     *(
-        Contest(f"{name} batch of {size}", _ours(name, function), (Entrant("our ecdh", Variant.of(name), "ecdh"),))
+        Contest(
+            f"{name} batch of {size}", _ours(name, function), (Entrant("our ecdh", Variant.of(name, NATIVE), "ecdh"),)
+        )
         for name in ("secp256k1", "gls254-sparse")
         for size, function in (("128", "short_batch"), ("1,024", "ecdh_batch"))
     ),
     Contest(
         "w256-j0-glv2 ecdh, not tuned",
         _ours("w256-j0-glv2", "ecdh"),
-        (Entrant("our secp256k1", Variant.of("secp256k1"), "ecdh", agrees=False),),
+        (Entrant("our secp256k1", Variant.of("secp256k1", NATIVE), "ecdh", agrees=False),),
     ),
     *(_field_contest(title, spec, each, *forms) for each in ("mul", "square") for title, spec, *forms in _FIAT_FIELDS),
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from curvesmith.claims.group import group_facts
+from curvesmith.components.mul import Multiplication
 from curvesmith.emit.lanes import LaneFile
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
@@ -80,6 +81,8 @@ def _meanings(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutin
         assert facts
         assert all(each.calls == 1 and each.constants.items() <= facts.field.constants.items() for each in others)
         names = [each.formula.name for each in others if each.formula]
+        # A window's law is that it is made of these.
+        names += [x for x in ("point_double", "point_add_entry") if "point_window" in names and x not in names]
         yield from (replace(x, claim=f"in lanes, {x.claim}") for x in law_obligations(facts, names))
 
 
@@ -91,7 +94,7 @@ def _without_a_law(plan: Plan, premises: FieldPremises, routines: Sequence[LaneR
 
     def is_proved(routine: LaneRoutine, formula: Formula) -> bool:
         is_moved = converts and routine.calls == 1 and {"point", "entry"} & {x.type for x in formula.parameters}
-        is_same = proved.get(formula.name) == formula.statements
+        is_same = proved.get(formula.name) == formula.statements and formula.name != "point_window"
         return is_same and routine.constants.items() <= premises.constants.items() and not is_moved
 
     return [x for x in routines if x.formula and not x.formula.name.endswith(COPIES) and not is_proved(x, x.formula)]
@@ -104,7 +107,8 @@ def _packed_facts(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRo
     facts, constants = group_facts(plan), view.group.constants | dict(premises.constants)
     meaning = replace(facts.field, constants=constants | {x: y for _, own in packed for x, y in own.items()})
     formulas = view.group.formulas | {x.name: x for x, _ in packed if not x.name.endswith(COPIES)}
-    return replace(facts, field=meaning, coordinates=view.model.name, formulas=formulas)
+    window = ranking.chosen.window if (ranking := plan[Multiplication].packed) else facts.window
+    return replace(facts, field=meaning, coordinates=view.model.name, formulas=formulas, window=window)
 
 
 def lane_facts(plan: Plan, premises: FieldPremises, file: LaneFile) -> LaneFacts:

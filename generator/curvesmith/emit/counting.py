@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from curvesmith.components.mul import Multiplication
 from curvesmith.components.mul.choice import WINDOW_ROUTINE
+from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.ir.word import Code
 from curvesmith.models.counts import operation_tally
@@ -22,25 +23,23 @@ class Tallies:
 
 
 def routine_tallies(plan: CurvePlan, in_lanes: Sequence[LaneRoutine]) -> Tallies:
-    window, formulas = plan[Multiplication].chosen.window, plan.formulas
-    constants, tallies = plan.meaning.constants, {}
-    small_max = plan.field.code.representation.small_max
+    ranking, prime, tallies = plan[Multiplication], plan.curve.field.prime, {}
+    formulas, constants, small_max = plan.formulas, plan.meaning.constants, plan.field.code.representation.small_max
     for routine in plan.field_routines:
-        name, formula = routine.name, formulas[routine.name]
-        counts = operation_tally(formula, constants, plan.curve.field.prime, small_max)
-        doublings, additions = (
-            int(name.startswith(("point_double", "entry_double"))),
-            int(name.startswith(_ADDING_ROUTINES)),
-        )
-        if name.startswith((WINDOW_ROUTINE, "point_double_add")):
-            doublings = window * (1 + routine.is_twinned) if name.startswith(WINDOW_ROUTINE) else 1
-            additions = sum(each.type == "entry" for each in formula.parameters)
+        counts = operation_tally(formula := formulas[routine.name], constants, prime, small_max)
+        steps = _point_steps(formula, ranking.chosen.window * (1 + routine.is_twinned))
         words = sum(op.code in (Code.MUL, Code.CLMUL) for step in routine.steps() for op in step.kernel.ops)
-        tallies[name] = (*(counts[kind] for kind in "MSCA"), doublings, additions, words)
+        tallies[routine.name] = (*(counts[kind] for kind in "MSCA"), *steps, words)
     for each, formula in ((x, x.formula) for x in in_lanes if x.formula):
-        counts = operation_tally(formula, dict(each.constants), plan.curve.field.prime, small_max)
-        is_double, is_sum = (
-            formula.name.startswith(x) for x in ("point_double", (*_ADDING_ROUTINES, "point_double_add"))
-        )
-        tallies[each.name] = (*(each.calls * x for x in (*(counts[kind] for kind in "MSCA"), is_double, is_sum)), 0)
+        counts = operation_tally(formula, dict(each.constants), prime, small_max)
+        steps = _point_steps(formula, (ranking.packed or ranking).chosen.window)
+        tallies[each.name] = (*(each.calls * x for x in (*(counts[kind] for kind in "MSCA"), *steps)), 0)
     return Tallies({name: counts for name, counts in tallies.items() if any(counts)})
+
+
+def _point_steps(formula: Formula, window: int) -> tuple[int, int]:
+    """Its doublings and additions."""
+    name = formula.name
+    if name.startswith((WINDOW_ROUTINE, "point_double_add")):
+        return window if name.startswith(WINDOW_ROUTINE) else 1, sum(x.type == "entry" for x in formula.parameters)
+    return int(name.startswith(("point_double", "entry_double"))), int(name.startswith(_ADDING_ROUTINES))

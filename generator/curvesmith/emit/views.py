@@ -36,7 +36,7 @@ class Outline:
     features: frozenset[str]
     declassifies: bool
     has_lanes: bool  # whether it has routines on vectors
-    prefers_lanes: bool  # whether a dispatching library takes them without being asked
+    needs_vectors: bool  # whether it runs only on a CPU that has them
     exports: dict[str, SampleCall]
     stacks: dict[str, Depth]
 
@@ -55,7 +55,7 @@ class Outline:
             features=frozenset(each.feature for each in plan.components if each.feature),
             declassifies="declassify" in program.runtime_headers,
             has_lanes=bool(program.lanes),
-            prefers_lanes=bool(plan.target.vectors and plan.target.vectors.is_measured),
+            needs_vectors=bool(plan.target.vectors and not plan.target.paths),
             exports={each.name: each for each in sample_calls(program.library.module)},
             stacks=program.stacks,
         )

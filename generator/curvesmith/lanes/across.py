@@ -32,9 +32,10 @@ class Across(LimbLowering):
         return 1
 
     def _seats(self, parameter: Parameter, in_words: Collection[str]) -> tuple[Seat, ...]:
+        """A member that only scales others comes last, so that the rest lie in pairs."""
         own = tuple(map(Seat, parameter.members or ("",)))
-        more = (*own, *(seat for kind, seat in self.multiples if kind == parameter.type))
-        return own if parameter.name in in_words or len(more) > self.lanes else more
+        more = [seat for kind, seat in self.multiples if kind == parameter.type and parameter.name not in in_words]
+        return tuple(sorted((*own, *more), key=lambda seat: any(seat.member == each.factor for each in more)))
 
     def layout(self, parameter: Parameter, in_words: Collection[str] = ()) -> Layout:
         if parameter.name in in_words:

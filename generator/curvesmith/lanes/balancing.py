@@ -98,12 +98,15 @@ class _Balancing:
         while self._ready:
             time = max(time + 1, min(each[0] for each in self._ready))
             for _ in range(_MULTIPLIERS):
-                if options := [each for each in self._ready if each[0] <= time]:
-                    chosen = max(options, key=lambda x: self._priority(x[1], time))
-                    self._ready.remove(chosen)
-                    self._multiply(*chosen[1:], time)
+                self._start_a_product(time)
         order = sorted(range(len(self._new)), key=self._starts.__getitem__)
         return renumbered(self._new, order)
+
+    def _start_a_product(self, time: int) -> None:
+        if options := [each for each in self._ready if each[0] <= time]:
+            chosen = max(options, key=lambda each: self._priority(each[1], time))
+            self._ready.remove(chosen)
+            self._multiply(*chosen[1:], time)
 
     def _priority(self, number: int, time: int) -> tuple[bool, int]:
         total = self._sums[number]

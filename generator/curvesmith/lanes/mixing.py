@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
+from operator import and_
 
 from curvesmith.lanes.arithmetic import MOST_SPAN, LimbArithmetic, Number
 from curvesmith.lanes.builder import Builder, Vector
@@ -10,6 +11,7 @@ from curvesmith.lanes.builder import Builder, Vector
 Term = tuple[Number, int, int]
 """A number, a lane of it, and a coefficient."""
 _Column = dict[int, tuple[int, int]]  # for some lanes of the result: the lane that it takes, and its coefficient
+_Terms = Mapping[int, Sequence[tuple[int, int]]]
 _SMALL_ROOM = 8  # since small coefficients add up
 _COLUMN_COST, _SCALED_COLUMN_COST = 2, 3  # operations: a shuffle, perhaps a product, and a sum
 
@@ -54,8 +56,22 @@ def _span(terms: Sequence[Term]) -> int:
     return sum(abs(c) * max(limb.span for limb in x) for x, _, c in terms)
 
 
-def _columns(lanes: Mapping[int, Sequence[tuple[int, int]]]) -> Iterator[_Column]:
-    """A column takes up to one term for each lane. Some only add, some only subtract, and the rest are scaled."""
+def _columns(lanes: _Terms) -> list[_Column]:
+    """A column takes up to one term for each lane. The terms that need no shuffle may have one of their own."""
+    staying = {lane: x for lane, terms in lanes.items() for x in terms if x[0] == lane}
+    moving = {lane: [x for x in terms if x is not staying.get(lane)] for lane, terms in lanes.items()}
+    return min([*filter(None, [staying]), *_by_sign(moving)], [*_by_sign(lanes)], key=_work)
+
+
+def _work(columns: Sequence[_Column]) -> tuple[int, int]:
+    """Its operations, and how many columns are both shuffled and scaled."""
+    is_moved = [any(lane != index for lane, (index, _) in each.items()) for each in columns]
+    is_scaled = [{c for _, c in each.values()} not in ({1}, {-1}) for each in columns]
+    return len(columns) + sum(is_moved) + sum(is_scaled), sum(map(and_, is_moved, is_scaled))
+
+
+def _by_sign(lanes: _Terms) -> Iterator[_Column]:
+    """Some only add, some only subtract, and the rest are scaled."""
     counts = [(len(x), *(sum(c == sign for _, c in x) for sign in (1, -1))) for x in lanes.values()]
 
     def scaled(plus: int, minus: int) -> int:

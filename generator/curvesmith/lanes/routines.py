@@ -7,7 +7,7 @@ from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.lanes.lowering import Lowering
 from curvesmith.targets.target import Target
 
-_COST_PER_CYCLE = 2.55  # the scalar code's, in the units of `ir.integers.cost`, measured on Zen 4
+_COST_PER_CYCLE = 3.2  # the scalar code's, in the units of `ir.integers.cost`, measured on Zen 5
 _USUALLY_WHOLE = ("point_add_affine", "plain_add", "plain_sum_denominator", "fe_mul_many")
 
 
@@ -48,7 +48,12 @@ class Lanes:
     @property
     def is_short_of_room(self) -> bool:
         """Then only the variable base, batches and buckets get code on vectors."""
-        return bool(self._target.paths) and self.lowering.compact(True) != self.lowering
+        return bool(self._target.paths) and self.is_long
+
+    @property
+    def is_long(self) -> bool:
+        """Whether a product takes so much code that most routines call it."""
+        return self.lowering.compact(True) != self.lowering
 
     def _is_whole(self, name: str) -> bool:
         """Even in a wide field. A dispatching library has the scalar code too, and so less room."""

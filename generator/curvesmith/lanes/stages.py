@@ -60,9 +60,7 @@ class Stages:
         for turn in range(max(len(products.sums[each]) for each in seats.values())):
             zero = products.atom(0) * 0
             pairs = {x: (*products.sums[atom], *[(zero, zero)] * turn)[turn] for x, atom in seats.items()}
-            ordered = {
-                seat: sorted(pair, key=lambda x: all(map(self._is_ready, x.cases))) for seat, pair in pairs.items()
-            }
+            ordered = {seat: sorted(pair, key=self._ease) for seat, pair in pairs.items()}
             rows += [{seat: pair[side] for seat, pair in ordered.items()} for side in (0, 1)]
         ways = ([self._factor(row) for row in self._lanewise(each)] for each in self._routes(rows))
         packs = min(ways, key=lambda way: forms.b.estimate([limb for pack in way for x in pack for limb in x]))
@@ -73,6 +71,10 @@ class Stages:
         ]
         pack = tuple(forms.value(total(each)) for each in zip(*turns, strict=True))
         self._places |= {atom: (pack, seat) for seat, atom in seats.items()}
+
+    def _ease(self, x: Mixture) -> tuple[bool, int]:
+        """The easier factor of each product goes into the same vector, which then needs less work."""
+        return all(map(self._is_ready, x.cases)), -len(x.atoms)
 
     def _is_ready(self, linear: Linear) -> bool:
         """Whether it is a constant, or an atom that can be a factor as it is."""
@@ -88,8 +90,7 @@ class Stages:
             named = [named[rows.index(row)] for row in rows]  # so that a square stays one
             yield named
             yield [row for pair in zip(named[::2], rows[1::2], strict=True) for row in pair]
-        if shared := self._shared(rows):
-            yield shared
+        yield from filter(None, (self._shared(rows, stays) for stays in (False, True)))
 
     def _named(self, row: Row) -> Row:
         if not any(x.atoms for x in row.values()):
@@ -98,17 +99,22 @@ class Stages:
         self._places |= {atom: (pack, seat) for seat, atom in atoms.items()}
         return {seat: self._products.atom(atom) for seat, atom in atoms.items()}
 
-    def _shared(self, rows: list[Row]) -> list[Row] | None:
-        """If the factors' different values fill fewer vectors than the factors do."""
+    def _shared(self, rows: list[Row], stays: bool) -> list[Row] | None:
+        """If the factors' different values fill fewer vectors than the factors do.
+
+        Each gets the seat of a product that takes it, or if it `stays`, that of one of its terms.
+        """
         unready = [[(i, x) for i, y in row.items() for x in y.cases if not self._is_ready(x)] for row in rows]
-        wishes = {linear: seat for row in reversed(unready) for seat, linear in reversed(row)}
+        wishes = {linear: [seat] for row in reversed(unready) for seat, linear in reversed(row)}
+        if stays:
+            wishes = {x: [self._places[atom][1] for atom in Mixture((x, x)).atoms] for x in wishes}
         vectors = range(-(-len(wishes) // len(self._seats)))
         if not wishes or len(vectors) >= len({tuple(row) for row in unready if row}) * self._field.share:
             return None
         seats: dict[tuple[int, int], Linear] = {}
         for is_choosy in (True, False):
             for linear in (x for x in dict.fromkeys(y for row in unready for _, y in row) if x not in seats.values()):
-                options = [(i, j) for i in vectors for j in ([wishes[linear]] if is_choosy else self._seats)]
+                options = [(i, j) for i in vectors for j in (wishes[linear] if is_choosy else self._seats)]
                 seats |= dict.fromkeys([each for each in options if each not in seats][:1], linear)
         atoms: dict[Linear, Linear] = {}
         for index in vectors:

@@ -9,7 +9,6 @@ from curvesmith.models.affine import add_affine_forms
 from curvesmith.models.map_formulas import MapFormulas
 from curvesmith.models.model import Model, RationalModel
 from curvesmith.models.mumford import Mumford
-from curvesmith.models.projective import Projective
 from curvesmith.models.pruning import without_zeros
 
 FINITE_DOUBLING = "point_double_finite"
@@ -61,10 +60,14 @@ def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str
     return GroupCode(book.layouts, book.formulas, constants, {}, general, book.fragments)
 
 
-def packed_code(model: Projective) -> GroupCode:
+def packed_code(model: Model, group: GroupCode) -> GroupCode:
     """With the formulas that only the lanes have a use for."""
-    group = group_code(model, ())
-    return group | more_formulas(model, group, _formulas_file("projective-packed"), {})
+    group |= more_formulas(model, group, _formulas_file(f"{model.name}-packed"), {})
+    # A coordinate that is left out would only leave its lane empty.
+    whole = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
+    return replace(
+        group, formulas={x: y for x, y in group.formulas.items() if x not in whole}, aliases=group.aliases | whole
+    )
 
 
 def plain_code(model: Model, group: GroupCode) -> GroupCode:

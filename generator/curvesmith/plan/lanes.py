@@ -10,16 +10,19 @@ from curvesmith.lanes.across import Across, Multiples
 from curvesmith.lanes.carryless import CarrylessLanes
 from curvesmith.lanes.forms import LaneField
 from curvesmith.lanes.limbs import Limbs
+from curvesmith.lanes.records import Seat
 from curvesmith.lanes.routines import Lanes
 from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.lanes.words import Words
+from curvesmith.models.model import Model
+from curvesmith.models.projective import Projective
 from curvesmith.spec.tuning import LaneChoices
 from curvesmith.targets.target import Target
 
 WORTHWHILE = 0.8
 """Vector code is taken if its estimate is below this share of the scalar code's. It leaves out calls and spills."""
 
-_MOST_PAIRED = 16
+_MOST_SMALL, _LEAST_KEPT = 16, 256  # of a constant
 _EAGER_WIDTH = 48  # up to which a sum of carried limbs can be a factor
 
 
@@ -52,6 +55,25 @@ class LanePrices(Mapping[str, float]):
         return len(self._formulas)
 
 
+def kept_multiples(model: Model) -> Multiples:
+    """A ladder's step and a complete doubling are three products deep, of which one is by a constant.
+
+    If the multiples by that constant are kept too, and are worked out beside the rest, they are two deep.
+    """
+    field, found = model.curve.field, [("rungs", Seat(each, "x")) for each in ("VX", "VZ")]
+    if field.degree > 1:
+        return ()
+    if isinstance(model, Projective):
+        a, b = (model.constants()[each][0] for each in "ab")
+        if _size(a, field.prime) <= _MOST_SMALL and _size(3 * b, field.prime) > _LEAST_KEPT:
+            found.append(("point", Seat("Z", b)))
+    return tuple(found)
+
+
+def _size(number: int, prime: int) -> int:
+    return min(number % prime, -number % prime)
+
+
 def lane_options(
     kind: type[Across | SideBySide],
     code: FieldCode,
@@ -70,9 +92,7 @@ def lane_options(
     words, prime = Words(own.limbs, own.stored_max, own.radix), own.base_modulus
     # In pairs, a product by the field's generator must be a scaling.
     pairs = (
-        kind is Across
-        and (lanes, code.degree) == (8, 2)
-        and all(min(c, prime - c) <= _MOST_PAIRED for c in code.modulus)
+        kind is Across and (lanes, code.degree) == (8, 2) and all(_size(c, prime) <= _MOST_SMALL for c in code.modulus)
     )
     towers = [(False, False), *[(True, False)] * (code.degree > 1), *[(False, True)] * pairs]
     for limbs, (karatsuba, is_paired), is_eager in product(Limbs.variants(prime), towers, (False, True)):
@@ -87,4 +107,6 @@ def cheapest_lanes(options: Iterator[Lanes], tuned: LaneChoices, price: Callable
         x for x in listed if all(getattr(tuned, key) in (None, value) for key, value in x.lowering.choices.items())
     ]
     listed = wanted or listed
+    # Where coefficients can be paired, a formula's products leave lanes enough for that.
+    listed = [x for x in listed if x.lowering.choices.get("paired")] or listed
     return min(listed, key=price) if listed[1:] else next(iter(listed), None)

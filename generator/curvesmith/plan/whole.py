@@ -11,8 +11,7 @@ from curvesmith.errors import RefusalError
 from curvesmith.ir.field import FieldMeaning, Routine
 from curvesmith.ir.formula import Element, Formula
 from curvesmith.ir.integers import routine_cost
-from curvesmith.lanes.across import Across, Multiples
-from curvesmith.lanes.records import Seat
+from curvesmith.lanes.across import Across
 from curvesmith.lanes.routines import Lanes
 from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.methods.membership import residue_tests
@@ -27,11 +26,12 @@ from curvesmith.plan.choice import Choice, Contract, Lowered
 from curvesmith.plan.coordinates import DOUBLINGS_PER_ADDITION, loop_price, rank_models
 from curvesmith.plan.costs import Costs
 from curvesmith.plan.field import FieldPlan, plan_field, routine_costs
-from curvesmith.plan.lanes import WORTHWHILE, LanePrices, cheapest_lanes, lane_options
+from curvesmith.plan.lanes import WORTHWHILE, LanePrices, cheapest_lanes, kept_multiples, lane_options
 from curvesmith.plan.request import Request
 from curvesmith.spec.tuning import Choices, LaneChoices
 
 _MOST_CRAMPED_BITS = 288
+_MOST_FUSED_LIMBS = 3
 
 C_co = TypeVar("C_co", bound=Choice, covariant=True)
 
@@ -170,47 +170,36 @@ class CurvePlan(Plan):
         tuned, unit, model, group = self.choices.packed, self.target.vectors, self.model, self.group
         if not unit or not self.may_use_vectors or tuned.lanes == 0 or not self._has_lane_formulas:
             return None
-        if isinstance(model, Jacobian) and self.preferences.coordinates != "auto":
+        if isinstance(model, Lambda) or (isinstance(model, Jacobian) and self.preferences.coordinates != "auto"):
             return None
-        if isinstance(model, Jacobian | Projective):
-            model = model if isinstance(model, Projective) else Projective(self.curve, model.form)
-            group = packed_code(model)
-        lanes_wanted, multiples = tuned.lanes or unit.lanes, self._multiples(model)
-        if lanes_wanted == unit.lanes and ("point", Seat("Z", group.constants.get("b", (0,))[0])) in multiples:
+        if isinstance(model, Jacobian):
+            model = Projective(self.curve, model.form)
+            group = group_code(model, ())
+        group, width = packed_code(model, group), tuned.lanes or unit.lanes
+        multiples = kept_multiples(model) if width == unit.lanes else ()
+        if any(kind == "point" for kind, _ in multiples):  # Then the complete doubling is the quicker one.
             group = replace(group, formulas={x: y for x, y in group.formulas.items() if x != FINITE_DOUBLING})
-        # A coordinate that is left out would only leave its lane empty.
-        partial_forms = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
-        group = replace(group, aliases=group.aliases | partial_forms)
         doubling = FINITE_DOUBLING if FINITE_DOUBLING in group.formulas else "point_double"
 
         def price(lanes: Lanes) -> float:
             first, second = (lanes.cost(group.formulas[x], group.constants) for x in (doubling, "point_add_entry"))
             return DOUBLINGS_PER_ADDITION / self.curve.splitting.dimension * first + second
 
-        steps = {doubling, "xdh_step", *["point_add_entry"] * (not self.target.paths)}
-        options = lane_options(
-            Across, self.field.code, self.target, lanes_wanted, steps, multiples if lanes_wanted == unit.lanes else ()
+        steps = {doubling, "xdh_step", "point_window", *["point_add_entry"] * (not self.target.paths)}
+        lanes = cheapest_lanes(
+            lane_options(Across, self.field.code, self.target, width, steps, multiples), tuned, price
         )
-        lanes = cheapest_lanes(options, tuned, price)
         return self._viewed(lanes, model, group, tuned) if lanes else None
-
-    def _multiples(self, model: Model) -> Multiples:
-        if self.curve.field.degree > 1:
-            return ()
-        found = [("rungs", Seat(each, "x")) for each in ("VX", "VZ")]
-        if isinstance(model, Projective):
-            p = self.curve.field.prime
-            (a,), (b,) = (model.constants()[each] for each in "ab")
-            if min(a, p - a) <= 8 and min(b, p - b) > 80:
-                found.append(("point", Seat("Z", b)))
-        return tuple(found)
 
     def _viewed(self, lanes: Lanes, model: Model, group: GroupCode, tuned: LaneChoices) -> "CurvePlan":
         view = CurvePlan.__new__(CurvePlan)
         Plan.__init__(view, self.request, self.field, self.offered)
         view.curve, view.model, view.group, view.lanes = self.curve, model, group, lanes
         view.suffix = "_packed" if lanes.calls == 1 else f"_x{lanes.calls}"
-        view.choices = Choices(method=tuned.method, window=tuned.window, fused=False)
+        # A whole window in one routine spares its points the trips through memory. That shows if products are short.
+        is_fused = lanes.lowering.vectors <= _MOST_FUSED_LIMBS if tuned.fused is None else tuned.fused
+        may_fuse = lanes.calls == 1 and FINITE_DOUBLING not in group.formulas and not lanes.is_long
+        view.choices = Choices(method=tuned.method, window=tuned.window, fused=is_fused and may_fuse)
         formulas, aliases = self.field.formulas.formulas | group.formulas, self.field.formulas.aliases | group.aliases
         formulas = {name: each.without_flag() for name, each in formulas.items()}
         if FINITE_DOUBLING in formulas:
@@ -227,6 +216,8 @@ class CurvePlan(Plan):
 
     def lower(self, code: GroupCode) -> Lowered:
         constants = self.group.constants | code.constants
+        if self.lanes:  # whose routines are lowered when they are first called
+            return Lowered(code, ())
         return Lowered(code, tuple(self.field.code.lower(each, constants) for each in code.formulas.values()))
 
     def priced(self, lowered: Lowered, costs: Costs) -> Costs:

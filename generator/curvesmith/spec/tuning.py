@@ -46,6 +46,7 @@ class LaneChoices(BaseModel):
     limb_bits: Annotated[int, Field(ge=1, le=52)] | None = None
     karatsuba: bool | None = None
     eager: bool | None = None  # whether each product is carried at once
+    fused: bool | None = None  # only across the lanes
     paired: bool | None = None  # whether the coefficients of a quadratic extension share a vector
     method: str | None = None
     window: _Width | None = None
@@ -88,12 +89,13 @@ class TuningFile:
     path: Path
     tuning: Tuning
 
-    def choices(self, curve: str, target: str) -> Choices:
+    def choices(self, curve: str, *targets: str) -> Choices:
+        """For the first of the targets that it has."""
         if self.tuning.curve != curve:
             raise InputError(
                 f"{self.path} was made for another curve or other maps; remove it, or pass `--tuning none`"
             )
-        return self.tuning.targets.get(target, Choices())
+        return next((self.tuning.targets[each] for each in targets if each in self.tuning.targets), Choices())
 
 
 def tuning_beside(spec: Path) -> Path:

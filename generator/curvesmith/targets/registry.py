@@ -60,6 +60,13 @@ def find_target(name: str, is_binary: bool = False) -> Target:
     return _for_field(_native(is_binary) if name == NATIVE else TARGETS[name], is_binary)
 
 
+def scalar_target(name: str, is_binary: bool = False) -> str:
+    """The target that has the same code, but for the lanes."""
+    if (name := find_target(name, is_binary).name) != X86_64_AVX512.name:
+        return name
+    return (X86_64_VPCLMUL if is_binary else X86_64_ADX).name
+
+
 def _for_field(target: Target, is_binary: bool) -> Target:
     return target.for_binary_fields() if is_binary else target
 
@@ -68,8 +75,7 @@ def _native(is_binary: bool) -> Target:
     """It asks no more of the CPU than the field has a use for, and nothing that the system cannot confirm."""
     if not sys.maxsize >> 32:  # The kernel may have 64 bits where the programs, and so the compiler, have 32.
         return PORTABLE32
-    has_vectors = bool(X86_64_AVX512.vectors and X86_64_AVX512.vectors.is_measured)
-    for target in (*[X86_64_AVX512] * has_vectors, *[X86_64_VPCLMUL] * is_binary, X86_64_ADX, AARCH64):
+    for target in (X86_64_AVX512, *[X86_64_VPCLMUL] * is_binary, X86_64_ADX, AARCH64):
         fitted = _for_field(target, is_binary)
         if not is_emulated(fitted) and not why_not_runnable(fitted):
             if not fitted.cpu_features or _host_features():

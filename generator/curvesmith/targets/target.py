@@ -74,7 +74,6 @@ class VectorUnit:
     print: Callable[[str, Sequence[LaneRoutine]], LaneCode]  # given the prefix of the symbols
     cycles: Callable[[LaneRoutine], float]  # estimated, from a call's start to its result
     cpu_features: tuple[str, ...]
-    is_measured: bool  # on a processor. Until then it is taken only where the user asks for it by name.
 
 
 @dataclass(frozen=True)

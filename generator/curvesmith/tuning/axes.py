@@ -78,7 +78,7 @@ def _lanes(key: str, plan: CurvePlan) -> Iterator[Change]:
         options = lane_options(
             Across if is_packed else SideBySide, plan.field.code, plan.target, view.lanes.lowering.lanes
         )
-        changes += [each.lowering.choices for each in options]
+        changes += [each.lowering.choices for each in options] + [{"fused": not ranking.whole_window}] * is_packed
         near = (each for each in ranking.candidates[1:] if each.cost < _WITHIN_REACH * ranking.chosen.cost)
         changes += [{"method": each.kind.name, "window": each.window} for each in near]
     yield from ({key: tuned.model_copy(update=each)} for each in changes)

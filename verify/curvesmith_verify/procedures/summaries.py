@@ -26,6 +26,7 @@ from curvesmith_verify.procedures.terms import (
     choose,
     fact,
     number_of,
+    term,
     truth,
 )
 from curvesmith_verify.procedures.theory import Theory, big_endian, negated, signed, whole_of
@@ -196,6 +197,9 @@ class _Linked:
         yield self.t.holds(r, self.t.multiple(k, self.t.tag(p)))
 
     point_mul_here = point_mul
+
+    def point_mul_base(self, r: Ref, k: Ref) -> Summary:
+        yield self.t.holds(r, self.t.multiple(k, term(1)))
 
     def point_mul_twin(self, r: Ref, p: Ref, k: Ref) -> Summary:
         yield Need((size(p) >= 2) & (size(k) >= 2))

@@ -132,9 +132,9 @@ class _Case:
             self._keys |= {slot: (*place, i) for i, slot in enumerate(each.slots)}
         self._maxima = {key: maxima[slot] for slot, key in self._keys.items()}
         leaves = {source.input(slot): key for slot, key in self._keys.items()}
-        for each, flag in zip((x for x in routine.parameters if not x.storage), flags, strict=True):
-            word = source.input((each.name, 0))
-            leaves[word if each.kind is Kind.FLAG else source.apply(Op.BIT, word, source.constant(call))] = int(flag)
+        for given, flag in zip((x for x in routine.parameters if not x.storage), flags, strict=True):
+            word = source.input((given.name, 0))
+            leaves[word if given.kind is Kind.FLAG else source.apply(Op.BIT, word, source.constant(call))] = int(flag)
         once, roots = specialised(source, [machine.stored[each] for each in slots], leaves)
         self.graph, self.results = specialised(once, roots, {})  # without what the flags left out
         self._stored = {slot: (node, maxima[slot]) for slot, node in zip(slots, self.results, strict=True)}

@@ -59,10 +59,12 @@ class WindowedMul(MulMethod, WindowLoop):
         assert method
         WindowLoop.__init__(self, self.g, method, self.scalar_split, method.tables, ranking.chosen.complete_steps)
         self.tables = library.tables
-        self.whole_window = self.g.routines[WINDOW_ROUTINE] if ranking.whole_window else None
         self.index_bits = Constant("INDEX_BITS", method.entries.bit_length() - 1, "A digit's sign comes above these.")
         if isinstance(self.g, PackedGroup):
             self.g.expect_tables(method.entries)
+            self.whole_window = self.g.routines.function(ranking.whole_window) if ranking.whole_window else None
+        elif ranking.whole_window:
+            self.whole_window = self.g.routines[WINDOW_ROUTINE]
 
     @classmethod
     def candidates(cls, plan: CurvePlan) -> Iterator[Candidate]:

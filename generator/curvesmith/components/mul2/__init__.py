@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from curvesmith.algorithms.values import Affine, Entry, Point, ScalarBytes
+from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.exceptions import odd_multiples_claim
 from curvesmith.components.harness import HarnessPart
+from curvesmith.components.mul import Multiplication
 from curvesmith.components.mul2.choice import WideTables, choose_wide_tables
 from curvesmith.components.vartime import PointTables, VariableTime
 from curvesmith.components.vartime.interleave import Addend, Schedule
@@ -141,6 +143,9 @@ class DoubleProducts(CurveComponent):
     def mul2_vartime(self, a: ScalarBytes, q: Point, b: ScalarBytes) -> Point:
         """r = [a]G + [b]q. For public values only."""
         g, vartime = self.g, self._vartime
+        if self._choice.yields_to_lanes and self.library.paths.has_vectors():
+            fixed, other = self.library[FixedBase].point_mul_base(a), self.library[Multiplication].point_mul(q, b)
+            return g.add_vartime(fixed, other)
         room = array(Addend, g.dimension * (self._wide_digits + self.digits.most))
         plan = self._scheduling.start(room)
         self.schedule_halves(plan, a, self._wide_width, self.digits.columns, 1)

@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from curvesmith.components.comb import FixedBase
+from curvesmith.components.comb.choice import comb_cost
+from curvesmith.components.mul import Multiplication
+from curvesmith.components.vartime import VariableTime
 from curvesmith.errors import RefusalError
 from curvesmith.methods.images import odd_multiples_fit
 from curvesmith.methods.vartime import Digits
@@ -11,6 +15,7 @@ from curvesmith.plan.costs import FRUGAL_TABLE_BYTES
 
 _WIDEST_FIXED = 14  # a digit must fit 16 bits
 _WIDEST_PREPARED = 7
+_CLEARLY = 0.9
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class WideTables(Choice):
     generator: Digits
     key: Digits
     size: int  # of the generator's, in bytes
+    yields_to_lanes: bool  # whether mul_base and mul on vectors are faster together, and so stand in
 
     @property
     def table_bytes(self) -> Mapping[str, int]:
@@ -45,4 +51,14 @@ def choose_wide_tables(plan: CurvePlan, columns: int) -> WideTables:
 
     key_bytes = costs.target.table_bytes // 8 if spec.optimize == "speed" else FRUGAL_TABLE_BYTES // 2
     generator = widest(budget, _WIDEST_FIXED)
-    return WideTables(-(-columns // 2), generator, widest(key_bytes, _WIDEST_PREPARED), generator.entries * row)
+    key = widest(key_bytes, _WIDEST_PREPARED)
+    return WideTables(-(-columns // 2), generator, key, generator.entries * row, _are_lanes_faster(plan, generator))
+
+
+def _are_lanes_faster(plan: CurvePlan, generator: Digits) -> bool:
+    vartime, base, packed = plan[VariableTime], plan[FixedBase], plan[Multiplication].packed
+    if not (vartime.yields_to_lanes and packed and plan.packed and base.comb):
+        return False
+    additions = plan.curve.splitting.dimension * vartime.columns * generator.density
+    own = vartime.ranked[0][1] + additions * plan.costs["point_add_affine"]
+    return packed.chosen.cost + comb_cost(base.comb, (plan.packed if base.is_packed else plan).costs) < _CLEARLY * own

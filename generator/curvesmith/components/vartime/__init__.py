@@ -9,6 +9,7 @@ from curvesmith.algorithms.values import Affine, Entry, Fe, Point, ScalarBytes
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.exceptions import odd_multiples_claim
 from curvesmith.components.harness import HarnessPart
+from curvesmith.components.mul import Multiplication
 from curvesmith.components.vartime.choice import Vartime, choose_vartime
 from curvesmith.components.vartime.digits import Digits, Subscalars
 from curvesmith.components.vartime.halving import Halving
@@ -99,7 +100,9 @@ class VariableTime(CurveComponent):
         return Obligation("recoding", text, proof, Level.ALGORITHM)
 
     def facts(self) -> Facts:
-        return [("Variable time", str(self.choice.digits))]
+        return [
+            ("Variable time", f"{'mul itself, across lanes; else ' * self.choice.yields_to_lanes}{self.choice.digits}")
+        ]
 
     def summary(self) -> Mapping[str, object]:
         return {"vartime_method": self.choice.digits.name, "vartime_points": self.choice.digits.entries}
@@ -185,6 +188,8 @@ class VariableTime(CurveComponent):
     def mul_vartime(self, p: Point, k: ScalarBytes) -> Point:
         """r = [k]p, in a time that depends on both. For public values only."""
         g = self.g
+        if self.choice.yields_to_lanes and self.library.paths.has_vectors():
+            return self.library[Multiplication].point_mul(p, k)
         if g.is_identity(p):
             return p
         if self.choice.halving:

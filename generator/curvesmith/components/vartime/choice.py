@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from curvesmith.components.mul import Multiplication
 from curvesmith.derive.binary.curve import BinaryWeierstrass
 from curvesmith.errors import RefusalError
 from curvesmith.methods.decomposition import Decomposition
@@ -20,6 +21,7 @@ from curvesmith.models.binary import Lambda
 from curvesmith.models.model import Model
 from curvesmith.plan import Choice, CurvePlan
 from curvesmith.plan.costs import SMALL_TABLE_ENTRIES, Costs
+from curvesmith.plan.lanes import WORTHWHILE
 
 _WIDTHS = range(2, 9)
 _SLIDING_DIGIT = 25  # for each digit of the NAF that the windows slide over
@@ -32,6 +34,7 @@ class Vartime(Choice):
     columns: int
     split: Split
     halving: Split | None  # the split of mul_vartime, if that halves
+    yields_to_lanes: bool  # whether the constant-time multiplication on vectors is faster, and so stands in
 
     @property
     def digits(self) -> Digits:
@@ -57,7 +60,10 @@ def choose_vartime(plan: CurvePlan) -> Vartime:
     ranked = tuple(sorted(options, key=preference))
     halves = ranked[0][0].halves
     halving = split_for_halving(decomposition, columns, columns - 1, "scalar_split_halving", costs) if halves else None
-    return Vartime(ranked, columns, plain_split(machine, decomposition, columns), halving)
+    spec, packed = plan.preferences, plan[Multiplication].packed
+    is_free = {spec.vartime_method, spec.vartime_window, spec.vartime_points} == {"auto"}
+    yields = bool(is_free and packed and packed.chosen.cost < WORTHWHILE * ranked[0][1])
+    return Vartime(ranked, columns, plain_split(machine, decomposition, columns), halving, yields)
 
 
 def split_for_halving(usual: Decomposition, columns: int, top: int, name: str, costs: Costs) -> Split:

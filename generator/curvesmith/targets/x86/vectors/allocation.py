@@ -74,7 +74,7 @@ class Allocation:
 
     def run(self, code: Sequence[Instruction], order: Sequence[int]) -> "Allocation":
         uses = [[*dict.fromkeys(code[x].operands)] for x in order]
-        masks = [[each] if (each := code[x].mask) is not None else [] for x in order]
+        masks = [[mask] if (mask := code[x].mask) is not None else [] for x in order]
         self._widths: dict[Operand, int] = {}  # the most lanes that are written or read of each value
         for number, each in enumerate(code):
             self._widths |= {x: max(self._widths.get(x, 0), each.lanes) for x in (number, *each.operands)}

@@ -55,9 +55,9 @@ def schedule(code: Sequence[Instruction], types: Mapping[str, str]) -> Schedule:
     before, after = _dependencies(code, types), [list[int]() for _ in code]
     heights, missing = [each.latency for each in code], [*map(len, before)]
     for number in reversed(range(len(code))):
-        for each in before[number]:
-            after[each].append(number)
-            heights[each] = max(heights[each], code[each].latency + heights[number] * (each < number))
+        for x in before[number]:
+            after[x].append(number)
+            heights[x] = max(heights[x], code[x].latency + heights[number] * (x < number))
     uses = Counter(x for each in code for x in set(each.operands) if isinstance(x, int))
     barriers = [number for number, each in enumerate(code) if each.kernel or each.mnemonic == "result"]
     units, live, floor, done = _Units(), 0, 0, dict[int, int]()

@@ -89,8 +89,7 @@ def select(ops: Sequence[Op], lanes: int) -> list[Instruction]:
         involved = [*needed, *(op.numbers[i] % lanes for i in needed if op.code is Code.PICK)]
         width = _NARROW if max(involved, default=0) < _NARROW else lanes
         whole = (1 << width) - 1
-        if op.mask is not None:
-            op = op._replace(mask=None if op.mask & whole == whole else op.mask & whole)
+        op = op._replace(mask=None if op.mask is None or op.mask & whole == whole else op.mask & whole)
         if op.code is Code.CONSTANT:
             operands.append(Pooled(tuple(each % _WORD for each in op.numbers)))
         elif op.code is Code.LOAD and op.mask is None:

@@ -109,5 +109,4 @@ AVX_512 = VectorUnit(
     print=_print,
     cycles=lambda routine: _scheduled(routine)[1].cycles,
     cpu_features=("vpclmulqdq", "avx512f", "avx512dq", "avx512vl", "avx512ifma"),
-    is_measured=False,
 )
