@@ -72,9 +72,16 @@ def require_tools(target: Target, may_model: bool = False) -> None:
         raise InputError(f"running {target.name} code needs {own.emulator}; install {own.emulator_package}")
 
 
-def compiler_version(target: Target) -> tuple[str, int]:
+def host_compiler() -> str:
+    """For code that is not to run on the target, whatever CC is."""
+    if not (found := shutil.which("clang") or shutil.which("cc")):
+        raise InputError("this system has no C compiler of its own; install clang or gcc")
+    return shlex.quote(found)
+
+
+def compiler_version(program: str) -> tuple[str, int]:
     """GCC or Clang, with its major version, by its own macros."""
-    command = [*shlex.split(compiler(target)), "-dM", "-E", "-x", "c", os.devnull]
+    command = [*shlex.split(program), "-dM", "-E", "-x", "c", os.devnull]
     macros = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout
     found = dict(re.findall(r"#define (__clang_major__|__GNUC__) (\d+)", macros))
     return (
@@ -132,6 +139,17 @@ class Workshop:
             command = [*shlex.split(compiler()), "-std=c11", "-fPIC", *shlex.split(os.environ.get("CFLAGS", "-O2"))]
         except ValueError as error:
             raise InputError(f"CFLAGS is not a list of options: {error}") from None
+        self._compile(command, output, sources, link_options)
+
+    def link_for_host(self, sources: Sequence[str]) -> bytes:
+        """A shared object of C that was generated for another system. Its tables need no memory of their own."""
+        command = [*shlex.split(host_compiler()), "-std=c11", "-fPIC", "-O2", "-D__flash="]
+        self._compile(command, output := "host.so", sources, ["-shared"])
+        return (self.folder / output).read_bytes()
+
+    def _compile(
+        self, command: Sequence[str], output: str, sources: Sequence[str], link_options: Sequence[str]
+    ) -> None:
         commands = [[*command, "-iquote", "include", "-iquote", "src", "-c", x, "-o", f"{x}.o"] for x in sources]
         with ThreadPoolExecutor(usable_cores()) as pool:
             results = list(pool.map(self._run, commands))

@@ -15,6 +15,11 @@ from curvesmith_verify.procedures.summaries import LINKED
 _WIDEST_WORDS = {"EM_X86_64": 64, "EM_AARCH64": 64, "EM_ARM": 32}
 
 
+def follows(plan: Plan, machine: str) -> bool:
+    """Whether the prover of theorems can follow the library's words in that machine's code."""
+    return plan.target.machine.word_bits <= _WIDEST_WORDS.get(machine, 0)
+
+
 def proved_exports(plan: Plan, module: Module, machine: str) -> list[str]:
     """Those that have a theorem, and whose routines the prover has rules for."""
     return [x.name for x in module.exports if _is_proved(plan, machine, x.name)]
@@ -50,10 +55,8 @@ def _is_proved(plan: Plan, machine: str, name: str) -> bool:
 
 
 def _covers(plan: Plan, machine: str, name: str, theorem: Theorem) -> bool:
-    if plan.target.machine.word_bits > _WIDEST_WORDS.get(machine, 0):
+    if not follows(plan, machine):
         return False
-    if name == "fe_reduce" and plan.field.numbers.coefficient_bits <= 8:
-        return False  # So small a field reads bit by bit, and the rules add up bytes.
     if "chain" in theorem.inputs and name != "eac_scalar":
         return isinstance(plan, CurvePlan) and plan.model.has_co_z and has_group(plan)
     return not theorem.needs_group or has_group(plan)

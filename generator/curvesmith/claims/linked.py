@@ -5,12 +5,13 @@ import os
 import platform
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from curvesmith import toolchain
 from curvesmith.claims import coverage, functions, timing
 from curvesmith.emit.program import Program
+from curvesmith.emit.units import code_files
 from curvesmith.errors import CheckError, InputError
 from curvesmith.language.module import Module
 from curvesmith.plan import Plan
@@ -19,6 +20,7 @@ from curvesmith.targets.target import Target
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.program import NotAProgramError
 from curvesmith_verify.smt.obligations import Obligation
+from curvesmith_verify.smt.verdict import Level
 
 _MACHINES = {"x86_64": "EM_X86_64", "aarch64": "EM_AARCH64", "thumbv7em": "EM_ARM", "avr": "EM_AVR"}
 _TESTED_COMPILERS = (("GCC", 12), ("Clang", 14), ("Clang", 19))
@@ -32,6 +34,10 @@ class Linked:
     binary: bytes | None = None  # if claims about functions rest on the routines that are in it
     left_out: dict[str, list[str]] = field(default_factory=dict)  # the exports without a claim, by its kind
 
+    def __or__(self, other: "Linked") -> "Linked":
+        left_out = {kind: [x for x in own if x in other.left_out.get(kind, own)] for kind, own in self.left_out.items()}
+        return Linked([*self.claims, *other.claims], self.binary or other.binary, left_out)
+
 
 def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = None) -> Linked:
     """By default, only if the prover is known to follow what this compiler makes. Then it says why not."""
@@ -41,17 +47,47 @@ def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = 
         is_wanted = setting == "1"
     if is_wanted is False:
         return Linked()
-    module = Program.of(plan).library.module
-    try:
-        _require_linkable(plan.target, is_forced=bool(is_wanted))
-        if plan.target.platform.has_flash:  # A whole library may not fit, so each function is a program of its own.
-            return _timed(plan, module, lambda name: shop.link(plan.prefix, [f"{plan.prefix}_{name}"]))
-        return _of_binary(plan, module, shop.link(plan.prefix, [f"{plan.prefix}_{x.name}" for x in module.exports]))
-    except (InputError, CheckError, NotAProgramError) as error:
-        if is_wanted:
-            raise InputError(f"the linked code cannot be proved: {error}") from None
-        logging.getLogger("curvesmith").info(f"The linked code is not proved: {str(error).splitlines()[0].rstrip(':')}")
-        return Linked(left_out=_left_out(module, set()))
+    module, target, is_forced = Program.of(plan).library.module, plan.target, bool(is_wanted)
+    is_followed = not is_emulated(target) or coverage.follows(plan, _machine_of(target) or "")
+    ways = [_as_linked] * (_machine_of(target) in (None, *_MACHINES.values())) + [_on_this_cpu] * (not is_followed)
+    found = Linked(left_out=_left_out(module, set()))
+    for way in ways:
+        try:
+            found |= way(plan, module, shop, is_forced)
+        except (InputError, CheckError, NotAProgramError) as error:
+            if is_wanted:
+                raise InputError(f"the linked code cannot be proved: {error}") from None
+            subject = "The linked code is" if way is _as_linked else "The functions are"
+            logging.getLogger("curvesmith").info(f"{subject} not proved: {str(error).splitlines()[0].rstrip(':')}")
+    return found
+
+
+def _as_linked(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: bool) -> Linked:
+    _require_linkable(plan.target, is_forced)
+    if plan.target.platform.has_flash:  # A whole library may not fit, so each function is a program of its own.
+        return _timed(plan, module, lambda name: shop.link(plan.prefix, [f"{plan.prefix}_{name}"]))
+    return _of_binary(plan, module, shop.link(plan.prefix, [f"{plan.prefix}_{x.name}" for x in module.exports]))
+
+
+def _on_this_cpu(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: bool) -> Linked:
+    """The theorems, of the same C as this system compiles it. No routine is followed, so each is left empty."""
+    if not (machine := _host_machine()):
+        raise InputError("this system does not link ELF that the prover reads")
+    if not is_forced:
+        _require_tested(toolchain.host_compiler(), _TESTED_COMPILERS)
+    routines = [(x.unit.prefix, name) for x in code_files(plan) for name in x.functions]
+    shop.add(
+        {
+            "routines.c": "".join(
+                f"int {x}_internal_{y}(void) {{ return {i}; }}\n" for i, (x, y) in enumerate(routines)
+            ).encode()
+        }
+    )
+    others = {each.relative_to(shop.folder).as_posix() for each in shop.folder.glob("src/*.c")}
+    binary = shop.link_for_host(["routines.c", *sorted(others - {each.path for each in code_files(plan)})])
+    proved = coverage.proved_exports(plan, module, machine)
+    claims = [replace(x, level=Level.PROCEDURES) for x in functions.function_claims(plan, module, proved, binary)]
+    return Linked(claims, None, {functions.KIND: [x.name for x in module.exports if x.name not in proved]})
 
 
 def read_binary(plan: Plan, path: Path) -> Linked:
@@ -67,19 +103,24 @@ def _machine_of(target: Target) -> str | None:
     return _MACHINES.get(target.platform.triple.partition("-")[0], target.name) if target.platform.triple else None
 
 
+def _host_machine() -> str | None:
+    return _MACHINES.get(platform.machine().lower()) if makes_elf() else None
+
+
+def _require_tested(compiler: str, tested: Sequence[tuple[str, int]]) -> None:
+    if (found := toolchain.compiler_version(compiler)) not in tested:
+        raise InputError(f"the prover is not tested with {found[0]} {found[1]}; --linked tries all the same")
+
+
 def _require_linkable(target: Target, is_forced: bool) -> None:
-    own, host = target.platform, _MACHINES.get(platform.machine().lower()) if makes_elf() else None
-    if _machine_of(target) not in (None, *_MACHINES.values()):
-        raise InputError(f"the prover does not read the code of {target.name}")
+    host = _host_machine()
     if not is_emulated(target) and (not host or _machine_of(target) not in (None, host)):
         raise InputError(f"this system does not link ELF for {target.name} that the prover reads")
     if is_forced:
         return
-    name, version = toolchain.compiler_version(target)
+    _require_tested(toolchain.compiler(target), _TESTED_FOR_AVR if target.platform.has_flash else _TESTED_COMPILERS)
     settings = [x for x in ("CPPFLAGS", "LDFLAGS") if os.environ.get(x, "").strip()]
     flags = f"{os.environ.get('CC', '').strip().partition(' ')[2]} {os.environ.get('CFLAGS', '-O2')}"
-    if (name, version) not in (_TESTED_FOR_AVR if own.has_flash else _TESTED_COMPILERS):
-        raise InputError(f"the prover is not tested with {name} {version}; --linked tries all the same")
     if settings or "-O" not in flags or not _TESTED_FLAGS.fullmatch(flags):
         raise InputError(f"the prover is not tested with these {(*settings, 'CFLAGS')[0]}; --linked tries all the same")
 

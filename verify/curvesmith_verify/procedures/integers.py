@@ -68,12 +68,13 @@ def _common_bits(a: Term, b: Term) -> Term | None:
 def _bitwise(session: Session, symbol: str, kind: Integer, a: Term, b: Term) -> Term:
     if symbol == "^" and b.op == "Xor" and b.operands[0] is a:
         return b.operands[1]  # type: ignore[return-value]
+    if a.op == "ite" and b.value is not None and not session.forks_on_masks:
+        return choose(a.operands[0], *(_bitwise(session, symbol, kind, x, b) for x in a.operands[1:]))  # type: ignore[arg-type]
     if (common := _common_bits(a, b)) is None:
         for x, y in ((a, b), (b, a)):
             if session.holds((y == 0) | (y == kind.high)) and session.holds(x <= kind.high):
                 if not session.forks_on_masks:
-                    common = choose(y == 0, 0, x)
-                    break
+                    return choose(y == 0, *(_bitwise(session, symbol, kind, x, term(z)) for z in (0, kind.high)))
                 is_full = session.decide(y != 0)
                 a, b, common = x, term(kind.high * is_full), x * is_full
                 break

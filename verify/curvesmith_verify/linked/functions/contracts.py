@@ -15,9 +15,7 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
     def apply(call: Call) -> None:
         t.path, arguments = call.path, iter(call.arguments)
         addresses = [next(arguments) for _ in theorem.outputs]
-        results = theorem.meaning(
-            t, *[_input(t, call, name, arguments, theorem.takes_messages) for name in theorem.inputs]
-        )
+        results = theorem.meaning(t, *[_input(t, call, name, arguments, theorem) for name in theorem.inputs])
         for name, address, value in zip(theorem.outputs, addresses, results, strict=False):
             kind = kind_named(t, name)
             call.write(address, [None] * kind.size if value is None else kind.stored(t, value), type_of(name))
@@ -26,7 +24,7 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
     return len(theorem.outputs) + len(theorem.inputs) + sum(map(theorem.inputs.count, ("bytes", "encoded"))), apply
 
 
-def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], takes_messages: bool) -> Any:
+def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], theorem: Theorem) -> Any:
     address, path = next(arguments), call.path
     if name == "bit":
         return int(path.decide(call.flag(address)))
@@ -36,11 +34,13 @@ def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], takes_me
         kind = kind_named(t, name)
         return kind.read(t, call.read(address, kind.size, type_of(name)))
     length = next(arguments)
-    if not path.known(path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), t.library.most_bytes)):
+    if not path.known(
+        path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), theorem.most_bytes(t.library))
+    ):
         raise unknown("it is not proved for this length")
     if isinstance(length, int):
         return call.read(address, length)
-    if not (message := Message.at(path, address, length)) or not takes_messages:
+    if not (message := Message.at(path, address, length)) or not theorem.takes_messages:
         raise unknown("the prover cannot tell which bytes it reads")
     return message
 

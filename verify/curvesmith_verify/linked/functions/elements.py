@@ -112,7 +112,8 @@ class Element:
                 assert root.square
                 terms += (Element(field, {monomial - {(root, 2)}: c}) * root.square).terms.items()
             elif is_linear and (bits := next((u.bits for u, _ in monomial), ())):
-                terms += (field.byte(bits[i : i + 8], c * field.weight(i)) for i in range(0, len(bits), 8))
+                size = field.piece_bits
+                terms += (field.byte(bits[i : i + size], c * field.weight(i)) for i in range(0, len(bits), size))
             else:
                 terms.append((monomial, c))
         return field.total(terms)
@@ -121,6 +122,7 @@ class Element:
 class Field:
     def __init__(self, numbers: reference.Field) -> None:
         self.numbers, self._size = numbers, numbers.size
+        self.piece_bits = 8  # in which `normal` spells an integer
         self._named: dict[Hashable, Unknown] = {}
         self.weight = cache(lambda bit: numbers(1 << bit))
         self.raised = cache(reference.Element.__pow__)

@@ -60,6 +60,11 @@ class Library:
         return max(130, numbers.degree * numbers.coefficient_bytes + 17)
 
     @property
+    def reduces_bits(self) -> bool:
+        """Whether the field is so small that it reads an integer bit by bit."""
+        return self.premises.stated.field.coefficient_bytes == 1
+
+    @property
     def storage(self) -> Storage:
         """Of a binary field."""
         (cell, _), *_ = self.routines["fe_mul"].loads

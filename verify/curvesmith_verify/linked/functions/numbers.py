@@ -104,6 +104,7 @@ class Numbers:
         self.library, self.tokens, stated = library, Tokens(bits), library.premises.stated
         self.integers = Integers(stated.field, bits)
         self.field, self.degree = self.integers.field, stated.field.degree
+        self.field.piece_bits = 1 if library.reduces_bits else 8
         self._cell = library.routines["fe_mul"].loads[0][0]
         self.coefficient_size = self._cell.words * library.routines["fe_mul"].word_bits // 8
         self.size, self.bits = self.degree * self.coefficient_size, bits
@@ -123,6 +124,10 @@ class Numbers:
             return found if found.lies_in(1) else self.field.named(("first coefficient", found))
         stored = [value_of(path.word([*parts[i : i + size]], 0)) for i in range(0, len(parts), size)]
         return self.field.constant(self.constant(stored))
+
+    def is_element(self, parts: Sequence[Byte]) -> bool:
+        """Whether they are known bytes, or begin as something that a routine has stored."""
+        return all(type(each) is int for each in parts) or self.tokens.meaning(parts[:1], is_start=True) is not None
 
     def constant(self, stored: Sequence[int | None]) -> reference.Element:
         """From the integers that its coefficients' words spell."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from curvesmith_verify.algebra.group import GroupFacts
-from curvesmith_verify.linked.functions.diagrams import Bit
+from curvesmith_verify.linked.functions.diagrams import FEW, Bit, Word
 from curvesmith_verify.linked.functions.elements import Element, Unknown
 from curvesmith_verify.linked.functions.lemmas import WITH_EXCEPTIONS, Lemmas
-from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs
+from curvesmith_verify.linked.functions.multiples import ZERO, Base, Lattice, Multiple, Polynomial, Signs, chosen
 from curvesmith_verify.linked.functions.numbers import Numbers
-from curvesmith_verify.linked.functions.path import Byte, Path, UndecidedError, unknown
+from curvesmith_verify.linked.functions.path import Byte, Path, UndecidedError, bytes_of, unknown
 from curvesmith_verify.linked.functions.whole_curve import Beyond, WholeCurve
 from curvesmith_verify.reference.curves import Curve
 from curvesmith_verify.reference.models import make_group
@@ -106,6 +106,8 @@ class Points:
     def read(self, path: Path, parts: Sequence[Byte], layout: str, names: Collection[str] = ()) -> Point:
         """`names` are the members that matter, if not all do."""
         size, listed = self.numbers.size, self.layouts[layout]
+        if layout == "affine" and not self.numbers.is_element(parts[:size]):
+            return self._scanned(path, path.word([*parts], 0))
         members = {
             name: self.numbers.element(path, parts[i * size : (i + 1) * size])
             for i, name in enumerate(listed)
@@ -134,6 +136,22 @@ class Points:
             raise unknown("a point's Z is not its own")
         scale = owner.scale * factor
         return Point(owner.multiple, scale / z, scale, members[listed[1]] * factor.power(3))
+
+    def _scanned(self, path: Path, word: Word) -> Point:
+        """An entry of a fixed table, which code that was followed may have picked by a few bits."""
+        found = [path.bits.variables(each) for each in {*word} - {0, 1}]
+        variables, bits = sorted(frozenset().union(*filter(None, found))), 8 * self.numbers.size
+        if None in found or len(variables) > FEW:
+            raise unknown("an operand is not known to be a point")
+
+        def entry(number: int) -> Multiple:
+            case = {x: number >> i & 1 for i, x in enumerate(variables)}
+            values = {each: path.bits.evaluate(each, case) for each in {*word}}
+            parts = [*bytes_of(tuple(map(values.__getitem__, word)), len(word) // 8)]
+            members = (self.numbers.element(path, parts[i // 8 : (i + bits) // 8]) for i in range(0, len(word), bits))
+            return self._constant(dict(zip(self.layouts["affine"], members, strict=True)), "affine").multiple
+
+        return self.at(chosen(variables, [*map(entry, range(1 << len(variables)))]), layout="affine")
 
     def _unscale(self, members: dict[str, Element]) -> Element:
         """If a point's X and Y have been multiplied by the square and the cube of a unit, takes that out."""

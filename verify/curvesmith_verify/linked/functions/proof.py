@@ -43,7 +43,7 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     start = code.symbol(f"{library.prefix}_{name}" if is_export else library.symbol(name))
     usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
     t, runs = _prover(code, library, theorem, usable)
-    options = _CHOICES | {"bytes": range(library.most_bytes + 1)}
+    options = _CHOICES | {"bytes": range(theorem.most_bytes(library) + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (type_of(x) in theorem.outputs)]) for x in theorem.inputs]
     choices[:1] = [(_SHARED,)] if theorem.is_in_place else choices[:1]
     cases = product(product(*choices), theorem.cases(library), (None, *_overlaid(t, theorem)))

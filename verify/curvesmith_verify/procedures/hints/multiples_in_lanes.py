@@ -186,10 +186,11 @@ class SumWindows(Contract):
     def _signed(self, vector: Sequence[Term]) -> list[Term]:
         """Names the products by which the signs move from the bases to it."""
         signed = [*map(negated, self._method.signs(self._rows), vector)]
-        self.session.mention(self.t.combined(signed) * self._tag, _dot(vector, self._bases))
-        for x, own, eigenvalue in zip(vector, signed, self.t.eigenvalues, strict=True) if self._method.has_sums else ():
-            image = self._tag * eigenvalue
-            self.session.mention(own * image, x * image, -x * image, x * -image)
+        for i in range(self._method.images) if self._method.has_sums else ():
+            x, image = vector[i], self._tag * self.t.eigenvalues[i]
+            self.session.mention(x * image, -x * image, x * -image)
+            self.session.prove(signed[i] * image == x * self._bases[i], "the sign of a product")
+        self.session.prove(self.t.combined(signed) * self._tag == _dot(vector, self._bases), "a sum of products")
         return signed
 
     def _spell(self, window: Term) -> Iterator[Claims]:

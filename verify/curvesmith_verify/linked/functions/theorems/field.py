@@ -4,6 +4,8 @@ from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.theorem import theorem
 
+_MOST_BYTES_BY_BITS = 16
+
 
 @theorem("fe <- element -> int", "reads an element, or gives 0 and fails if it is out of range", "fe_decode")
 def _decode(t: Terms, data: Bytes) -> tuple[Element, int]:
@@ -15,7 +17,12 @@ def _encode(t: Terms, a: Element) -> tuple[Bytes]:
     return (t.encoded(a),)
 
 
-@theorem("fe <- bytes", "gives an integer of up to {bytes} bytes modulo the prime, or the polynomial", "fe_reduce")
+@theorem(
+    "fe <- bytes",
+    "gives an integer of up to {bytes} bytes modulo the prime, or the polynomial",
+    "fe_reduce",
+    most_bytes=lambda library: _MOST_BYTES_BY_BITS if library.reduces_bits else library.most_bytes,
+)
 def _reduce(t: Terms, data: Bytes) -> tuple[Element]:
     return (t.numbers.integers.element(t.path, [t.integer(data)], 256 ** len(data)),)
 

@@ -53,13 +53,14 @@ class Theorem:
     is_in_place: bool = False  # whether its output is its first input, and is passed once
     is_for_procedures: bool = False  # whether only their proofs use it, so that it makes no rule
     cases: Callable[[Library], Sequence[Case]] = lambda _: [Case()]
+    most_bytes: Callable[[Library], int] = lambda library: library.most_bytes  # of an input that is `bytes`
 
     @property
     def needs_group(self) -> bool:
         return not {*self.outputs, *self.inputs} <= {"fe", "base", "element", "flag", "bytes", "scalar", "residue"}
 
     def text(self, library: Library) -> str:
-        return self.statement.format(bytes=library.most_bytes, steps=library.chains and library.chains.steps)
+        return self.statement.format(bytes=self.most_bytes(library), steps=library.chains and library.chains.steps)
 
 
 EXPORTS: dict[str, Theorem] = {}
