@@ -19,6 +19,7 @@ from curvesmith.toolchain import Workshop
 from support import need_program, need_tools_for, newlib_headers, plan_of
 
 X86 = "x86_64-adx"
+VECTOR_TARGETS = AVX512, DISPATCH = "x86_64-avx512", "x86_64-dispatch"
 FIELD = "prefix: small\nfield: {prime: 2^127 - 1}\n"
 # Its order is prime and large enough for the theorems on points, and its tables are built in a frame.
 PRIME_ORDER = "field: {prime: 2^80 - 8409}\ncurve: {model: weierstrass, a: 0, b: 13}\n"
@@ -55,14 +56,16 @@ def attempt(claim):
 
 
 def need_linker_for(target):
-    need_tools_for(target)
+    need_tools_for(DISPATCH if target == AVX512 else target)  # Nothing is run.
     if not makes_elf():
         pytest.skip("needs a system that links ELF")
 
 
 @cache
 def _generated(target, spec):
-    plan = plan_of(_SMALL + spec if spec else CURVE if target == "avr" else _SIGNING_CURVE, target)
+    # So small a field would stay scalar, unless a tuning said otherwise.
+    choices = {"packed": {"lanes": 8}} if target in VECTOR_TARGETS else {}
+    plan = plan_of(_SMALL + spec if spec else CURVE if target == "avr" else _SIGNING_CURVE, target, **choices)
     return plan, Program.of(plan).library.module, generated_files(plan, {})
 
 

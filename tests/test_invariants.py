@@ -30,6 +30,8 @@ SPECS = {
     "joint": ("w127-j0-glv4", "vartime_method: jsf"),
     "halving": ("gls254", "vartime_method: halving"),
     "edwards": ("Curve25519", ""),
+    "jacobian in lanes": ("secp256k1", ""),
+    "edwards in lanes": ("Curve25519", ""),
 }
 SHAPE = tuple(zip(("b.shape.windows", "b.shape.width", "b.shape.wider_windows"), (19, 6, 15), strict=True))
 FIXED = {
@@ -46,7 +48,8 @@ FIXED = {
 @cache
 def procedures(kind):
     name, settings = SPECS[kind]
-    plan = plan_of(f"{spec_text(name)}\n{settings}\nbase_table: 2048\nwide_table: 1024\n", "x86_64-adx")
+    target = "x86_64-avx512" if kind.endswith("in lanes") else "x86_64-adx"
+    plan = plan_of(f"{spec_text(name)}\n{settings}\nbase_table: 2048\nwide_table: 1024\n", target)
     module = Program.of(plan).library.module
     exports = [each for each in module.exports if each.name in catalogue.BY_INVARIANTS]
     return Procedures(program_of(module, exports, LINKED), linked_library(plan, module, [*LINKED]), hints_of(plan))
@@ -140,6 +143,11 @@ FAULTS = [
     dropped("xdh_batch", "", "fe_clear_if", kind="edwards"),
     number("fe_pow", "", 15, 7),
     fault("fe_mul_many", "", ("variable", "a"), ("variable", "b")),
+    operator("lanes_fetch", "", "^", "|", kind="jacobian in lanes"),
+    dropped("lanes_point_mul", "", "lanes_leave_frame", kind="jacobian in lanes"),
+    operator("lanes_add_queue", "", "^", "&", kind="jacobian in lanes"),
+    operator("lanes_climb", "", "^", "|", kind="edwards in lanes"),
+    fault("mul_vartime", "", ("variable", "r"), ("variable", "p"), kind="edwards in lanes"),
 ]
 
 

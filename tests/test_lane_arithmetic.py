@@ -10,6 +10,7 @@ from curvesmith.ir.field import FieldMeaning
 from curvesmith.ir.formula import read_formulary
 from curvesmith.lanes.across import Across
 from curvesmith.lanes.builder import Builder
+from curvesmith.lanes.records import Seat
 from curvesmith.lanes.shuffles import columns_of, rows_of
 from curvesmith.lanes.side_by_side import SideBySide
 from curvesmith.plan.field import field_options
@@ -27,7 +28,7 @@ routine mixture(out point r, point p, point q, flag swap)
     A = 3 * (p.X - p.Z) * (p.X + Y)
     B = k * p.Y^2 - 200 * A
     r.X = A * B - 7 * frob(q.Z) * Y + 5
-    r.Y = B^2 - 2 * A
+    r.Y = B^2 - 2 * A + 54321 * (A - p.X)
     r.Z = -p.Z
 """).formulas
 
@@ -69,7 +70,9 @@ def test_any_prime_gets_routines_that_are_proved(seed):
     code = rng.choice([each for each in field_options(field, TARGET) if not each.representation.spacing])
     constants, routines = {"k": field.coefficients(field.random(rng))}, []
     for kind, lanes in ((Across, rng.choice((4, 8))), (SideBySide, 8)):
-        lowering = rng.choice([*lane_options(kind, code, TARGET, lanes)]).lowering
+        # With k times a member in a spare lane, where that can be.
+        multiples = [("point", Seat("Y", constants["k"][0]))] * (field.degree == 1 and rng.random() < 0.5)
+        lowering = rng.choice([*lane_options(kind, code, TARGET, lanes, multiples=(*multiples,))]).lowering
         lowering = lowering.compact(rng.random() < 0.5) if rng.random() < 0.5 else lowering
         for name, in_words in (("in_limbs", ()), ("in_words", ("r", "q"))):
             routines.append(lowering.lower(replace(FORMULAS["mixture"], name=name), constants, in_words))

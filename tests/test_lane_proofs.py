@@ -19,16 +19,15 @@ from support import GENERAL_CURVE, SMALL_CURVES, assemble_for_elf, need_cpu_for,
 
 pytestmark = pytest.mark.xdist_group("lane proofs")
 
-SPECS = {"prime": GENERAL_CURVE, "binary": SMALL_CURVES["binary"]}
+SPECS = {"prime": GENERAL_CURVE, "binary": SMALL_CURVES["binary"], "multiples": "extends: P-256\nfeatures: []\n"}
 DOUBLING, ADDITION, SCAN = "packed_point_double_finite", "packed_point_add_entry", "packed_entry_lookup"
 
 
 @cache
 def library(kind="prime"):
     need_cpu_for("x86_64-dispatch")  # for the assembler
-    plan = plan_of(
-        SPECS[kind].replace("[]", "[batch]"), "x86_64-avx512", packed={"lanes": 4}, side_by_side={"lanes": 8}
-    )
+    text, lanes = (SPECS[kind], 8) if kind == "multiples" else (SPECS[kind].replace("[]", "[batch]"), 4)
+    plan = plan_of(text, "x86_64-avx512", packed={"lanes": lanes}, side_by_side={"lanes": 8})
     file = Program.of(plan).lanes
     return plan, file.code.text, {each.name: each for each in file.lane_routines}
 
@@ -103,6 +102,21 @@ def test_a_result_must_keep_its_range():
     with pytest.raises(NotProvedError, match="too large") as failure:
         prove(DOUBLING, parameters=with_maxima(DOUBLING, lambda most: most >> 12, "r"))
     assert failure.value.status is Status.REFUTED
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["r", "p"])
+def test_a_kept_multiple_must_be_the_stated_one(name):
+    doubling = library("multiples")[2]["packed_point_double"]
+
+    def changed(storage):
+        assert [each.member for each in storage.places if each.factor != 1] == ["Z"]
+        return replace(storage, places=tuple(replace(x, factor=2 * x.factor - 1) for x in storage.places))
+
+    prove(doubling.name, kind="multiples")
+    parameters = tuple(replace(x, storage=changed(x.storage)) if x.name == name else x for x in doubling.parameters)
+    with pytest.raises(NotProvedError, match="is wrong"):
+        prove(doubling.name, kind="multiples", parameters=parameters)
 
 
 def test_a_fault_in_a_binary_routine_is_refused():

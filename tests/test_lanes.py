@@ -1,6 +1,7 @@
 """Libraries on vectors. Where the CPU lacks AVX-512, their harness runs on the prover's model of it."""
 
 import subprocess
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -11,13 +12,18 @@ from curvesmith.claims.plan import plan_obligations
 from curvesmith.components.batch import Batch
 from curvesmith.components.msm import Msm
 from curvesmith.components.mul import Multiplication
+from curvesmith.components.mul2 import DoubleProducts
+from curvesmith.components.vartime import VariableTime
 from curvesmith.emit.program import Program
 from curvesmith.emit.sources import source_files
+from curvesmith.spec.document import read_spec
+from curvesmith.spec.tuning import Tuning, TuningFile
 from curvesmith.tuning.axes import AXES
 from fresh_curves import fresh_spec
 from support import (
     GENERAL_CURVE,
     SMALL_CURVES,
+    curve_of,
     curvesmith,
     long,
     make,
@@ -63,6 +69,7 @@ def assert_runs_and_is_proved(plan):
     ("kind", "lanes", "more"),
     [
         ("Montgomery", 4, {}),
+        ("extension", 8, {"paired": True}),
         long("extension", 8, {"karatsuba": True}),
         long("folding", 4, {"method": "sac"}),
         long("folding", 8, {"method": "regular", "window": 3}),
@@ -71,6 +78,8 @@ def assert_runs_and_is_proved(plan):
         long("Edwards", 4, {}),
         long("Edwards", 8, {}),
         long("ladder", 4, {}),
+        long("ladder", 8, {}),
+        long("folding", 8, {"fused": False}),
         long("binary", 4, {}),
         long("toy-binary-gls2", 4, {}),
     ],
@@ -112,6 +121,23 @@ def test_scalar_code_can_be_kept(text, choices):
     assert not routines_of(plan_of(text, TARGET, **choices))
 
 
+@pytest.mark.parametrize(("setting", "yields"), [("", True), ("vartime_method: wnaf", False)])
+def test_public_products_take_the_lanes_unless_a_method_is_named(setting, yields):
+    plan = plan_of(f"extends: BN254-G1\nfeatures: []\n{setting}", TARGET)
+    assert plan[VariableTime].yields_to_lanes == plan[DoubleProducts].yields_to_lanes == yields
+
+
+def test_a_tuning_of_the_scalar_target_serves_until_there_is_its_own():
+    def choices(targets):
+        tuning = Tuning.model_validate({"format": 1, "curve": curve_of(SPECS["folding"]).digest, "targets": targets})
+        document = read_spec(SPECS["folding"], "test.yaml")
+        return pipeline.plan_document(document, TARGET, TuningFile(Path("test.tuning.json"), tuning)).choices
+
+    assert choices({"x86_64-adx": {"lag": 2}}).lag == 2
+    assert choices({"x86_64-adx": {"lag": 2}, TARGET: {"lag": 1}}).lag == 1
+    assert choices({"portable64": {"lag": 2}}).lag == 0
+
+
 def test_genus_2_stays_scalar():
     plan = plan_of(SPECS["toy-g2-glv4"], TARGET)
     assert not plan[Multiplication].packed and not plan[Batch].side_by_side and not plan[Msm].is_in_lanes
@@ -124,6 +150,7 @@ def test_tune_tries_each_choice_of_the_lanes():
         tried = [each[key] for each in changes if key in each]
         assert {each.lanes for each in tried} == lanes
         assert {True, False} <= {each.karatsuba for each in tried}
+        assert key != "packed" or any(each.fused is not None for each in tried)
         assert any(each.limb_bits for each in tried) and any(each.window for each in tried)
 
 

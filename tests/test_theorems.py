@@ -6,6 +6,7 @@ import pytest
 from curvesmith.claims.coverage import proved_exports
 from curvesmith.emit.program import Program
 from curvesmith.pipeline import render_library
+from curvesmith_verify.linked.functions import dispatch
 from curvesmith_verify.linked.functions.theorems import EXPORTS
 from curvesmith_verify.procedures import catalogue
 from support import plan_of, spec_text
@@ -21,7 +22,7 @@ def names_in(heading, column):
 
 
 def test_the_page_lists_each_theorem():
-    assert names_in("Theorems", 1) == EXPORTS.keys()
+    assert names_in("Theorems", 1) == EXPORTS.keys() | dispatch.STATEMENTS.keys()
     assert names_in("Theorems of procedures", 1) == catalogue.BY_INVARIANTS.keys()
 
 

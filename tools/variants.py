@@ -58,6 +58,7 @@ class Built:
     counts: dict[str, dict[str, float]]  # by function, and then by the columns of `make count`
     sample_point: bytes = b""  # encoded
     multiplier: str = ""  # the instruction that its word products take
+    has_lanes: bool = False  # whose products are not counted
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def _build(variant: Variant) -> Built:
     counts = {name: dict(zip(columns, map(float, values), strict=True)) for name, *values in rows}
     model = reference_library(plan.curve)
     point = model.encode(model.mul(model.generator, model.order // 3))
-    return Built(model.scalar_bytes, plan.costs.bytes("point"), counts, point, multiplier)
+    return Built(model.scalar_bytes, plan.costs.bytes("point"), counts, point, multiplier, bool(plan.target.vectors))
 
 
 @cache

@@ -34,7 +34,7 @@ def _outcomes(count: int, rounds: int, linked: int, first_seed: int) -> Iterator
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make mutants", description=__doc__)
-    parser.add_argument("--count", type=int, default=900, help="the faults in code and formulas")
+    parser.add_argument("--count", type=int, default=1100, help="the faults in code and formulas")
     parser.add_argument("--rounds", type=int, default=4, help="how often each fault in a seam is planted")
     parser.add_argument("--linked", type=int, default=1000, help="the changed bytes in linked shared objects")
     parser.add_argument("--seed", type=int, default=0)

@@ -97,7 +97,7 @@ def _result(contest: Contest, built: Built, times: Times, commit: str) -> Result
         return {label: Time(min(x.least for x in each), min(x.median for x in each)) for label, each in own.items()}
 
     products = built.counts.get(_COUNTED_AS.get(contest.ours.function, contest.ours.function), {}).get("words", 0)
-    floor = products * times["multiplier", built.multiplier][0].least
+    floor = (not built.has_lanes) * products * times["multiplier", built.multiplier][0].least
     earlier, same = times.get((Earlier(contest.variant, commit), contest.ours.function), (None, answer))
     if same != answer:
         sys.exit(f"{contest.title}: {commit} gives another answer")

@@ -20,6 +20,8 @@ from curvesmith_verify.procedures.terms import ZERO, Term, chosen, shifted_down,
 from curvesmith_verify.procedures.theorems import lanes
 from curvesmith_verify.procedures.theory import Theory, big_endian, negated, split_value, whole_of
 
+_SIGNS = (0, 1, -1)
+
 
 class _Method(Windows):
     """With a table of sums, each later row is its sub-scalar plus the first row."""
@@ -108,7 +110,10 @@ class BuildTables(Contract):
     def begin(self, now: State) -> None:
         """Names the multiples of the point that must not be the identity."""
         t, method = self.t, _Method(self.t)
-        if method.has_sums and t.has_exceptions:
+        if not method.has_sums:
+            bases = method.bases(self._signs(now), t.tag(now.p))
+            self.session.mention(*(t.vanishes(_dot(each, bases)) for each in method.entries))
+        elif t.has_exceptions:
             bases = method.bases([term(self.session.decide(x == 1)) for x in self._signs(now)], t.tag(now.p))
             seeds, entries = [*bases, bases[0] * 2], [_dot(each, bases) for each in method.entries]
             tags = [*(x * sign for x in seeds for sign in (1, -1)), *entries]
@@ -144,10 +149,18 @@ class Fetch(Contract):
         def is_linear(base: Term, bits: Term) -> Claims:
             return bits * base == chosen(bits, options, lambda i: base * i)
 
+        def is_entry(signed: Term, base: Term, bits: Term) -> Claims:
+            return signed == (options[-1] - bits * 2) * base
+
         for image, base in enumerate(self._bases()):
             for row in dict.fromkeys((image, 0 if method.has_sums else image)):
                 by_cases(self.session, method.bits(rows[row], now.window), options, partial(is_linear, base))
         self.session.value_of(lane_of(now.snapshot), 0, self.t.calls - 1)
+        found = getattr(now, self.function.parameters[0].name)
+        for image, base in enumerate(self._bases() if not method.has_sums else ()):
+            signed = negated(flag_in(self.t, found.negate[image], now), self.t.tag(found.entries[image]))
+            bits = method.bits(rows[image], now.window)
+            by_cases(self.session, bits, options, partial(is_entry, signed, base))
 
 
 class AnySum(lanes.AnySum):
@@ -211,13 +224,15 @@ class SumWindows(Contract):
         else:
             window = term(method.windows - 1)
         above, digits = [x * (1 << method.width) for x in method.highs(rows, window + 1)], method.digits(rows, window)
-        self.session.mention(
-            _dot(digits, self._bases), _dot([x + y for x, y in zip(above, digits, strict=True)], self._bases)
-        )
-        for images, sign in product(method.terms if self.t.has_exceptions else (), (0, 1, -1)):
+        for own, x, y, base in zip(method.highs(rows, window), above, digits, self._bases, strict=True):
+            self.session.prove([own == x + y, own * base == (x + y) * base], "the multiple of one base")
+        tags: list[Term] = []
+        self.t.ghosts["sums"] = tags.__getitem__
+        for images, sign in product(method.terms if self.t.has_exceptions else (), _SIGNS):
             factors = [sign if i in images else int(i < images[0]) for i in range(method.images)]
             vector = [x + y * factor for x, y, factor in zip(above, digits, factors, strict=True)]
             self.t.is_no_relation(self._signed(vector), method.radii, self._tag)
+            tags.append(_dot(vector, self._bases))
 
     def loop_0(self, now: State, _: State, __: State | None) -> Claims:
         tag = _dot(self._method.highs(self._rows, now.window), self._bases)
@@ -225,6 +240,19 @@ class SumWindows(Contract):
 
     def finish(self, _: State, __: State) -> None:
         self._signed(self._method.highs(self._rows, ZERO))
+
+
+class AddWindow(Notes):
+    """Of the ghost `sums`: for each term, the sum so far, and that plus and minus the term."""
+
+    names = ("lanes_add_window",)
+
+    def before_point_add_entry_x8(self, now: State) -> None:
+        t, index = self.t, int(now.t)
+        addend = negated(flag_in(t, now.addends.negate[index], now), t.tag(now.addends.entries[index]))
+        for i, sign in enumerate(_SIGNS if t.has_exceptions else ()):
+            own, tag = t.tag(now.total) + addend * sign, t.ghost("sums")(index * len(_SIGNS) + i)
+            self.session.prove([own == tag, ~t.vanishes(tag), ~t.vanishes(own)], "that an addition is not exceptional")
 
 
 class Multiples(lanes.Multiples):

@@ -1,0 +1,114 @@
+"""The theorems through the lanes, through a library's choice of path, and on the stand-in for another CPU."""
+
+import pytest
+
+from curvesmith.claims.build import generated_files
+from curvesmith.claims.linked import link_library
+from curvesmith.toolchain import workshop
+from curvesmith_verify.smt.verdict import Level, Status
+from linked_support import (
+    AVX512,
+    CURVE,
+    DISPATCH,
+    PRIME_ORDER,
+    VECTOR_TARGETS,
+    X86,
+    at_start,
+    attempt,
+    first_failure,
+    library,
+    need_linker_for,
+)
+from support import long, plan_of, spec_text
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("linked targets")]
+
+SPEC = f"{PRIME_ORDER}features: [parallel]\n"
+PACKED, FORWARDERS = "the internal point_mul_packed", "each call of a routine"
+
+
+def verdict(target, subject, *edits):
+    built, export = library(target, spec=SPEC), "mul" if " " in subject else subject
+    [claim] = (x for x in built.claims([export], built.link(export, *edits)) if x.claim.startswith(f"{subject} "))
+    return attempt(claim)
+
+
+FAULTS = {
+    "a sign is dropped": (
+        AVX512,
+        PACKED,
+        "mul_packed.c",
+        r"packed_point_negate\(&opposite, &seeds\[i\]\)",
+        "opposite = *p",
+    ),
+    "another entry": (AVX512, PACKED, "mul_packed.c", r"packed_entry_lookup\(r, table, index", "@ ^ 1"),
+    "a window twice": (AVX512, PACKED, "mul_packed.c", r"packed_point_window\([^;]*;", "@ if (window == 3) { @ }"),
+    "a limb is changed": (
+        AVX512,
+        PACKED,
+        "mul_packed.c",
+        r"sum_windows\(&total, &m\);",
+        "@ total.limbs[0][1][3] ^= 1;",
+    ),
+    "the identity keeps its zeros": (
+        AVX512,
+        PACKED,
+        "mul_packed.c",
+        r"point_select\(r, point_is_identity\(&q\)",
+        "@ * 0",
+    ),
+    "another routine": (DISPATCH, FORWARDERS, "dispatch.c", r"\? small_adx_internal_fe_mul\b", "? (void *)fe_add"),
+    "other arguments": (DISPATCH, FORWARDERS, "dispatch.c", r"(?<=baseline_internal_fe_mul\)\(r, a, )b", "a"),
+    "no such path": (DISPATCH, "force_path", "dispatch.c", r"path < 0 \|\| path > best_path\(\)", "path < 0"),
+    "another path": (DISPATCH, "path", "dispatch.c", r"return current_path\(\)", "@ & 1"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_not_proved(fault):
+    target, subject, *edit = FAULTS[fault]
+    assert first_failure([verdict(target, subject, edit)]).detail
+
+
+@pytest.mark.parametrize("target", VECTOR_TARGETS)
+def test_the_unedited_functions_are_proved(target):
+    built = library(target, spec=SPEC)
+    exports = ["mul", "mul_base", "ecdh", *["path", "force_path"] * (target == DISPATCH)]
+    found = [*map(attempt, built.claims(exports, built.link("ecdh")))]
+    assert [(each.claim, each.detail) for each in found if not each.passes] == []
+    assert any(each.claim.startswith(PACKED) for each in found)
+    assert target == DISPATCH or {each.level for each in found} == {Level.OBJECT}
+
+
+def test_a_leak_in_a_task_is_refuted():
+    built = library(spec=SPEC)
+    assert built.timing("mul_parallel", built.link("mul_parallel")).passes
+    leak = at_start("secret_share", "if (job->rows.limbs[0][0] == 77) { *(volatile size_t *)&job->dimension = 1; }")
+    found = built.timing("mul_parallel", built.link("mul_parallel", ("parallel.c", *leak)))
+    assert found.status is Status.REFUTED and "a branch depends on a secret" in found.detail
+
+
+def function_claim(plan, name, old="", new=""):
+    need_linker_for(X86)
+    files, path = generated_files(plan, {}), f"src/{plan.prefix}_api.c"
+    assert old.encode() in files[path]
+    with workshop(files | {path: files[path].replace(old.encode(), new.encode())}, plan.target) as shop:
+        claims = link_library(plan, shop, True).claims
+    return next(each for each in claims if each.kind == "function" and each.claim.startswith(f"{name} "))
+
+
+@pytest.mark.parametrize("target", ["wasm32", long("avr")])
+def test_the_procedures_of_another_cpu_are_proved_as_this_one_compiles_them(target):
+    plan = plan_of(CURVE, target)
+    found = attempt(function_claim(plan, "ecdh"))
+    assert (found.status, found.level) == (Status.PROVED, Level.PROCEDURES), found
+    assert first_failure([attempt(function_claim(plan, "ecdh", "point_mul(&p, &p, secret);", "(void)secret;"))])
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [(spec_text("toy-w-glv2"), "ecdh"), ("field: {prime: 251}\n", "fe_reduce")],
+    ids=["a toy order", "a field of one byte"],
+)
+def test_the_smallest_have_theorems_too(text, name):
+    assert (found := attempt(function_claim(plan_of(text, X86), name))).passes, found
