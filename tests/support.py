@@ -19,10 +19,12 @@ from curvesmith.emit.sources import source_files
 from curvesmith.errors import InputError
 from curvesmith.spec.document import read_spec, shipped_specs
 from curvesmith.spec.tuning import Tuning, TuningFile
-from curvesmith.targets.registry import find_target, why_not_runnable
+from curvesmith.targets.registry import find_target, scalar_target, why_not_runnable
 
 ROOT = Path(__file__).resolve().parents[1]
 CPU_LACKS = "this computer cannot run the target"
+# `native` without the lanes, which have tests of their own. So a test checks the same code on each x86-64.
+HOST = scalar_target("native", is_binary=True)
 MAIN_CURVES = ("ted127-glv4", "secp256k1", "w256-j0-glv2")
 HIGHER_DIMENSIONS = ("w79-fp4-gls4", "g2-127-glv4", "g2-85-fp2-glv8")
 TOY_CURVES = tuple(name for name in shipped_specs() if name.startswith("toy-"))

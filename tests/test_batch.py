@@ -3,7 +3,7 @@
 import pytest
 
 from curvesmith.components.batch import Batch
-from support import assert_harness_passes, make, need_cpu_for, plan_of, replace_once, spec_text, write_library
+from support import HOST, assert_harness_passes, make, need_cpu_for, plan_of, replace_once, spec_text, write_library
 
 J0 = "field: {prime: 2^61 - 1}\ncurve: {model: weierstrass, a: 0, b: 7}\ninsecure: true\nfeatures: [batch]\n"
 
@@ -39,7 +39,7 @@ def test_a_planted_fault_is_caught(tmp_path, old, new):
 
 
 def test_affine_steps_with_a_cofactor(tmp_path):
-    need_cpu_for("native")
-    plan = plan_of(J0, "native")
+    need_cpu_for(HOST)
+    plan = plan_of(J0, HOST)
     assert plan[Batch].affine and plan.curve.cofactor > 1
     assert_harness_passes(write_library(plan, tmp_path))

@@ -22,6 +22,7 @@ from curvesmith_verify.smt.carryless import prove_carryless_step
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Status
 from support import (
+    HOST,
     SharedLibrary,
     assert_harness_passes,
     assert_known_answers,
@@ -125,7 +126,7 @@ def test_a_curve_from_its_field_and_coefficients(tmp_path, target, polynomial, a
 )
 @pytest.mark.slow
 def test_the_smallest_groups(tmp_path, text):
-    assert_harness_passes(write_library(plan_of(text + "vartime_method: wnaf", "native"), tmp_path))
+    assert_harness_passes(write_library(plan_of(text + "vartime_method: wnaf", HOST), tmp_path))
 
 
 def test_a_koblitz_curve_is_counted_by_formula():
@@ -145,7 +146,7 @@ def test_every_point_of_a_tiny_curve(tmp_path, a, cofactor, coordinates):
             return False
 
     text = next(filter(has_cofactor, (binary_spec("z^7 + z + 1", a, hex(b)) for b in range(1, 128))))
-    plan = plan_of(f"{text}coordinates: {coordinates}", "native")
+    plan = plan_of(f"{text}coordinates: {coordinates}", HOST)
     assert_harness_passes(write_library(plan, tmp_path), "all")
     library, reference = SharedLibrary(tmp_path, plan), reference_library(plan.curve)
     lifts = list(filter(None, (reference.curve.lift(reference.curve.field(x)) for x in range(128))))

@@ -14,7 +14,7 @@ import pytest
 
 from curvesmith import api
 from curvesmith.emit.manifest import find_manifest
-from support import ROOT, SMALL_CURVES, curvesmith, long, need_program, spec_text
+from support import HOST, ROOT, SMALL_CURVES, curvesmith, long, need_program, spec_text
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bindings")]
 
@@ -26,11 +26,11 @@ SPECS = {
     "extension": SMALL_CURVES["extension"],
 }
 CASES = [
-    ("signing", "native"),
-    long("binary", "native"),
+    ("signing", HOST),
+    long("binary", HOST),
     long("extension", "portable32"),
-    long("secp256k1", "native"),
-    long("g2-127-glv4", "native"),
+    long("secp256k1", HOST),
+    long("g2-127-glv4", HOST),
     long("Curve25519", "portable64"),
 ]
 
@@ -97,7 +97,7 @@ def test_a_program_can_use_the_crate_on_the_rust_that_it_names(tmp_path: Path) -
 @pytest.mark.long
 def test_the_packed_crate_builds(tmp_path: Path) -> None:
     need_program("cargo")
-    folder = generated(tmp_path, "signing", "native", "rust")
+    folder = generated(tmp_path, "signing", HOST, "rust")
     run(ROOT / "tools/cargo", "package", "--allow-dirty", "--target-dir", "target", cwd=folder)
     with tarfile.open(next(folder.glob("target/package/*.crate"))) as crate:
         assert any(name.endswith("include/cs_test.h") for name in crate.getnames())

@@ -14,6 +14,7 @@ from curvesmith.emit.library import build_files
 from curvesmith.emit.program import Program
 from curvesmith.emit.sources import source_files
 from support import (
+    HOST,
     SMALL_CURVES,
     assert_harness_passes,
     long,
@@ -44,7 +45,7 @@ int main(int count, char **arguments)
 
 @pytest.fixture(scope="module")
 def plan():
-    return plan_of(SMALL_CURVES["folding"], "native")
+    return plan_of(SMALL_CURVES["folding"], HOST)
 
 
 def test_the_build_files_can_be_rendered_alone(plan, tmp_path):

@@ -11,6 +11,7 @@ from curvesmith.methods.chains import order_bound
 from curvesmith.plan.reference import reference_library
 from fresh_curves import fresh_spec
 from support import (
+    HOST,
     KNOWN_ANSWERS,
     ROOT,
     SharedLibrary,
@@ -57,6 +58,6 @@ def test_all_chains_give_different_points(name):
 @pytest.mark.parametrize(("discriminant", "x_power"), [(-4, 2), (-7, 1)])
 def test_the_x_only_form_beyond_j_0(tmp_path, discriminant, x_power):
     text = fresh_spec(Random(1), 40, 1, discriminant, "weierstrass", lambda curve: curve.order > curve.cofactor**3)
-    plan = plan_of(text + "coordinates: jacobian\nfeatures: [eac]", "native")
+    plan = plan_of(text + "coordinates: jacobian\nfeatures: [eac]", HOST)
     assert plan[Chains].chains.x_power == x_power
     assert_harness_passes(write_library(plan, tmp_path), flags="-O0")

@@ -7,6 +7,7 @@ import pytest
 from curvesmith.emit.folder import install
 from support import (
     HIGHER_DIMENSIONS,
+    HOST,
     grouped,
     long,
     make,
@@ -102,7 +103,7 @@ def test_a_planted_leak_changes_the_steps(tmp_path, leak):
 @pytest.mark.parametrize("leak", [pytest.param(key, marks=grouped(each[0]).marks) for key, each in LEAKS.items()])
 def test_a_planted_leak_is_found(tmp_path, leak):
     name, file, old, new = LEAKS[leak]
-    install(tmp_path, shipped_files(name, "native"))
+    install(tmp_path, shipped_files(name, HOST))
     replace_once(next(tmp_path.glob(f"src/*_{file}.c")), old, new)
     result = run_valgrind(tmp_path, "gcc", "-O0")
     assert "uninitialised value" in result.stderr
@@ -125,5 +126,5 @@ def test_genus_2_and_quartic_fields(tmp_path, name, target, compiler):
 
 @pytest.mark.parametrize("choices", ["method: ladder", "coordinates: projective\nfeatures: [eac, parallel]"])
 def test_the_other_constant_time_methods(tmp_path, choices):
-    result = run_valgrind(write_library(plan_of(spec_text("toy-w-glv2") + choices, "native"), tmp_path), "clang")
+    result = run_valgrind(write_library(plan_of(spec_text("toy-w-glv2") + choices, HOST), tmp_path), "clang")
     assert (result.returncode, result.stderr) == (0, "")

@@ -6,17 +6,17 @@ from curvesmith.components.chains import Chains
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.vartime import VariableTime
 from curvesmith.emit.folder import install
-from support import make, shipped_files, shipped_plan
+from support import HOST, make, shipped_files, shipped_plan
 
 
 @pytest.mark.xdist_group("secp256k1")
 def test_the_counts_are_those_of_the_formulas(tmp_path):
-    install(tmp_path, shipped_files("secp256k1", "native"))
+    install(tmp_path, shipped_files("secp256k1", HOST))
     result = make(tmp_path, "CFLAGS=-O0 -Werror -Wpedantic", "count")
     assert result.returncode == 0, result.stderr
     (_, *columns), *rows = map(str.split, result.stdout.splitlines())
     counts = {name: dict(zip(columns, map(float, values), strict=True)) for name, *values in rows}
-    plan = shipped_plan("secp256k1", "native")
+    plan = shipped_plan("secp256k1", HOST)
 
     def of(name, *kinds):
         return tuple(counts[name][kind] for kind in kinds)

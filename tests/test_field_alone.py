@@ -14,6 +14,7 @@ from curvesmith.footprint import size_text
 from curvesmith.plan.reference import reference_field
 from curvesmith_verify.smt.verdict import Status
 from support import (
+    HOST,
     assert_harness_passes,
     compile_sources,
     curvesmith,
@@ -72,7 +73,7 @@ def assert_whole(folder, field, target):
 
 @pytest.mark.parametrize("name", [pytest.param(x, marks=[pytest.mark.slow] * (i > 2)) for i, x in enumerate(FIELDS)])
 def test_a_field_builds_passes_its_harness_and_is_proved(tmp_path, name):
-    assert_whole(tmp_path, FIELDS[name], "native")
+    assert_whole(tmp_path, FIELDS[name], HOST)
 
 
 @pytest.mark.slow
@@ -111,7 +112,7 @@ def test_inverses_and_roots_in_any_degree(tmp_path, degree):
 
 
 def test_a_prime_of_256_bits_has_under_12_kb_of_code_and_leaves_nothing_behind(tmp_path):
-    write_library(field_plan(FIELDS["an order"], "native"), tmp_path)
+    write_library(field_plan(FIELDS["an order"], HOST), tmp_path)
     result = make(tmp_path, "all", "wiping")
     assert result.returncode == 0 and result.stdout.endswith(" passed, 0 failed\n")
     assert int(size_text(tmp_path / "obj/src").split()[0]) < 12_000

@@ -10,7 +10,7 @@ from curvesmith.components.points import Points
 from curvesmith.plan.reference import reference_library
 from curvesmith_verify.smt.verdict import Status
 from fresh_curves import fresh_spec
-from support import SharedLibrary, assert_harness_passes, need_cpu_for, outcome, plan_of, write_library
+from support import HOST, SharedLibrary, assert_harness_passes, need_cpu_for, outcome, plan_of, write_library
 
 # Bits of p, degree, discriminant, model, coordinates, and the dimension that must be found.
 FAMILIES = [
@@ -71,7 +71,7 @@ def test_a_fresh_curve(tmp_path, family):
 def test_every_point_of_a_tiny_curve(tmp_path, discriminant, model, coordinates, cofactor, test):
     """Only points of the subgroup decode, and ecdh clears the cofactor of all the others."""
     text = fresh_spec(Random(cofactor), 10, 1, discriminant, model, lambda curve: curve.cofactor == cofactor)
-    plan = plan_of(f"{text}coordinates: {coordinates}\n", "native")
+    plan = plan_of(f"{text}coordinates: {coordinates}\n", HOST)
     assert test in plan[Points].membership.description
     assert_harness_passes(write_library(plan, tmp_path), "all")
     library, reference = SharedLibrary(tmp_path, plan), reference_library(plan.curve)

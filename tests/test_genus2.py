@@ -16,6 +16,7 @@ from curvesmith.plan.reference import reference_library
 from curvesmith.spec.document import read_spec
 from curvesmith_verify.smt.verdict import Status
 from support import (
+    HOST,
     KNOWN_ANSWERS,
     SharedLibrary,
     assert_harness_passes,
@@ -198,7 +199,7 @@ def test_every_encoding_of_a_tiny_jacobian(tmp_path, f):
 )
 @pytest.mark.slow
 def test_a_fresh_curve(tmp_path, text, dimension):
-    plan = plan_of(text, "native")
+    plan = plan_of(text, HOST)
     assert plan.curve.splitting.dimension == dimension
     assert_harness_passes(write_library(plan, tmp_path), flags="-O0")
     assert [x for each in plan_obligations(plan) if (x := each.attempt()).status is not Status.PROVED] == []

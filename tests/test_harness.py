@@ -8,7 +8,7 @@ from curvesmith.components.field.cases import TESTED_ROUTINES, field_cases
 from curvesmith.components.mul import Multiplication
 from curvesmith.emit.folder import install
 from curvesmith.ir.operands import fired_carries, live_carries
-from support import MAIN_CURVES, every_target, make, replace_once, shipped_files, shipped_plan
+from support import HOST, MAIN_CURVES, every_target, make, replace_once, shipped_files, shipped_plan
 
 FAULTS = {
     "an unchecked range": ("secp256k1", "field.c", "is_valid &= is_in_range(", "is_valid |= is_in_range("),
@@ -34,7 +34,7 @@ FAULTS = {
 @pytest.mark.xdist_group("faults")
 def test_a_planted_fault_is_caught(tmp_path, fault):
     name, file, old, new = FAULTS[fault]
-    install(tmp_path, shipped_files(name, "native"))
+    install(tmp_path, shipped_files(name, HOST))
     replace_once(next(tmp_path.glob(f"src/*_{file}")), old, new)
     result = make(tmp_path, "CFLAGS=-O0", "test")
     assert result.returncode != 0

@@ -11,7 +11,7 @@ from elftools.elf.elffile import ELFFile
 
 from curvesmith import __version__
 from curvesmith.emit.sources import source_files
-from support import SMALL_CURVES, long, make, need_program, need_tools_for, plan_of, shipped_plan, write_library
+from support import HOST, SMALL_CURVES, long, make, need_program, need_tools_for, plan_of, shipped_plan, write_library
 
 pytestmark = pytest.mark.xdist_group("integration")
 
@@ -67,7 +67,7 @@ def output_by_pkg_config(folder: Path, root: Path, *compiler: str) -> str:
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    return write_library(plan_of(SPEC, "native"), tmp_path_factory.mktemp("library"))
+    return write_library(plan_of(SPEC, HOST), tmp_path_factory.mktemp("library"))
 
 
 @pytest.fixture(scope="module")

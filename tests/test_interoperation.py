@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from support import ROOT, compile_sources, need_program, need_to_link, plan_of, spec_text
+from support import HOST, ROOT, compile_sources, need_program, need_to_link, plan_of, spec_text
 
 MESSAGE = b"a message"
 
@@ -15,7 +15,7 @@ MESSAGE = b"a message"
 def lean_library(name, features, folder):
     lines = [each for each in spec_text(name).splitlines() if not each.startswith("prefix:")]
     plan = plan_of(
-        "\n".join([*lines, "prefix: k1", f"features: [{features}]", "base_table: 0", "wide_table: 1 KB"]), "native"
+        "\n".join([*lines, "prefix: k1", f"features: [{features}]", "base_table: 0", "wide_table: 1 KB"]), HOST
     )
     compile_sources(plan, folder)
     library = ctypes.CDLL(str(folder / "libk1.so"))

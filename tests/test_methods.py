@@ -8,7 +8,7 @@ import pytest
 from curvesmith.components.mul import Multiplication
 from curvesmith.errors import SpecError
 from curvesmith.methods.vartime import Digits
-from support import TOY_CURVES, assert_harness_passes, long, plan_of, spec_text, write_library
+from support import HOST, TOY_CURVES, assert_harness_passes, long, plan_of, spec_text, write_library
 
 EVERY_SCALAR = 1 << 16
 COORDINATES = {
@@ -62,13 +62,13 @@ def sweep():
 @pytest.mark.sampled(2)
 def test_every_scalar(tmp_path, name, choices):
     try:
-        plan = plan_of(toy_text(name, choices), "native")
+        plan = plan_of(toy_text(name, choices), HOST)
     except SpecError as refusal:
         # A joint table of a toy group can wrap around. Then the other choices are tried without it.
         assert "too small" in str(refusal)
         assert "method: sac" in choices and (name, choices) not in SAMPLE
         choices = choices.replace("method: sac", "method: regular")
-        plan = plan_of(toy_text(name, choices), "native")
+        plan = plan_of(toy_text(name, choices), HOST)
     assert f"method: {plan[Multiplication].chosen.kind.name}" in choices
     assert assert_harness_passes(write_library(plan, tmp_path)) > 5 * EVERY_SCALAR
 
@@ -96,7 +96,7 @@ def full_size_sweep():
 )
 @pytest.mark.slow
 def test_at_full_size(tmp_path, name, choices):
-    assert_harness_passes(write_library(plan_of(toy_text(name, choices), "native"), tmp_path), flags="-O0")
+    assert_harness_passes(write_library(plan_of(toy_text(name, choices), HOST), tmp_path), flags="-O0")
 
 
 @pytest.mark.parametrize(("width", "points"), [(2, 1), (3, 3), (4, 5), (5, 11), (8, 85)])

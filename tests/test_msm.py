@@ -6,7 +6,7 @@ import pytest
 
 from curvesmith.components.msm import Msm
 from curvesmith.emit.folder import install
-from support import grouped, make, shipped_files, shipped_plan
+from support import HOST, grouped, make, shipped_files, shipped_plan
 
 # Point i is [c^i]G for a small c, so by Horner's rule the expected sum needs only mul_base and additions.
 PROGRAM = r"""
@@ -53,9 +53,9 @@ int main(int argc, char **argv)
 
 @pytest.mark.parametrize("name", [grouped("secp256k1"), grouped("ted127-glv4"), grouped("gls254", pytest.mark.long)])
 def test_both_sides_of_every_threshold(tmp_path, name):
-    plan = shipped_plan(name, "native")
+    plan = shipped_plan(name, HOST)
     prefix, counts = plan.prefix, [each for start, _ in plan[Msm].steps for each in (start - 1, start)]
-    install(tmp_path, shipped_files(name, "native"))
+    install(tmp_path, shipped_files(name, HOST))
     (tmp_path / "program.c").write_text(PROGRAM.replace("PREFIX", prefix).replace("UPPER", prefix.upper()))
     assert make(tmp_path, "CC=cc", "CFLAGS=-O1", f"lib{prefix}.a").returncode == 0
     subprocess.run(["cc", "-Iinclude", "program.c", f"lib{prefix}.a", "-o", "program"], cwd=tmp_path, check=True)

@@ -7,6 +7,7 @@ import pytest
 
 from curvesmith.emit.sources import source_files
 from support import (
+    HOST,
     SMALL_CURVES,
     assert_harness_passes,
     long,
@@ -117,7 +118,7 @@ def test_two_libraries_link_with_each_other_and_with_libsecp256k1(tmp_path):
     need_to_link("cc", [], "#include <secp256k1.h>\nint main(void) {}", "libsecp256k1-dev")
     main = ["#include <secp256k1.h>"]
     for name, kind in (("secp256k1", "folding"), ("other", "binary")):
-        folder = write_library(plan_of(f"name: {name}\n{SMALL_CURVES[kind]}", "native"), tmp_path / name)
+        folder = write_library(plan_of(f"name: {name}\n{SMALL_CURVES[kind]}", HOST), tmp_path / name)
         assert make(folder, "CFLAGS=-O0").returncode == 0
         main.append(f'#include "{name}/include/cs_{name}.h"')
     main.append("int main(void) { cs_other_point p; cs_secp256k1_point q; cs_other_point_identity(&p);")

@@ -8,6 +8,7 @@ import pytest
 
 from curvesmith.emit.folder import install
 from support import (
+    HOST,
     grouped,
     make,
     need_program,
@@ -102,6 +103,6 @@ def test_a_planted_race_is_found(tmp_path):
 @pytest.mark.parametrize("name", [grouped("ted127-glv4")])
 def test_four_threads_on_one_core(tmp_path, name):
     need_program("taskset", "util-linux")
-    install(tmp_path, shipped_files(name, "native"))
+    install(tmp_path, shipped_files(name, HOST))
     launcher = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     assert run_program(tmp_path, "cs_ted127_glv4", launcher=launcher).returncode == 0

@@ -14,7 +14,7 @@ from curvesmith.methods.sac import SignAligned
 from curvesmith.targets.registry import TARGETS
 from curvesmith_verify.smt.obligations import scalar_obligations
 from curvesmith_verify.smt.verdict import Status
-from support import assert_harness_passes, curve_of, long, plan_of, spec_text, write_library
+from support import HOST, assert_harness_passes, curve_of, long, plan_of, spec_text, write_library
 
 
 def spec(prime, modulus, curve):
@@ -33,7 +33,7 @@ def spec(prime, modulus, curve):
 )
 @pytest.mark.slow
 def test_a_fresh_curve(tmp_path, text, dimension):
-    plan = plan_of(text, "native")
+    plan = plan_of(text, HOST)
     assert plan.curve.splitting.dimension == dimension
     assert_harness_passes(write_library(plan, tmp_path), flags="-O0")
     assert [x for each in plan_obligations(plan) if (x := each.attempt()).status is not Status.PROVED] == []

@@ -7,6 +7,7 @@ import pytest
 
 from curvesmith.spec.document import shipped_specs
 from support import (
+    HOST,
     KNOWN_ANSWERS,
     MAIN_CURVES,
     ROOT,
@@ -98,7 +99,7 @@ def test_every_shipped_spec_says_where_it_is_from():
 
 @pytest.mark.slow
 def test_the_papers_maps_as_printed_give_the_known_answers(tmp_path):
-    plan = plan_of((ROOT / "tests/fixtures/ted127-stated.yaml").read_text(), "native")
+    plan = plan_of((ROOT / "tests/fixtures/ted127-stated.yaml").read_text(), HOST)
     assert_harness_passes(write_library(plan, tmp_path), "all")
     assert_known_answers(tmp_path, plan, "ted127-glv4")
 

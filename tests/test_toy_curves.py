@@ -4,6 +4,7 @@ import pytest
 
 from curvesmith.plan.reference import reference_library
 from support import (
+    HOST,
     TOY_CURVES,
     assert_harness_passes,
     long,
@@ -36,7 +37,7 @@ def test_the_toy_curves_have_the_dimensions_of_their_names():
 
 
 def test_the_complete_additions_are_needed(tmp_path):
-    plan = plan_of(spec_text("toy-w-glv2") + "method: regular\nwindow: 3\n", "native")
+    plan = plan_of(spec_text("toy-w-glv2") + "method: regular\nwindow: 3\n", HOST)
     write_library(plan, tmp_path)
     replace_once(tmp_path / "src/cs_test_mul.c", "window < COMPLETE_WINDOWS", "window < 0")
     assert "FAILED: mul" in make(tmp_path, "test").stdout

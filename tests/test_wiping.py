@@ -10,6 +10,7 @@ from elftools.elf.elffile import ELFFile
 from curvesmith.emit.folder import install
 from curvesmith.emit.sources import source_files
 from support import (
+    HOST,
     ROOT,
     SMALL_CURVES,
     long,
@@ -127,7 +128,7 @@ def test_nothing_is_left_in_a_floating_point_unit(tmp_path):
 
 
 def test_usage_warns_of_a_deeper_stack_and_a_macro_wipes_it(tmp_path):
-    write_library(plan_of(SMALL_CURVES["folding"], "native"), tmp_path)
+    write_library(plan_of(SMALL_CURVES["folding"], HOST), tmp_path)
     replace_once(tmp_path / "src/cs_test_api.c", BODY, DEEP_COPY + BODY)
     result = make(tmp_path, "CFLAGS=-O0", "CPPFLAGS=-DCS_TEST_EXTRA_WIPE_BYTES=2048", "wiping", "usage")
     assert result.returncode == 0 and "warning: point_is_identity takes more" in result.stdout
@@ -136,7 +137,7 @@ def test_usage_warns_of_a_deeper_stack_and_a_macro_wipes_it(tmp_path):
 @pytest.mark.xdist_group("secp256k1")
 def test_secp256k1_through_its_shared_library(tmp_path):
     """The linker's symbols say what is exported. A program that shares nothing with the harness seeks secrets."""
-    files = shipped_files("secp256k1", "native")
+    files = shipped_files("secp256k1", HOST)
     install(tmp_path, files)
     assert make(tmp_path, "CFLAGS=-O1").returncode == 0
     with (tmp_path / "libcs_secp256k1.so").open("rb") as file:
