@@ -121,6 +121,7 @@ FAULTS = [
     operator("mul2_prepared_vartime", "schedule_halves", "-", "+", -2),
     number("key_prepare_vartime", "", 65, 64),
     dropped("mul_vartime", "halve_and_add", "point_double", kind="halving"),
+    dropped("mul_parallel_vartime", "take_side", "point_double", kind="halving"),
     dropped("mul_parallel_vartime", "first_image", "point_phi"),
     fault("mul_parallel_vartime", "public_share", ("variable", "share"), ("number", 0), -1),
     dropped("msm_vartime", "straus", "point_set_generator"),
@@ -180,8 +181,7 @@ def test_each_function_is_proved(kind):
     exports = [each for each in catalogue.BY_INVARIANTS if each in given.program.functions]
     assert "msm_vartime" in exports
     for name in exports:
-        if (kind, name) != ("halving", "mul_parallel_vartime"):
-            prove_export(given, name)
+        prove_export(given, name)
 
 
 def inserted(given, name, position, *statements):

@@ -1,6 +1,5 @@
 """Which of a library's functions the prover has a theorem for."""
 
-from curvesmith.components.parallel import Parallel
 from curvesmith.language.module import Module
 from curvesmith.language.tree import Function
 from curvesmith.plan import CurvePlan, Plan
@@ -49,8 +48,6 @@ def _is_proved(plan: Plan, machine: str, name: str) -> bool:
         return _covers(plan, machine, name, EXPORTS[name])
     if name in dispatch.STATEMENTS:
         return True
-    if name == "mul_parallel_vartime" and isinstance(plan, CurvePlan) and plan[Parallel].beside:
-        return False  # Two tasks recode one scalar, and no contract says that they get the same digits.
     return name in BY_INVARIANTS and _is_proved(plan, machine, "fe_mul" if name.startswith("fe_") else "mul")
 
 

@@ -14,7 +14,7 @@ from curvesmith.components.mul import Multiplication
 from curvesmith.components.parallel.choice import Division, Shares, choose_parallel
 from curvesmith.components.vartime import PointTables, VariableTime
 from curvesmith.components.vartime.digits import Subscalars
-from curvesmith.components.vartime.interleave import END, Addend
+from curvesmith.components.vartime.interleave import Addend, Schedule
 from curvesmith.language import (
     Constant,
     Int,
@@ -83,6 +83,14 @@ class PublicJob(Struct):
     p: Point
     s: Subscalars
     dimension: Size  # of each share
+
+
+class SidesJob(Struct):
+    """Of the core that doubles, and the one that halves."""
+
+    shares: Annotated[Slice[Share], Sized(lambda _: 2)]
+    p: Point
+    plan: Schedule
 
 
 class ShareLoop(OddTables):
@@ -216,32 +224,48 @@ class Parallel(CurveComponent):
 
     @procedure()
     def public_share(self, job: Out[PublicJob], share: Size) -> None:
-        vartime, beside = self._vartime, self._choice.beside
-        if beside and share == 1:
-            job.shares[1].total = vartime.halving.halve_and_add(job.p, job.s, self._top)
-            return
-        tables, room = blank(PointTables), array(Addend, self.g.dimension // (1 if beside else 2) * self.digits.most)
+        vartime = self._vartime
+        tables, room = blank(PointTables), array(Addend, self.g.dimension // 2 * self.digits.most)
         plan = vartime.scheduling.start(room)
-        if beside:
-            vartime.schedule_product(plan, tables, job.p, job.s, 0, self.g.dimension)
-            plan.first[self._top] = END  # It has the weight 1, and the other core takes it.
-        else:
-            start = self.first_image(job.p, share * job.dimension)
-            vartime.schedule_product(plan, tables, start, job.s, share * job.dimension, job.dimension)
-        job.shares[share].total = vartime.interleaving.run(
-            plan, self._top if beside else 0, tables.entries, empty(Affine), tables.frame
-        )
+        start = self.first_image(job.p, share * job.dimension)
+        vartime.schedule_product(plan, tables, start, job.s, share * job.dimension, job.dimension)
+        job.shares[share].total = vartime.interleaving.run(plan, 0, tables.entries, empty(Affine), tables.frame)
+
+    @procedure()
+    def take_side(self, job: Out[SidesJob], share: Size) -> None:
+        vartime = self._vartime
+        if share == 1:
+            job.shares[1].total = vartime.halving.halve_and_add(job.p, job.plan, self._top)
+            return
+        tables = blank(PointTables)
+        vartime.odd_tables(tables, job.p, self.g.dimension)
+        half = vartime.interleaving.run(job.plan, self._top + 1, tables.entries, empty(Affine), tables.frame)
+        job.shares[0].total = self.g.double(half)
+
+    @procedure()
+    def halve_beside_doubling(self, p: Point, k: ScalarBytes, pool: Out[Pool]) -> Point:
+        g, beside, vartime = self.g, self._choice.beside, self._vartime
+        assert beside
+        job, room = blank(SidesJob), array(Addend, g.dimension * self.digits.most)
+        s = g.routines[beside.split.contract.split.name](g.scalar_from_bytes(k))
+        job.p = p
+        job.plan = vartime.scheduling.start(room)
+        vartime.halving.schedule(job.plan, s)
+        run_tasks(pool, self.take_side, job, 2)
+        return g.add_vartime(job.shares[0].total, job.shares[1].total)
 
     @export(header=HEADER)
     def mul_parallel_vartime(self, p: Point, k: ScalarBytes, pool: Out[Pool]) -> Point:
         """r = [k]p, as P_mul_vartime."""
-        g, beside = self.g, self._choice.beside
+        g = self.g
         if pool.workers == 0 or g.is_identity(p):
             return self._vartime.mul_vartime(p, k)
-        count: Size = 2 if beside else self.shares_for(pool)
+        if self._choice.beside:
+            return self.halve_beside_doubling(p, k, pool)
+        count: Size = self.shares_for(pool)
         job = blank(PublicJob)
         job.p, job.dimension = p, g.dimension // count
-        job.s = g.routines[beside.split.contract.split.name](g.scalar_from_bytes(k)) if beside else self.digits.split(k)
+        job.s = self.digits.split(k)
         run_tasks(pool, self.public_share, job, count)
         total = job.shares[0].total
         for i in range(1, count):

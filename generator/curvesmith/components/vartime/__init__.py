@@ -195,7 +195,10 @@ class VariableTime(CurveComponent):
         if self.choice.halving:
             whole = g.scalar_from_bytes(k)
             s = g.routines[self.choice.halving.contract.split.name](whole)
-            return self.halving.halve_and_add(p, s, self.digits.columns - 1)
+            room = array(Addend, g.dimension * self.digits.most)
+            plan = self.scheduling.start(room)
+            self.halving.schedule(plan, s)
+            return self.halving.halve_and_add(p, plan, self.digits.columns - 1)
         s, tables, room = self.digits.split(k), blank(PointTables), array(Addend, g.dimension * self.digits.most)
         plan = self.scheduling.start(room)
         self.schedule_product(plan, tables, p, s, 0, g.dimension)

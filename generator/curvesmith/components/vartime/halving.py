@@ -4,7 +4,7 @@ from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.linear_maps import TabledMaps
 from curvesmith.algorithms.values import Affine, Point
 from curvesmith.components.vartime.digits import Digits, Subscalars
-from curvesmith.components.vartime.interleave import END, Addend, Scheduling
+from curvesmith.components.vartime.interleave import END, Schedule, Scheduling
 from curvesmith.language import Flag, Out, Size, Unit, array, procedure, shared
 
 
@@ -42,16 +42,17 @@ class Halving:
             result = self.g.add_vartime(total, self.g.from_affine(q, negate))
         total = result
 
-    @shared()
-    def halve_and_add(self, p: Point, s: Subscalars, top: Size) -> Point:
-        """r = the part of [s]p in the columns up to `top`, where column i weighs 2^(i - top). p is not the identity."""
-        g, entries = self.g, self.digits.entries
-        room = array(Addend, g.dimension * self.digits.most)
-        plan = self._scheduling.start(room)
-        for j in range(g.dimension):
+    @procedure(name="schedule_images")
+    def schedule(self, plan: Out[Schedule], s: Subscalars) -> None:
+        """That takes at most MOST_DIGITS addends for each image."""
+        for j in range(self.g.dimension):
             digits, count = self.digits.odd(s.limbs[j])
-            self._scheduling.add(plan, digits[:count], j * entries, 0)
+            self._scheduling.add(plan, digits[:count], j * self.digits.entries, 0)
 
+    @shared()
+    def halve_and_add(self, p: Point, plan: Schedule, top: Size) -> Point:
+        """r = the part of the plan in the columns up to `top`, where column i weighs 2^(i - top). p is finite."""
+        g, entries = self.g, self.digits.entries
         images, accumulators = array(Affine, g.dimension), array(Point, entries)
         accumulators[0] = p
         g.affine_from_points(images, accumulators, 1)

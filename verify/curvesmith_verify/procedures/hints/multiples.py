@@ -15,7 +15,7 @@ from curvesmith_verify.procedures.terms import ZERO, Term, choose, chosen, eleme
 from curvesmith_verify.procedures.theorems import multiples
 from curvesmith_verify.procedures.theory import Theory, in_tables, odd_multiple, signed
 
-PLAIN_SPLIT, _HALVING_SPLIT = "scalar_split_vartime", "scalar_split_halving"
+PLAIN_SPLIT, _HALVING_SPLIT, _SPLIT_BESIDE = "scalar_split_vartime", "scalar_split_halving", "scalar_split_beside"
 
 
 @dataclass(frozen=True)
@@ -57,18 +57,28 @@ def subscalars(s: Ref) -> list[Term]:
     return [*map(signed, s.limbs)]
 
 
+def _use_point(t: Theory, tag: Term, split: str) -> None:
+    t.ghosts |= {"split": split, "lowest": lambda: t.halved(tag, t.halvings(split))}
+    _use(t, _of_point(t, tag, len(t.eigenvalues)))
+
+
+def _spread(t: Theory, s: Ref, tag: Term) -> None:
+    halvings = t.halvings(t.ghosts["split"])
+    spread_over_images(t, subscalars(s), tag)
+    whole, lowest = t.combined(subscalars(s)), t.halved(tag, halvings)
+    t.session.mention(whole * (lowest * (1 << halvings)), whole * lowest)
+
+
 class Multiple(multiples.Multiple):
     names = multiples.Multiple.names
 
     def begin(self, now: State) -> None:
-        t = self.t
-        t.ghosts["split"] = split = _HALVING_SPLIT if _HALVING_SPLIT in t.splits else PLAIN_SPLIT
-        self._tag = t.halved(t.tag(now.p), t.halvings(split))
-        _use(t, _of_point(t, self._tag, len(t.eigenvalues)))
+        self._tag = self.t.tag(now.p)
+        _use_point(self.t, self._tag, _HALVING_SPLIT if _HALVING_SPLIT in self.t.splits else PLAIN_SPLIT)
 
     def finish(self, now: State, _: State) -> None:
         if "s" in now.variables:
-            spread_over_images(self.t, subscalars(now.s), self._tag)
+            _spread(self.t, now.s, self._tag)
 
 
 class MultipleInTasks(multiples.MultipleInTasks):
@@ -80,6 +90,17 @@ class MultipleInTasks(multiples.MultipleInTasks):
     def finish(self, now: State, old: State) -> None:
         if "job" in now.variables:
             spread_over_images(self.t, subscalars(now.job.s), self.t.tag(old.p))
+
+
+class Beside(Notes):
+    names = ("halve_beside_doubling",)
+
+    def begin(self, now: State) -> None:
+        self._tag = self.t.tag(now.p)
+        _use_point(self.t, self._tag, _SPLIT_BESIDE)
+
+    def finish(self, now: State, _: State) -> None:
+        _spread(self.t, now.s, self._tag)
 
 
 class Share(Notes):

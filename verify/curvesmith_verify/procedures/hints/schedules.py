@@ -238,20 +238,21 @@ class Interleave(Contract):
 
 
 class HalveAndAdd(Notes):
-    """The point's tag is 2^top times that whose multiples are listed."""
+    """The point's multiples are listed. Its tag is 2^top times the ghost `lowest`."""
 
     names = ("halve_and_add",)
 
     def _base(self) -> Term:
-        return _revealed(self.t, 0, 0)
+        return self.t.ghost("lowest")()
 
     def _sum(self, v: State) -> Term:
-        return sum((self.t.tag(each) * (2 * i + 1) for i, each in enumerate(v.accumulators)), ZERO)
+        """Times 2^top."""
+        return sum((self.t.tag(each) * (2 * i + 1 << int(v.top)) for i, each in enumerate(v.accumulators)), ZERO)
 
     def _are_points(self, v: State) -> Claims:
         return [self.t.holds(each) for each in v.accumulators]
 
-    def loop_2(self, now: State, _: State, start: State | None) -> Iterator[Claims]:
+    def loop_1(self, now: State, _: State, start: State | None) -> Iterator[Claims]:
         t, plan = self.t, Schedule(self.t, now.plan)
         plan.total.unfold(*[start.column] if start else ())
         column = choose(now.column > now.top, now.top, now.column)
@@ -264,16 +265,18 @@ class HalveAndAdd(Notes):
         self.session.mention(power(now.column) * 2 * self._base())
         self.t.ghosts["half"] = lambda: power(now.column) * self._base()
 
-    def loop_3(self, now: State, entry: State, start: State | None) -> Iterator[Claims]:
+    def loop_2(self, now: State, entry: State, start: State | None) -> Iterator[Claims]:
         session, tail, weight = self.session, Schedule(self.t, now.plan).tail, power(now.column)
         at_exponent(session, now.column, int(now.top), self._base())
         if start:
             tail.unfold(start.following)
             slot = session.value_of(now.a.slot, 0, int(self.t.ghost("slots")(0)) - 1)
             for entry_ in (_revealed(self.t, 0, slot) * sign for sign in (1, -1)):
-                session.mention(weight * (entry_ + tail(now.following)), weight * self._base())
+                session.mention(weight * (entry_ + tail(now.following)))
+            session.mention(weight * _revealed(self.t, 0, 0), weight * (self._base() * (1 << int(now.top))))
+            session.mention(weight * self._base())
         yield self._are_points(now), now.following <= entry.following
         yield self._sum(now) + weight * tail(now.following) == self._sum(entry) + weight * tail(entry.following)
 
-    def measure_3(self, now: State) -> Term:
+    def measure_2(self, now: State) -> Term:
         return term(now.following)
