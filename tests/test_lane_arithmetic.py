@@ -31,6 +31,16 @@ routine mixture(out point r, point p, point q, flag swap)
     r.Y = B^2 - 2 * A + 54321 * (A - p.X)
     r.Z = -p.Z
 """).formulas
+WITH_A_CONSTANT = """
+layout point: X Y Z
+
+routine scaled(out point r, point p)
+    A = (p.X + p.Z)^2 - p.X^2 - p.Z^2 + p.X * p.Y - p.Y^2
+    B = 3 * b * A - 9 * p.Z^2
+    r.X = B * p.Y
+    r.Y = 3 * b * (A - p.Y * p.Z)
+    r.Z = B + B + B
+"""
 
 
 def next_prime(start, step):
@@ -79,6 +89,18 @@ def test_any_prime_gets_routines_that_are_proved(seed):
     data = assemble_for_elf(TARGET.vectors.print("x", routines).text)
     for each in routines:
         prove_lane_routine(data, f"x_internal_{each.name}", each, FieldMeaning(prime, field.modulus, 1, {}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("b", [200, 700, 1720, 5000, 1 << 22])
+@pytest.mark.parametrize("prime", [2**98 - 51, 0xB5AD4ECEDA1CE2DB37])
+def test_a_constant_of_any_size_is_mixed_in_without_overflow(prime, b):
+    field = FiniteField(prime, (0, 1))
+    formula = read_formulary(WITH_A_CONSTANT).formulas["scaled"]
+    for lanes in lane_options(Across, next(iter(field_options(field, TARGET))), TARGET, 8):
+        routine = lanes.lowering.lower(formula, {"b": (b,)})
+        data = assemble_for_elf(TARGET.vectors.print("x", [routine]).text)
+        prove_lane_routine(data, f"x_internal_{routine.name}", routine, FieldMeaning(prime, field.modulus, 1, {}))
 
 
 @pytest.mark.parametrize(("lanes", "size", "length"), [(8, 1, 1), (8, 1, 5), (8, 1, 12), (4, 1, 3), (8, 2, 3)])

@@ -71,6 +71,9 @@ FAULTS = {
     ),
     "a secret permutation": (DOUBLING, rf"vmovdqu64 +({VECTOR}), \[rsi\]", r"\g<0>\nvpermq ymm31, \1, \1", "on data"),
     "the sign is the wrong way round": (ADDITION, r"neg +e\w+", "nop", "wrong in call 0"),
+    "a 16-bit return": (DOUBLING, r"vzeroupper", ".byte 0x66, 0xc3", "not modelled"),
+    "a huge frame": (DOUBLING, r"vzeroupper", "sub rsp, 0x40000000\nadd rsp, 0x40000000", "too large"),
+    "an index": (DOUBLING, r"\[rsi\]", "[rsi + rcx]", "not within an argument"),
     "an entry is taken twice": (SCAN, r"\[rsi \+ \d+\]", "[rsi]", "does not give entry"),
 }
 
@@ -111,7 +114,7 @@ def test_a_kept_multiple_must_be_the_stated_one(name):
 
     def changed(storage):
         assert [each.member for each in storage.places if each.factor != 1] == ["Z"]
-        return replace(storage, places=tuple(replace(x, factor=2 * x.factor - 1) for x in storage.places))
+        return replace(storage, places=tuple(x._replace(factor=2 * x.factor - 1) for x in storage.places))
 
     prove(doubling.name, kind="multiples")
     parameters = tuple(replace(x, storage=changed(x.storage)) if x.name == name else x for x in doubling.parameters)
@@ -135,6 +138,16 @@ def test_routines_must_agree_about_their_types():
             prove_storages([*changed.values()], scalar, radix)
     with pytest.raises(NotProvedError, match="not kept as the scalar routines keep it"):
         prove_storages([*routines.values()], scalar, radix << 64)
+
+
+@pytest.mark.parametrize("name", ["fe_load_x8", "fe_store_x8"])
+def test_only_a_packed_record_may_hold_a_multiple(name):
+    plan, _, routines = library()
+    result, source = routines[name].parameters
+    negated = replace(result.storage, places=tuple(x._replace(factor=-1) for x in result.storage.places))
+    changed = replace(routines[name], parameters=(replace(result, storage=negated), source))
+    with pytest.raises(NotProvedError, match="has a multiple for a member"):
+        prove_storages([changed], plan.field_routines, plan.field.code.representation.radix)
 
 
 def with_line(formula, index, old, new):

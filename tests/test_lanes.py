@@ -41,6 +41,7 @@ SPECS |= {name: spec_text(name) for name in ("toy-binary-gls2", "toy-g2-glv4")}
 SPECS["ladder"] = spec_text("Curve25519") + "features: [rfc7748]\nbase_table: 512\nwide_table: 1 KB\n"
 SPECS["Edwards"] = "extends: gls1271\nfeatures: [batch]\nbase_table: 1 KB\nwide_table: 1 KB\n"
 SPECS["a is not 0"] = GENERAL_CURVE.replace("[]", "[batch, msm]")
+SPECS["a medium b"] = SPECS["folding"].replace("2^89 - 1", "2^98 - 51").replace("a: 0, b: 7", "a: -3, b: 1720")
 SPECS["extension"] = SPECS["extension"].replace("2^31 - 1", "2^61 - 1")
 
 
@@ -75,6 +76,7 @@ def assert_runs_and_is_proved(plan):
         long("folding", 8, {"method": "regular", "window": 3}),
         long("extension", 4, {"karatsuba": False}),
         long("a is not 0", 4, {}),
+        ("a medium b", 8, {}),
         long("Edwards", 4, {}),
         long("Edwards", 8, {}),
         long("ladder", 4, {}),

@@ -19,7 +19,7 @@ from linked_support import (
     library,
     need_linker_for,
 )
-from support import long, plan_of, spec_text
+from support import plan_of, spec_text
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("linked targets")]
 
@@ -57,8 +57,15 @@ FAULTS = {
         r"point_select\(r, point_is_identity\(&q\)",
         "@ * 0",
     ),
-    "another routine": (DISPATCH, FORWARDERS, "dispatch.c", r"\? small_adx_internal_fe_mul\b", "? (void *)fe_add"),
+    "another routine": (
+        DISPATCH,
+        FORWARDERS,
+        "dispatch.c",
+        r"\? small_adx_internal_fe_mul\b",
+        "? small_adx_internal_fe_add",
+    ),
     "other arguments": (DISPATCH, FORWARDERS, "dispatch.c", r"(?<=baseline_internal_fe_mul\)\(r, a, )b", "a"),
+    "a changed path": (DISPATCH, FORWARDERS, "dispatch.c", *at_start("fe_mul", "chosen = 99;")),
     "no such path": (DISPATCH, "force_path", "dispatch.c", r"path < 0 \|\| path > best_path\(\)", "path < 0"),
     "another path": (DISPATCH, "path", "dispatch.c", r"return current_path\(\)", "@ & 1"),
 }
@@ -91,18 +98,22 @@ def test_a_leak_in_a_task_is_refuted():
 def function_claim(plan, name, old="", new=""):
     need_linker_for(X86)
     files, path = generated_files(plan, {}), f"src/{plan.prefix}_api.c"
-    assert old.encode() in files[path]
-    with workshop(files | {path: files[path].replace(old.encode(), new.encode())}, plan.target) as shop:
+    if old:
+        assert old.encode() in files[path]
+        files = files | {path: files[path].replace(old.encode(), new.encode())}
+    with workshop(files, plan.target) as shop:
         claims = link_library(plan, shop, True).claims
     return next(each for each in claims if each.kind == "function" and each.claim.startswith(f"{name} "))
 
 
-@pytest.mark.parametrize("target", ["wasm32", long("avr")])
-def test_the_procedures_of_another_cpu_are_proved_as_this_one_compiles_them(target):
-    plan = plan_of(CURVE, target)
+def test_the_procedures_of_another_cpu_are_proved_as_this_one_compiles_them():
+    plan = plan_of(CURVE.replace("[]", "[msm]"), "wasm32")
     found = attempt(function_claim(plan, "ecdh"))
     assert (found.status, found.level) == (Status.PROVED, Level.PROCEDURES), found
-    assert first_failure([attempt(function_claim(plan, "ecdh", "point_mul(&p, &p, secret);", "(void)secret;"))])
+    product = "point_mul(&p, &p, secret);"
+    assert first_failure([attempt(function_claim(plan, "ecdh", product, "(void)secret;"))])
+    stray = f"{product} plain_negate((void *)&p.Y, (const void *)&p);"  # which has no rule
+    assert "without_a_rule" in first_failure([attempt(function_claim(plan, "ecdh", product, stray))]).detail
 
 
 @pytest.mark.parametrize(
@@ -112,3 +123,10 @@ def test_the_procedures_of_another_cpu_are_proved_as_this_one_compiles_them(targ
 )
 def test_the_smallest_have_theorems_too(text, name):
     assert (found := attempt(function_claim(plan_of(text, X86), name))).passes, found
+
+
+def test_xdh_base_is_proved_where_the_generator_is_not_the_base_point():
+    curve = "field: {prime: 2^221 - 3}\ncurve: {model: montgomery, a: 117050, b: 1}\n"
+    plan = plan_of(f"{curve}insecure: true\nbase_table: 512\nwide_table: 1 KB\nfeatures: [rfc7748]\n", X86)
+    assert plan.curve.generator[0] != plan.curve.field(4)
+    assert (found := attempt(function_claim(plan, "xdh_base"))).passes, found

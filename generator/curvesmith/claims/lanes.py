@@ -81,8 +81,9 @@ def _meanings(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutin
         assert facts
         assert all(each.calls == 1 and each.constants.items() <= facts.field.constants.items() for each in others)
         names = [each.formula.name for each in others if each.formula]
-        # A window's law is that it is made of these.
-        names += [x for x in ("point_double", "point_add_entry") if "point_window" in names and x not in names]
+        if "point_window" in names:  # Its law is that it is made of the steps below, unless there are these others.
+            assert not any(x.startswith("point_double_add") or x.endswith("_partial") for x in facts.formulas)
+            names += [each for each in ("point_double", "point_add_entry") if each not in names]
         yield from (replace(x, claim=f"in lanes, {x.claim}") for x in law_obligations(facts, names))
 
 

@@ -70,19 +70,14 @@ def _as_linked(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: 
 
 
 def _on_this_cpu(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: bool) -> Linked:
-    """The theorems, of the same C as this system compiles it. No routine is followed, so each is left empty."""
+    """The theorems, of the same C as this system compiles it. Each routine is a stub that cannot be followed."""
     if not (machine := _host_machine()):
         raise InputError("this system does not link ELF that the prover reads")
     if not is_forced:
         _require_tested(toolchain.host_compiler(), _TESTED_COMPILERS)
     routines = [(x.unit.prefix, name) for x in code_files(plan) for name in x.functions]
-    shop.add(
-        {
-            "routines.c": "".join(
-                f"int {x}_internal_{y}(void) {{ return {i}; }}\n" for i, (x, y) in enumerate(routines)
-            ).encode()
-        }
-    )
+    stubs = (f"int {x}_internal_{y}(void) {{ return without_a_rule({i}); }}\n" for i, (x, y) in enumerate(routines))
+    shop.add({"routines.c": "".join(["int without_a_rule(int);\n", *stubs]).encode()})
     others = {each.relative_to(shop.folder).as_posix() for each in shop.folder.glob("src/*.c")}
     binary = shop.link_for_host(["routines.c", *sorted(others - {each.path for each in code_files(plan)})])
     proved = coverage.proved_exports(plan, module, machine)

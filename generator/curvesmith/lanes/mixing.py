@@ -18,14 +18,16 @@ _COLUMN_COST, _SCALED_COLUMN_COST = 2, 3  # operations: a shuffle, perhaps a pro
 
 def mixed(f: LimbArithmetic, sums: Mapping[int, Sequence[Term]], constants: Mapping[int, int]) -> Number:
     """Each lane of `sums` gets that sum and its constant. The other lanes get whatever costs least."""
+    b, limbs, by_source = f.b, f.limbs, defaultdict[Number, dict[int, list[tuple[int, int]]]](dict)
     large = {
-        lane: [abs(c) for _, _, c in terms if abs(c) > _SMALL_ROOM * f.limbs.small_max] for lane, terms in sums.items()
+        lane: [abs(c) for _, _, c in terms if abs(c) > _SMALL_ROOM * limbs.small_max] for lane, terms in sums.items()
     }
-    if any(large.values()) and not f.limbs.is_montgomery:
-        return _with_large_coefficients(f, sums, constants, {lane: min(x) for lane, x in large.items() if x})
-    b, by_source = f.b, defaultdict[Number, dict[int, list[tuple[int, int]]]](dict)
-    if max((_span(terms) for terms in sums.values()), default=0) > MOST_SPAN:
-        sums = {lane: [(f.fitted(x, f.limbs.carried), i, c) for x, i, c in terms] for lane, terms in sums.items()}
+    if any(large.values()) and not limbs.is_montgomery:
+        return _in_two_parts(f, sums, constants, {lane: min(x) for lane, x in large.items() if x})
+    if _span(sums) > MOST_SPAN:
+        sums = {lane: [(f.fitted(x, limbs.carried), i, c) for x, i, c in terms] for lane, terms in sums.items()}
+    if _span(sums) > MOST_SPAN:
+        return _in_two_parts(f, sums, constants, dict.fromkeys(sums, limbs.small_max // _SMALL_ROOM))
     for lane, terms in sums.items():
         for source, index, c in sorted(terms, key=lambda term: (term[1] != lane, term[1] != lane ^ 1, -term[2])):
             by_source[source].setdefault(lane, []).append((index, c))
@@ -37,7 +39,7 @@ def mixed(f: LimbArithmetic, sums: Mapping[int, Sequence[Term]], constants: Mapp
     return f.linear(parts)
 
 
-def _with_large_coefficients(
+def _in_two_parts(
     f: LimbArithmetic, sums: Mapping[int, Sequence[Term]], constants: Mapping[int, int], units: Mapping[int, int]
 ) -> Number:
     """A coefficient is so many of its lane's unit, and a rest."""
@@ -46,14 +48,18 @@ def _with_large_coefficients(
         parts = [(x, i, c, (c + unit // 2) // unit) for x, i, c in sums[lane]]
         many[lane] = [(x, i, k) for x, i, _, k in parts if k]
         rests[lane] = [(x, i, c - k * unit) for x, i, c, k in parts if c != k * unit]
-    scaled = f.enlarged(mixed(f, many, {}), [units.get(lane, 0) for lane in range(f.b.lanes)])
-    return mixed(
-        f, {lane: [*terms, *[(scaled, lane, 1)] * (lane in units)] for lane, terms in rests.items()}, constants
-    )
+    inner, is_large = mixed(f, many, {}), max(units.values()) > f.limbs.small_max
+    if is_large:
+        inner = f.enlarged(inner, [units.get(lane, 0) for lane in range(f.b.lanes)])
+    for lane, unit in units.items():
+        rests[lane] = [*rests[lane], (inner, lane, 1 if is_large else unit)]
+    return mixed(f, rests, constants)
 
 
-def _span(terms: Sequence[Term]) -> int:
-    return sum(abs(c) * max(limb.span for limb in x) for x, _, c in terms)
+def _span(sums: Mapping[int, Sequence[Term]]) -> int:
+    """A lane that is not used may get up to twice each source."""
+    spans = {x: max(limb.span for limb in x) for terms in sums.values() for x, _, _ in terms}
+    return max([2 * sum(spans.values()), *(sum(abs(c) * spans[x] for x, _, c in terms) for terms in sums.values())])
 
 
 def _columns(lanes: _Terms) -> list[_Column]:
@@ -97,5 +103,6 @@ def _moved(b: Builder, source: Vector, column: _Column, sign: int, used: Collect
     term = (
         source if is_in_place else b.pick(source, b.zero, [column[i][0] if i in column else b.lanes + i for i in lanes])
     )
-    spare = next(iter(column.values()))[1] if len({c for _, c in column.values()}) == 1 else sign
-    return b.scale(term, [sign * column.get(i, (0, spare))[1] for i in lanes])
+    factors = {lane: sign * c for lane, (_, c) in column.items()}
+    spare = 2 if set(factors.values()) == {2} else 1
+    return b.scale(term, [factors.get(i, spare) for i in lanes])

@@ -44,7 +44,7 @@ def run_function(data: bytes, symbol: str, call: Call, abi: Abi = SYSTEM_V) -> N
             raise unsupported(f"at +{address - start:#x} there is no instruction, or one that the linker will change")
         instruction = decoded[address]
         try:
-            if instruction.mnemonic == "ret" and not instruction.operands:
+            if instruction.mnemonic == "ret" and instruction.size == 1:
                 machine.leave()
                 return
             address = machine.step(instruction)

@@ -42,7 +42,7 @@ def _decoded(code: bytes, start: int) -> list[_Decoded]:
         code, start
     ):
         found.append((address + size, mnemonic, operands.split(", ") if operands else []))
-        if mnemonic == "ret" and not operands:
+        if mnemonic == "ret" and size == 1:
             return found
     raise unsupported("it runs into bytes that are no known instruction")
 

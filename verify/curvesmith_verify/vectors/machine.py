@@ -13,7 +13,8 @@ from curvesmith_verify.vectors.graph import Graph
 
 FRAME, UNALIGNED, OBJECT = "the frame", "the frame before it is aligned", "the object file"
 ALIGNMENT = 64
-_ADDRESS = re.compile(r"\[(\w+)(?: ([+-]) (\w+))?\]")
+_MOST_STACK_BYTES = 1 << 18
+_ADDRESS = re.compile(r"\[(\w+)(?: ([+-]) (\d\w*))?\]")
 _WORDS = {"x": 2, "y": 4, "z": 8}
 
 Slot = tuple[str, int]
@@ -51,6 +52,7 @@ class Machine:
     def move_stack(self, down: int) -> None:
         self.depth += down
         require(self.depth >= 0 and down % 8 == 0, "the stack pointer leaves the function's own frame")
+        require(self.depth <= _MOST_STACK_BYTES, "its frame is too large")
         self.frame_bytes = 0
         self._frame.clear()
         self.general = {x: y for x, y in self.general.items() if isinstance(y, int) or y.region in self._parameters}

@@ -30,6 +30,9 @@ def prove_storages(routines: Sequence[LaneRoutine], scalar: Sequence[Routine], r
     for each in storages:
         words = [word for place in each.places for word in place.words]
         require(len({*words}) == len(words) and max(each.maxima) <= ONES, f"the words of {each.name} overlap")
+        # Only the routines across the lanes read or write such a record, and they all have its description.
+        is_packed = not each.most and not any(place.call for place in each.places)
+        require(is_packed or all(x.factor == 1 for x in each.places), f"{each.name} has a multiple for a member")
         if each.most:
             _require_scalar_layout(each, scalar, radix)
     # A procedure may pass a member of one of these for an element.

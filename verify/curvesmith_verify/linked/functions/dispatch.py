@@ -84,6 +84,15 @@ def _prove_forwarder(code: Code, library: Library, name: str, forwarder: Forward
     for outcome in _outcomes(code, library, library.symbol(name), bits, arguments, rules):
         if outcome.path.calls != 1 or (forwarder.returns and outcome.result != result):
             raise unknown(f"{name} does not give what one call of a path's routine gives")
+        if not _keeps_or_chooses(bits, library, outcome):
+            raise unknown(f"{name} changes the path")
+
+
+def _keeps_or_chooses(bits: Diagrams, library: Library, outcome: _Outcome) -> bool:
+    path = outcome.path
+    if (is_open := path.known(outcome.before[-1])) is False:
+        return are_equal(path, outcome.before, outcome.after)
+    return bool(is_open and path.known(bits.is_at_most(outcome.after, library.paths - 1)))
 
 
 def _arrive(arguments: Sequence[Word], result: Word, call: Call) -> None:
@@ -102,10 +111,7 @@ def prove_choice(data: bytes, library: Library, name: str) -> None:
             path.known(bits.is_at_most(each.after, library.paths - 1)),
         )
         if name == "path":
-            is_chosen = path.known(each.before[-1]) is False
-            is_right = are_equal(path, result, each.after) and (
-                is_kept if is_chosen else is_path and path.known(each.before[-1])
-            )
+            is_right = are_equal(path, result, each.after) and _keeps_or_chooses(bits, library, each)
         elif are_equal(path, result, constant(0, _INT_BITS)):
             is_right = is_path and are_equal(path, each.after, wanted[:_INT_BITS])
         else:

@@ -96,7 +96,7 @@ class Paths:
         self.ended = self.ended or state
 
     def _run_tasks(self, path: _Path) -> None:
-        """In turn, since a function's theorem shows that no task writes what another uses."""
+        """In turn. The claim assumes that no task writes what another uses, which the function's theorem shows."""
         code, cpu = path.state.world.code, path.state.world.code.cpu
         registers = [place[0] for place in cpu.places([cpu.pointer_bits] * 4) if not isinstance(place, int)]
         _, task, context, count = map(path.state.register, registers)

@@ -1,5 +1,6 @@
 """The function of RFC 7748, section 5."""
 
+from itertools import count
 from operator import truediv
 
 from curvesmith_verify.linked.functions.diagrams import Word
@@ -8,6 +9,8 @@ from curvesmith_verify.linked.functions.ladder import stepped
 from curvesmith_verify.linked.functions.numbers import big_endian
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.theorem import theorem
+from curvesmith_verify.reference.curves import Curve
+from curvesmith_verify.reference.stated import Stated
 
 
 def _clamped(t: Terms, k: Bytes) -> Word:
@@ -34,7 +37,17 @@ def _xdh(t: Terms, k: Bytes, u: Bytes) -> tuple[Bytes, int]:
     return t.encoded(result)[::-1], -t.numbers.integers.is_zero(t.path, result)
 
 
-@theorem("little <- little", "gives the x of [k]G, with k clamped as in RFC 7748", "xdh_base")
+def _base_u(stated: Stated) -> int:
+    """The least positive x of a point of the subgroup."""
+    curve = stated.group
+    assert isinstance(curve, Curve)
+    lifts = ((u, curve.lift(stated.field(u))) for u in count(1))
+    return next(u for u, point in lifts if point and curve.multiply(stated.order, point) is None)
+
+
+@theorem("little <- little", "multiplies the base point of RFC 7748 by k, clamped", "xdh_base")
 def _xdh_base(t: Terms, k: Bytes) -> tuple[Bytes]:
+    if t.stated.field(u := _base_u(t.stated)) != t.stated.base_point[0]:
+        return (t.encoded(truediv(*_fraction(t, k, [*u.to_bytes(len(k), "little")])))[::-1],)
     point = t.times(t.residue(big_endian(_clamped(t, k), len(k))))
     return ([0] * len(k) if t.is_identity(point) else t.x_of(point)[::-1],)
