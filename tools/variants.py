@@ -23,6 +23,8 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/variants"
 SCALAR = "scalar"
 """As a target: what `native` is, without the lanes."""
+WITHOUT_LANES = "VARIANTS_WITHOUT_LANES"
+"""If this is set, `native` is that too. A variable also reaches the tools of an earlier commit."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def _build(variant: Variant) -> Built:
     # The shipped tuning is for the shipped spec, but for the sizes of its fixed tables.
     tuning = None if options.keys() <= {"prefix", "base_table", "wide_table"} else pipeline.NO_TUNING
     target = variant.target
-    if target == SCALAR:
+    if target == SCALAR or (target == NATIVE and os.environ.get(WITHOUT_LANES)):
         target = scalar_target(NATIVE, load_spec(shipped_specs()[variant.spec]).spec.field.polynomial is not None)
     plan = pipeline.plan_spec(shipped_specs()[variant.spec], target, tuning, [*map("=".join, options.items())])
     BUILD.mkdir(parents=True, exist_ok=True)

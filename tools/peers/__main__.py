@@ -14,7 +14,7 @@ from curvesmith.toolchain import compiler, processor_name
 from peers.contests import CONTESTS, Contest, Earlier, Entrant, Library
 from peers.libraries import ADAPTERS, BUILD, build_earlier, shared_object
 from peers.report import Result, Time, changes, chart, table
-from variants import ROOT, Built, Variant, build_all, run
+from variants import ROOT, WITHOUT_LANES, Built, Variant, build_all, run
 
 _COUNTED_AS = {
     "mul2_encoded": "mul2_vartime",
@@ -34,7 +34,9 @@ def main() -> None:
     parser.add_argument(
         "--against", metavar="COMMIT", default="", help="also time our libraries as of that commit, in three runs"
     )
+    parser.add_argument("--scalar", action="store_true", help="time our code without AVX-512, though the CPU has it")
     options = parser.parse_args()
+    os.environ[WITHOUT_LANES] = "1" * options.scalar
     contests = [each for each in CONTESTS if any(word in each.title for word in options.words or [""])]
     features = Path("/proc/cpuinfo").read_text().split()
     for each in [each for each in contests if each.needs and each.needs not in features]:

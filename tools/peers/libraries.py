@@ -11,7 +11,7 @@ from pathlib import Path
 
 from curvesmith.toolchain import compiler
 from peers.contests import Earlier, Library
-from variants import ROOT, Variant, run
+from variants import ROOT, WITHOUT_LANES, Variant, run
 
 ADAPTERS = ROOT / "bench/peers"
 BUILD = ROOT / "build/bench"
@@ -68,8 +68,9 @@ def _earlier_checkout(commit: str) -> Path:
     name = run([*git, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}"]).strip()
     BUILD.mkdir(parents=True, exist_ok=True)
     run([*git, "archive", f"--output={BUILD / 'earlier.zip'}", name])
-    shutil.unpack_archive(BUILD / "earlier.zip", BUILD / name)
-    return BUILD / name
+    folder = BUILD / (name + "-scalar" * bool(os.environ.get(WITHOUT_LANES)))
+    shutil.unpack_archive(BUILD / "earlier.zip", folder)
+    return folder
 
 
 def _our_library(name: str, prefix: str, folder: Path, is_field: bool = False) -> Path:
