@@ -108,7 +108,7 @@ def prove_choice(data: bytes, library: Library, name: str) -> None:
         path, result = each.path, each.result[:_INT_BITS]
         is_kept, is_path = (
             are_equal(path, each.before, each.after),
-            path.known(bits.is_at_most(each.after, library.paths - 1)),
+            bool(path.known(bits.is_at_most(each.after, library.paths - 1))),
         )
         if name == "path":
             is_right = are_equal(path, result, each.after) and _keeps_or_chooses(bits, library, each)
