@@ -146,7 +146,7 @@ FAULTS = [
     fault("fe_mul_many", "", ("variable", "a"), ("variable", "b")),
     operator("lanes_fetch", "", "^", "|", kind="jacobian in lanes"),
     dropped("lanes_point_mul", "", "lanes_leave_frame", kind="jacobian in lanes"),
-    operator("lanes_add_queue", "", "^", "&", kind="jacobian in lanes"),
+    operator("empty_queue", "lanes_add_queue", "^", "&", kind="jacobian in lanes"),
     operator("lanes_climb", "", "^", "|", kind="edwards in lanes"),
     fault("mul_vartime", "", ("variable", "r"), ("variable", "p"), kind="edwards in lanes"),
 ]

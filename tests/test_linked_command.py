@@ -206,4 +206,4 @@ def test_another_target_is_linked_and_proved(tmp_path, target):
     report = json.loads(result.stdout)
     assert [each["claim"] for each in report["claims"] if each["status"] not in ("proved", "compared")] == []
     kinds = {each["kind"] for each in report["claims"]} & LINKED_KINDS
-    assert kinds == ({"constant-time"} if target == "avr" else LINKED_KINDS)
+    assert kinds == LINKED_KINDS
