@@ -98,7 +98,7 @@ def test_the_harness_runs_and_everything_is_proved(kind, lanes, more, monkeypatc
 NEW_CURVES = {
     "j = 0": (255, 1, -3, "weierstrass"),
     "224 bits": (224, 1, -7, "weierstrass"),
-    "Edwards": (127, 2, -4, "twisted-edwards"),
+    "Edwards": (127, 2, -8, "twisted-edwards"),
 }
 
 
