@@ -5,6 +5,7 @@ import pytest
 from curvesmith.claims.build import generated_files
 from curvesmith.claims.linked import link_library
 from curvesmith.toolchain import workshop
+from curvesmith_verify.linked.binary.routines import prove_linked_routine
 from curvesmith_verify.smt.verdict import Level, Status
 from linked_support import (
     AVX512,
@@ -130,3 +131,11 @@ def test_xdh_base_is_proved_where_the_generator_is_not_the_base_point():
     plan = plan_of(f"{curve}insecure: true\nbase_table: 512\nwide_table: 1 KB\nfeatures: [rfc7748]\n", X86)
     assert plan.curve.generator[0] != plan.curve.field(4)
     assert (found := attempt(function_claim(plan, "xdh_base"))).passes, found
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_tests_for_zero_of_a_binary_tower_are_proved_with_32_registers(compiler):
+    built = library(AVX512, compiler, spec="extends: gls254\nfeatures: []\n")
+    binary = built.link("point_equal")
+    for routine in (each for each in built.plan.field_routines if each.returns is not None):
+        prove_linked_routine(binary, f"small_internal_{routine.name}", routine)
