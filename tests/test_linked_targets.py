@@ -3,7 +3,9 @@
 import pytest
 
 from curvesmith.claims.build import generated_files
+from curvesmith.claims.functions import is_read_linked
 from curvesmith.claims.linked import link_library
+from curvesmith.emit.units import code_files
 from curvesmith.toolchain import workshop
 from curvesmith_verify.linked.binary.routines import prove_linked_routine
 from curvesmith_verify.smt.verdict import Level, Status
@@ -20,7 +22,7 @@ from linked_support import (
     library,
     need_linker_for,
 )
-from support import plan_of, spec_text
+from support import SMALL_CURVES, plan_of, spec_text
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("linked targets")]
 
@@ -139,3 +141,9 @@ def test_the_tests_for_zero_of_a_binary_tower_are_proved_with_32_registers(compi
     binary = built.link("point_equal")
     for routine in (each for each in built.plan.field_routines if each.returns is not None):
         prove_linked_routine(binary, f"small_internal_{routine.name}", routine)
+
+
+def test_the_portable_path_of_a_binary_field_is_proved_as_text():
+    plan = plan_of(SMALL_CURVES["binary"], DISPATCH)
+    is_linked = {each.path: is_read_linked(plan, each) for each in code_files(plan) if each.is_binary}
+    assert [path for path, each in is_linked.items() if not each] == ["src/cs_test_baseline_carryless.c"]

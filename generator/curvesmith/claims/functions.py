@@ -71,6 +71,5 @@ def is_read_linked(plan: Plan, file: CodeFile) -> bool:
     """Whether its routines are proved as they are linked. Of plain C, only that of the carry-less multiplier is."""
     if file.printer.language is Language.CALLS:
         return plan.target.machine.word_bits == plan.target.field_machine.word_bits == 64
-    return file.printer.language is not Language.C or (
-        file.is_binary and plan.target.platform.triple.startswith("x86_64")
-    )
+    has_multiplier = plan.target.platform.triple.startswith("x86_64") and not file.unit.prefix.endswith("_baseline")
+    return file.printer.language is not Language.C or (file.is_binary and has_multiplier)
