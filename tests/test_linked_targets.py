@@ -143,6 +143,12 @@ def test_the_tests_for_zero_of_a_binary_tower_are_proved_with_32_registers(compi
         prove_linked_routine(binary, f"small_internal_{routine.name}", routine)
 
 
+def test_an_or_that_a_compiler_has_joined_with_a_mask_is_proved():
+    built = library(AVX512, "clang", spec="extends: B-283\nfeatures: []\n")
+    [routine] = (each for each in built.plan.field_routines if each.name == "point_equal")
+    prove_linked_routine(built.link("point_equal"), "small_internal_point_equal", routine)
+
+
 def test_the_portable_path_of_a_binary_field_is_proved_as_text():
     plan = plan_of(SMALL_CURVES["binary"], DISPATCH)
     is_linked = {each.path: is_read_linked(plan, each) for each in code_files(plan) if each.is_binary}

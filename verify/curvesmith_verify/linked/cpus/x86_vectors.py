@@ -3,7 +3,7 @@
 A mnemonic of SSE stands also for that of AVX, which has a v before it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add, and_, mul, or_, sub, xor
 
@@ -127,24 +127,37 @@ def _multiply_without_carries(x: Instruction) -> None:
     x.give_vector([u.resized(128).apply(Op.CLMUL, v.resized(128)) for u, v in pairs])
 
 
-def _tabulated(table: int, inputs: list[Bits], zero: Bits) -> Bits:
-    """Bit by bit, the entry of the table whose index has the first input as its highest bit."""
-    if not inputs:
-        return ~zero if table else zero
-    first, rest, half = inputs[0], inputs[1:], 1 << len(inputs) - 1
-    if_set, if_clear = divmod(table, 1 << half)
-    if if_set == if_clear:
-        return _tabulated(if_set, rest, zero)
+def _tabulated(table: Sequence[int], inputs: list[Bits], zero: Bits) -> Bits:
+    """Bit by bit, the entry of the table whose index has the first input as its highest bit.
+
+    Where a compiler has joined two operations, they come apart again: an input that enters last is taken first.
+    """
+    if len({*table}) == 1:
+        return ~zero if table[0] else zero
+
+    def halves(index: int) -> tuple[list[int], list[int]]:
+        bit = len(table) >> index + 1
+        return [x for i, x in enumerate(table) if not i & bit], [x for i, x in enumerate(table) if i & bit]
+
+    def enters_last(index: int) -> bool:
+        if_clear, if_set = halves(index)
+        return any(len({*each}) == 1 for each in (if_clear, if_set, map(xor, if_clear, if_set)))
+
+    index = next(filter(enters_last, range(len(inputs))), 0)
+    (if_clear, if_set), rest = halves(index), inputs[:index] + inputs[index + 1 :]
     otherwise = _tabulated(if_clear, rest, zero)
-    if if_set == (1 << half) - 1:
-        return first | otherwise
-    return first & _tabulated(if_set ^ if_clear, rest, zero) ^ otherwise
+    if if_set == if_clear:
+        return otherwise
+    if all(if_set):
+        return inputs[index] | otherwise
+    return inputs[index] & _tabulated([*map(xor, if_set, if_clear)], rest, zero) ^ otherwise
 
 
 @VECTORS.of("vpternlogd vpternlogq")
 def _any_logic(x: Instruction) -> None:
     lanes = zip(*x.sources(3, 64, x.guards()), strict=True)
-    x.give_vector([_tabulated(x.immediate, [*each], x.b.constant(0, 64)) for each in lanes])
+    table = [x.immediate >> i & 1 for i in range(8)]
+    x.give_vector([_tabulated(table, [*each], x.b.constant(0, 64)) for each in lanes])
 
 
 @VECTORS.of("ptest")
