@@ -8,3 +8,4 @@ curve:
   generator:
     x: 1
     y: 2
+encodings: [arkworks, gnark, evm]

@@ -9,3 +9,4 @@ curve:
   generator:
     x: 0x17232ba853a7e731af129f22ff4149563a419c26bf50a4c9d6eefad6126
     y: 0x1db537dece819b7f70f555a67c427a8cd9bf18aeb9b56e0c11056fae6a3
+oid: 1.3.132.0.26

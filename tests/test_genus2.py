@@ -129,7 +129,7 @@ def test_a_stated_order_is_checked_without_a_formula(monkeypatch):
 def test_the_maps_are_found_and_survive_the_resolved_spec(text, polynomials):
     curve = curve_of(text)
     assert [each.polynomial for each in curve.splitting.maps.values()] == polynomials
-    written = resolved_spec(read_spec(text, "test.yaml"), curve)
+    written = resolved_spec(read_spec(text, "test.yaml"), curve, None)
     again = curve_of(written)
     assert (again.shape, again.generator) == (curve.shape, curve.generator)
     assert again.splitting.eigenvalues == curve.splitting.eigenvalues

@@ -29,7 +29,7 @@ def stated_of(name):
 @pytest.mark.parametrize("name", [x if x in (*TOY_CURVES, "P-256", "K-233") else long(x) for x in shipped_specs()])
 def test_the_two_readings_of_a_spec_agree(name):
     curve = derive(document := load_spec(name))
-    stated, element = read_stated(resolved_spec(document, curve)), curve.field.coefficients
+    stated, element = read_stated(resolved_spec(document, curve, None)), curve.field.coefficients
     assert stated.coefficients == {key: element(value) for key, value in curve.shape.coefficients.items()}
     assert stated.generator == tuple(map(element, curve.generator))
     assert stated.eigenvalues == tuple(each.eigenvalue for each in curve.splitting.maps.values())

@@ -136,7 +136,9 @@ def test_a_prime_past_the_limit(prime):
 def test_a_file_as_saved_equals_the_clean_one(tmp_path, data):
     (tmp_path / "test.yaml").write_bytes(data)
     document = load_spec(tmp_path / "test.yaml")
-    assert resolved_spec(document, derive(document)) == resolved_spec(read_spec(TOY, "test.yaml"), curve_of(TOY))
+    assert resolved_spec(document, derive(document), None) == resolved_spec(
+        read_spec(TOY, "test.yaml"), curve_of(TOY), None
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from curvesmith.components.registry import known_words, make_plan, require_known_words
 from curvesmith.derive.curve import derive
+from curvesmith.derive.hashing.suite import derive_suite
 from curvesmith.derive.scope import Scope
 from curvesmith.emit.fit import require_fit
 from curvesmith.emit.library import library_files
@@ -60,13 +61,15 @@ def plan_document(document: Document, target: str, tuning: TuningFile | None = N
             raise InputError(f"{tuning.path} was made for a curve, and this spec has none; pass `--tuning none`")
         numbers = curve.field if curve else Scope(document).field
         scalar = scalar_target(chosen.name, document.spec.field.polynomial is not None)
+        suite = derive_suite(document, curve) if curve else None
         request = Request(
             name=document.name,
             prefix=document.prefix,
             description=plain_description(document),
-            resolved_spec=resolved_spec(document, curve) if curve else resolved_field_spec(document, numbers),
+            resolved_spec=resolved_spec(document, curve, suite) if curve else resolved_field_spec(document, numbers),
             numbers=numbers,
             curve=curve,
+            suite=suite,
             preferences=document.spec.preferences,
             target=chosen,
             choices=tuning.choices(curve.digest, chosen.name, scalar) if tuning and curve else Choices(),

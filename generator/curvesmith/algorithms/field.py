@@ -1,6 +1,6 @@
 """A field: its types and routines, and its elements to and from bytes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ from curvesmith.algorithms.words import (
     take_limbs_if,
     words_from_bytes,
 )
-from curvesmith.derive.field import FiniteField
+from curvesmith.derive.field import FiniteField, Fq
 from curvesmith.fields.field_formulas import FieldFormulas
 from curvesmith.fields.lowering import FieldCode
 from curvesmith.ir.field import Routine
@@ -29,6 +29,7 @@ from curvesmith.language import (
     Bytes,
     Constant,
     Flag,
+    Rom,
     Secret,
     Size,
     Sized,
@@ -118,6 +119,14 @@ class Field:
     def constant(self, name: str, element: Element, doc: str = "") -> Any:
         return Table(name, self.element, self.stored((*element, *[0] * (self.degree - len(element)))), doc)
 
+    def named(self, name: str, value: Fq, doc: str = "") -> Any:
+        return self.constant(name, self.numbers.coefficients(value), doc)
+
+    def polynomial(self, name: str, coefficients: Sequence[Fq]) -> Any:
+        """As `evaluate` takes it, from the coefficients with the lowest degree first."""
+        rows = [self.stored(self.numbers.coefficients(each)) for each in reversed(coefficients)]
+        return Table(name, Array(self.element, len(rows)), rows, is_rom=True)
+
     @cached_property
     def _largest(self) -> Any:
         words = to_words(self.numbers.base_size - 1, int(self.limbs), self.word_bits)
@@ -163,6 +172,25 @@ class Field:
         for i in range(Size(count)):
             take_limbs_if(is_zero_word(Word(i) ^ index), found, table[i])
         return found
+
+    @procedure()
+    def evaluate(self, coefficients: Rom[Slice[Fe]], at: Secret[Fe]) -> Secret[Fe]:
+        """The highest coefficient is first."""
+        value = coefficients[0]
+        for i in range(1, len(coefficients)):
+            value = value * at + coefficients[i]
+        return value
+
+    @procedure()
+    def negate_if(self, flag: Secret[Flag], a: Secret[Fe]) -> Secret[Fe]:
+        result = -a
+        take_limbs_if(flag ^ 1, result, a)
+        return result
+
+    @procedure()
+    def with_sign(self, sign: Secret[Flag], a: Secret[Fe]) -> Secret[Fe]:
+        """r = a or -a, whichever has this sign."""
+        return self.negate_if(self.sign_of(a) ^ sign, a)
 
     @procedure()
     def sign_of(self, a: Secret[Fe]) -> Secret[Flag]:

@@ -7,7 +7,7 @@ from curvesmith.algorithms.field import Field
 from curvesmith.algorithms.inversion import POWERS, Powers
 from curvesmith.algorithms.power_programs import power_program
 from curvesmith.algorithms.values import Base, Fe
-from curvesmith.language import Flag, Secret, select, shared
+from curvesmith.language import Flag, Secret, procedure, select, shared
 
 
 class Roots:
@@ -20,32 +20,37 @@ class Roots:
         f.base.operations["select"] = f.routines["base_select"]
 
     @cached_property
-    def _root_power(self) -> Callable[[Base], Base] | None:
+    def root_power(self) -> Callable[[Base], Base] | None:
         chain, doc = (
             self.f.formulas.root_power,
             f"r = a^((q - 1) / 2), where p - 1 = q 2^{self._two_adicity} and q is odd",
         )
         return None if chain is None else partial(self._powers.power, "root_power", doc, power_program(chain))
 
+    @procedure()
+    def tonelli_shanks(self, start: Secret[Base], first_error: Secret[Base]) -> Secret[Base]:
+        """r^2 = start^2 / first_error, for a square whose order is a power of two. Each pass halves that order."""
+        root, error, unit = start, first_error, self._routines["base_set_root_of_unity"]()
+        for squarings in reversed(range(self._two_adicity - 1)):
+            is_done = self._routines["base_is_one"](self._powers.square_times(error, squarings))
+            root = select(is_done, root, root * unit)
+            unit = unit**2
+            error = select(is_done, error, error * unit)
+        return root
+
     @shared(keeps_frame=True)
     def base_sqrt(self, a: Secret[Base]) -> tuple[Secret[Base], Secret[Flag]]:
         """Returns 1 and sets r to a root if a is a square. Otherwise returns 0, and r is of no use."""
-        if self._root_power:
+        if self.root_power:
             # With p - 1 = q 2^s, the root starts as a^((q + 1) / 2), which is right if s = 1.
-            error = self._root_power(a)
+            error = self.root_power(a)
             root = error * a
             if self._two_adicity > 1:
                 error *= root
         else:
             root, error = a, a
         if self._two_adicity > 1:
-            # Tonelli and Shanks: root^2 = a error, and each pass halves the order that the error can have.
-            unit = self._routines["base_set_root_of_unity"]()
-            for squarings in reversed(range(self._two_adicity - 1)):
-                is_done = self._routines["base_is_one"](self._powers.square_times(error, squarings))
-                root = select(is_done, root, root * unit)
-                unit = unit**2
-                error = select(is_done, error, error * unit)
+            root = self.tonelli_shanks(root, error)
         is_square = self._routines["base_is_root"](root, a)
         return root, is_square
 

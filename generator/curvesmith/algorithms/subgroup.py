@@ -11,7 +11,7 @@ from curvesmith.algorithms.paths import Paths
 from curvesmith.algorithms.roots import Roots
 from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.values import Fe, Point, ScalarBytes
-from curvesmith.language import Flag, Int8, Size, Slice, Unit, Value, array, procedure, shared
+from curvesmith.language import Flag, Int8, Secret, Size, Slice, Unit, Value, array, procedure, shared
 from curvesmith.language.tree import Table
 from curvesmith.language.types import INT8, Array, Record
 from curvesmith.methods.membership import Combination, Membership
@@ -23,7 +23,7 @@ _BEYOND_CONTRACTS = (
 )
 
 
-def _digits(name: str, combination: Combination, doc: str = "") -> Any:
+def digit_table(name: str, combination: Combination, doc: str = "") -> Any:
     digits = [digit for column in zip(*combination.rows, strict=True) for digit in column]
     return Table(name, Array(INT8, len(digits)), digits, doc)
 
@@ -39,7 +39,7 @@ else:
 
 
 @procedure()
-def combine(g: Group, points: Slice[Point], digits: Slice[Int8]) -> Point:
+def combine(g: Group, points: Secret[Slice[Point]], digits: Slice[Int8]) -> Secret[Point]:
     """r = a sum of multiples of the points. A column has a digit -1, 0 or 1 for each, and the top one is first."""
     first: Size = 0
     while digits[first] == 0:
@@ -61,7 +61,7 @@ def combine(g: Group, points: Slice[Point], digits: Slice[Int8]) -> Point:
 
 
 @procedure()
-def double_often(g: Group, doublings: int, p: Point) -> Point:
+def double_often(g: Group, doublings: int, p: Secret[Point]) -> Secret[Point]:
     """Doublings are right for every point, and leave one of odd order, for which additions are too."""
     total = p
     for _ in range(1, doublings):
@@ -87,7 +87,7 @@ class Subgroup:
             f"Points of the curve outside the subgroup, whose cofactor is {integer(g.curve.cofactor)}. They are public."
         )
         self.unit = Unit("subgroup", doc + _BEYOND_CONTRACTS * g.model.judges_any_point)
-        self._odd_part = _digits("ODD_PART", way.odd_part or Combination.of([1]), "Of the cofactor.")
+        self._odd_part = digit_table("ODD_PART", way.odd_part or Combination.of([1]), "Of the cofactor.")
         self._inverse = byte_table("INVERSE_COFACTOR", way.inverse_cofactor.to_bytes(g.scalar_bytes))
         self._reduced = byte_table("REDUCED_COFACTOR", (way.shortcut or 0).to_bytes(g.scalar_bytes))
 
@@ -99,14 +99,14 @@ class Subgroup:
         doc = "This combination of the images kills the subgroup. Its norm is prime to the cofactor, "
         doc += "so it kills nothing else."
         doc += "".join(f"\n    [{multiple:#x}]{image.label}" for multiple, image in terms)
-        return _digits("RELATION", relation, doc if len(relation.rows) > 1 else "The order.")
+        return digit_table("RELATION", relation, doc if len(relation.rows) > 1 else "The order.")
 
     @cached_property
     def _a(self) -> Any:
         return self.f.constant("A", self.f.numbers.coefficients(self.g.curve.shape.coefficients["a"]))
 
     @procedure(name="combine_here")
-    def _combine(self, count: int, points: Slice[Point], digits: Slice[Int8]) -> Point:
+    def combine(self, count: int, points: Secret[Slice[Point]], digits: Slice[Int8]) -> Secret[Point]:
         if self.packed and self._has_vectors():
             entered = array(PackedPoint, count)
             for i in range(count):
@@ -154,7 +154,7 @@ class Subgroup:
         images[0] = p
         for image in g.later_images[: len(images) - 1]:
             images[image] = g.map_to(image)(images[g.source_of(image)])
-        total = self._combine(len(self.way.relation.rows), images, self._relation)
+        total = self.combine(len(self.way.relation.rows), images, self._relation)
         return g.is_identity(total)
 
     @shared()
@@ -174,5 +174,5 @@ class Subgroup:
         if self.way.odd_part:
             alone = array(Point, 1)
             alone[0] = total
-            total = self._combine(1, alone, self._odd_part)
+            total = self.combine(1, alone, self._odd_part)
         return total

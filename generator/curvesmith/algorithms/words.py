@@ -86,6 +86,29 @@ def are_equal(a: Secret[Bytes], b: Secret[Bytes]) -> Secret[Flag]:
 
 
 @procedure()
+def is_below(a: Secret[Bytes], b: Secret[Bytes]) -> Secret[Flag]:
+    """Of big-endian integers, each as long as b."""
+    borrow: Word = 0
+    for i in reversed(range(len(b))):
+        borrow = opaque((Word(a[i]) - b[i] - borrow) >> (WORD_BITS - 1))
+    return Flag(borrow)
+
+
+@procedure()
+def copy_reversed(out: Out[Secret[Bytes]], in_: Secret[Bytes]) -> None:
+    """Between big-endian and little-endian. The two do not overlap."""
+    for i in range(len(out)):
+        out[i] = in_[len(out) - 1 - i]
+
+
+@procedure()
+def take_bytes_if(flag: Secret[Flag], out: Out[Secret[Bytes]], in_: Secret[Bytes]) -> None:
+    mask = Byte(mask_of(flag))
+    for i in range(len(out)):
+        out[i] ^= mask & (out[i] ^ in_[i])
+
+
+@procedure()
 def clear_if(flag: Secret[Flag], data: Out[Secret[Bytes]]) -> None:
     keep = Byte(~mask_of(flag))
     for i in range(len(data)):

@@ -33,7 +33,8 @@ def _is_pool(parameter: Variable) -> bool:
 
 
 def timing_claim(plan: Plan, module: Module, function: Function, binary: bytes) -> Obligation:
-    lengths, reasons = _lengths(plan, function), [*_declassified(function)]
+    lengths = module.timed_lengths.get(function) or _lengths(plan, function)
+    reasons = [*_declassified(function)]
     cases = [
         [*_arguments(function, module.sizes, length, is_given)]
         for length, is_given in product(lengths, (True, False)[: 1 + any(x.is_optional for x in function.parameters)])

@@ -1,29 +1,42 @@
 """The Schnorr signatures of BIP-340."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Annotated, Any
 
 from curvesmith.algorithms.encodings.points import TAG_EVEN
-from curvesmith.algorithms.values import CompressedBytes
+from curvesmith.algorithms.values import CompressedBytes, Point
 from curvesmith.algorithms.words import are_equal, clear_if, take_limbs_if
+from curvesmith.components.batch_verification import Equation, Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
-from curvesmith.components.component import CurveComponent, Library
+from curvesmith.components.component import Library
 from curvesmith.components.harness import Answer, forgeries
 from curvesmith.components.hashing import (
+    SHA256,
     ZEROS,
     Digest,
-    Hashing,
-    sha256_add,
-    sha256_finish,
-    sha256_start_tagged,
+    Sha256,
     tag_table,
 )
 from curvesmith.components.keys import Keypair, KeyPairs, UnreducedSecrets
 from curvesmith.components.mul2 import DoubleProducts
 from curvesmith.components.points import Points
 from curvesmith.components.scalars import Residue, Scalars
-from curvesmith.language import Byte, Bytes, Int, Out, Secret, Sized, Slice, Unit, blank, export, procedure
+from curvesmith.language import (
+    Byte,
+    Bytes,
+    Flag,
+    Int,
+    Out,
+    Secret,
+    Sized,
+    Slice,
+    Unit,
+    blank,
+    export,
+    procedure,
+    shared,
+)
 from curvesmith.language.module import Module
 from curvesmith.plan import Choice, CurvePlan
 from curvesmith_verify.reference import protocols
@@ -48,8 +61,9 @@ NONCE_TAG: Any = tag_table("NONCE_TAG", "BIP0340/nonce")
 CHALLENGE_TAG: Any = tag_table("CHALLENGE_TAG", "BIP0340/challenge")
 
 
-class Bip340(CurveComponent):
-    topic, feature, needs = "BIP-340", "bip340", (Scalars, Hashing, KeyPairs)
+class Bip340(Signing):
+    topic, feature, needs = "BIP-340", "bip340", (Scalars, Sha256, KeyPairs)
+    hash = SHA256
     unit = Unit(
         "bip340", "The Schnorr signatures of BIP-340. A point is its x alone, and stands for the one whose y is even."
     )
@@ -72,6 +86,19 @@ class Bip340(CurveComponent):
     def declare(self, module: Module) -> None:
         module.publish(self.bip340_key, self.bip340_sign, self.bip340_verify)
 
+    @property
+    def schemes(self) -> Sequence[Scheme]:
+        def sign(rng: Random) -> Signed:
+            library, secret, message = (
+                self.reference,
+                rng.randrange(1, self.reference.order),
+                rng.randbytes(rng.randint(1, 40)),
+            )
+            key = library.compress(library.mul(library.generator, secret))[1:]
+            return protocols.bip340_sign(library, secret, message, bytes(32)), key, message
+
+        return [Scheme("bip340", self.hash, 64, 32, self.bip340_equation, sign, "pair.key + 1")]
+
     def answers(self) -> Iterator[Answer]:
         library, rng, pairs = self.reference, Random(9), self.library[KeyPairs]
         for refused in map(pairs.pair_of, (0, 2**256 - 1)):
@@ -91,11 +118,11 @@ class Bip340(CurveComponent):
         self, tag: Digest, first: Secret[Bytes32], key: Secret[Bytes32], message: Bytes
     ) -> Secret[Residue]:
         """The nonce and the challenge are both hashes of 32 bytes, the key and the message."""
-        state = sha256_start_tagged(tag)
-        sha256_add(state, first)
-        sha256_add(state, key)
-        sha256_add(state, message)
-        return self._scalars.reduce(sha256_finish(state))
+        state = self.hash.start_tagged(tag)
+        self.hash.add(state, first)
+        self.hash.add(state, key)
+        self.hash.add(state, message)
+        return self._scalars.reduce(self.hash.finish(state))
 
     @procedure()
     def make_even(self, a: Out[Secret[Residue]], compressed: Secret[CompressedBytes]) -> None:
@@ -105,12 +132,28 @@ class Bip340(CurveComponent):
 
     @procedure()
     def mask_secret(self, secret: Secret[Residue], random: Secret[Bytes32]) -> Secret[Bytes32]:
-        state = sha256_start_tagged(AUX_TAG)
-        sha256_add(state, random)
-        mask, masked = sha256_finish(state), self._scalars.encode(secret)
+        state = self.hash.start_tagged(AUX_TAG)
+        self.hash.add(state, random)
+        mask, masked = self.hash.finish(state), self._scalars.encode(secret)
         for i in range(32):
             masked[i] ^= mask[i]
         return masked
+
+    @procedure()
+    def lift_x(self, x: Bytes32) -> tuple[Point, Int]:
+        compressed = blank(CompressedBytes)
+        compressed[0], compressed[1:] = TAG_EVEN, x
+        return self._points.decode(compressed)
+
+    @shared(keeps_frame=True)
+    def bip340_equation(self, sig: Signature, key: Bytes32, message: Bytes) -> tuple[Equation, Flag]:
+        """Returns 0 if a part is malformed."""
+        found = blank(Equation)
+        found.s, is_reduced = self._scalars.decode(sig[32:])
+        found.challenge = self.hash_to_residue(CHALLENGE_TAG, sig, key, message)
+        found.commitment, first = self.lift_x(sig)
+        found.key, second = self.lift_x(key)
+        return found, is_reduced and first == 0 and second == 0
 
     @export()
     def bip340_key(self, pair: Secret[Keypair]) -> Secret[Bytes32]:
@@ -146,10 +189,9 @@ class Bip340(CurveComponent):
     @export(sig="signature", key="pair.key + 1")
     def bip340_verify(self, sig: Signature, key: Bytes32, message: Bytes) -> Int:
         """Returns 0 if BIP-340 accepts sig. Otherwise fails."""
-        scalars, compressed = self._scalars, blank(CompressedBytes)
-        compressed[0], compressed[1:] = TAG_EVEN, key
+        scalars = self._scalars
         _, is_reduced = scalars.decode(sig[32:])
-        p, status = self._points.decode(compressed)
+        p, status = self.lift_x(key)
         if not is_reduced or status != 0:
             return -1
         of_key = scalars.encode(-self.hash_to_residue(CHALLENGE_TAG, sig, key, message))

@@ -1,7 +1,7 @@
 """What a component is, and the parts of a library that all of them share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -12,8 +12,10 @@ from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.inversion import Powers
 from curvesmith.algorithms.lane_routines import LaneRoutines
 from curvesmith.algorithms.linear_maps import BinaryRoots, TabledMaps
+from curvesmith.algorithms.odd_order import Doubling
 from curvesmith.algorithms.packed import PackedGroup
 from curvesmith.algorithms.paths import Paths
+from curvesmith.algorithms.ratios import Ratios
 from curvesmith.algorithms.roots import Roots
 from curvesmith.algorithms.side_by_side import SideBySideField, SideBySideGroup
 from curvesmith.algorithms.tables import Tables
@@ -73,6 +75,10 @@ class Component(ABC):
 
     def harness(self) -> Iterable[HarnessPart]:
         """Tests that need C of their own."""
+        return ()
+
+    def timed_lengths(self) -> Sequence[int]:
+        """Those for which its exports that take one are proved constant-time, if the usual ones will not do."""
         return ()
 
     def facts(self) -> Facts:
@@ -170,6 +176,15 @@ class Library:
         return self._viewed(self._curve_plan.side_by_side, self.group_side_by_side)
 
     @cached_property
+    def ratios(self) -> Ratios:
+        assert isinstance(self.roots, Roots)
+        return Ratios(self.roots, self.powers)
+
+    @cached_property
+    def doubling(self) -> Doubling:
+        return Doubling(self.g)
+
+    @cached_property
     def tables(self) -> Tables:
         return Tables.of(self.g, self._curve_plan.costs.images)
 
@@ -201,5 +216,7 @@ class Library:
         for component in library:
             before = len(module.exports)
             component.declare(module)
+            counted = (x for x in module.exports[before:] if any(each.has_length for each in x.parameters))
+            module.timed_lengths |= dict.fromkeys(counted, component.timed_lengths())
             library.topics.setdefault(component.topic, []).extend(each.name for each in module.exports[before:])
         return library

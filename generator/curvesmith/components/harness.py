@@ -9,7 +9,10 @@ from curvesmith_verify.reference.library import Library
 
 @dataclass(frozen=True)
 class Answer:
-    """A call and its outcome. A point or a field element stands as its encoding, and None for NULL."""
+    """A call and its outcome. A point or an element stands as its encoding, an int as a byte, and None for NULL.
+
+    The argument for a parameter that is changed in place is what it must become.
+    """
 
     export: Callable[..., Any]
     arguments: tuple[bytes | None, ...]

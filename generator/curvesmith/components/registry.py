@@ -1,6 +1,7 @@
 """The components, in the order of their parts of the header, and the plan that they make together."""
 
 from curvesmith.components.batch import Batch
+from curvesmith.components.batch_verification import BatchVerification
 from curvesmith.components.bip340 import Bip340
 from curvesmith.components.chains import Chains
 from curvesmith.components.comb import FixedBase
@@ -9,8 +10,13 @@ from curvesmith.components.dispatch import Dispatch
 from curvesmith.components.ecdh import Ecdh
 from curvesmith.components.ecdsa import Ecdsa
 from curvesmith.components.ecdsa.der import Der
+from curvesmith.components.ecdsa.recovery import Recovery
+from curvesmith.components.eddsa import Eddsa
+from curvesmith.components.encodings import Encodings
 from curvesmith.components.field import FieldArithmetic
-from curvesmith.components.hashing import Hashing
+from curvesmith.components.hash_to_curve import HashToCurve
+from curvesmith.components.hashing import HASHES
+from curvesmith.components.key_files import ByteKeyFiles, PointKeyFiles
 from curvesmith.components.keys import KeyGeneration, KeyPairs
 from curvesmith.components.msm import Msm
 from curvesmith.components.mul import Multiplication
@@ -21,6 +27,7 @@ from curvesmith.components.mul.sac import SignAlignedMul
 from curvesmith.components.mul2 import DoubleProducts
 from curvesmith.components.parallel import Parallel
 from curvesmith.components.points import Points
+from curvesmith.components.ristretto import RistrettoGroup
 from curvesmith.components.scalars import Scalars
 from curvesmith.components.schnorr import Schnorr
 from curvesmith.components.vartime import VariableTime
@@ -34,6 +41,7 @@ from curvesmith.spec.schema import Preferences
 COMPONENTS: list[type[Component]] = [
     Dispatch,
     Points,
+    Encodings,
     Multiplication,
     RegularMul,
     SignAlignedMul,
@@ -49,13 +57,20 @@ COMPONENTS: list[type[Component]] = [
     FieldArithmetic,
     Scalars,
     KeyGeneration,
-    Hashing,
+    *HASHES.values(),
+    HashToCurve,
     Ecdsa,
+    Recovery,
     Der,
     KeyPairs,
     Schnorr,
     Bip340,
+    Eddsa,
+    BatchVerification,
     Xdh,
+    RistrettoGroup,
+    PointKeyFiles,
+    ByteKeyFiles,
 ]
 
 

@@ -1,23 +1,20 @@
 """Schnorr signatures for any group. docs/protocols.md has the scheme."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Annotated
 
 from curvesmith.algorithms.values import CompressedBytes
 from curvesmith.algorithms.words import are_equal, clear_if
+from curvesmith.components.batch_verification import Equation, Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
-from curvesmith.components.component import CurveComponent, Library
+from curvesmith.components.component import Library
 from curvesmith.components.harness import Answer, forgeries
 from curvesmith.components.hashing import (
-    HASH_BYTES,
+    SHA256,
     ZEROS,
-    Hashing,
     HashState,
-    sha256_add,
-    sha256_finish,
-    sha256_start,
-    sha256_start_tagged,
+    Sha256,
     tag_table,
 )
 from curvesmith.components.keys import KeyGeneration, Keypair, KeyPairs
@@ -28,6 +25,7 @@ from curvesmith.language import (
     Byte,
     Bytes,
     Constant,
+    Flag,
     Int,
     Out,
     Secret,
@@ -38,6 +36,7 @@ from curvesmith.language import (
     blank,
     export,
     procedure,
+    shared,
 )
 from curvesmith.language.module import Module
 from curvesmith_verify.reference import protocols
@@ -45,8 +44,9 @@ from curvesmith_verify.reference import protocols
 Signature = Annotated[Slice[Byte], Sized(lambda owner: owner.signature_bytes)]
 
 
-class Schnorr(CurveComponent):
-    topic, feature, needs = "Schnorr signatures", "schnorr", (Scalars, Hashing, KeyPairs)
+class Schnorr(Signing):
+    topic, feature, needs = "Schnorr signatures", "schnorr", (Scalars, Sha256, KeyPairs)
+    hash = SHA256
     unit = Unit(
         "schnorr",
         "Schnorr signatures R || s, with R and the key compressed:\n"
@@ -78,6 +78,29 @@ class Schnorr(CurveComponent):
     def declare(self, module: Module) -> None:
         module.publish(self.schnorr_sign, self.schnorr_verify)
 
+    @property
+    def schemes(self) -> Sequence[Scheme]:
+        def sign(rng: Random) -> Signed:
+            library, secret, message = (
+                self.reference,
+                rng.randrange(1, self.reference.order),
+                rng.randbytes(rng.randint(1, 40)),
+            )
+            key = library.compress(library.mul(library.generator, secret))
+            return protocols.schnorr_sign(library, secret, message, bytes(32)), key, message
+
+        return [
+            Scheme(
+                "schnorr",
+                self.hash,
+                self.signature_bytes,
+                self.g.compressed_bytes,
+                self.schnorr_equation,
+                sign,
+                "pair.key",
+            )
+        ]
+
     def answers(self) -> Iterator[Answer]:
         library, rng, pairs = self.reference, Random(9), self.library[KeyPairs]
         point = library.mul(library.generator, secret := rng.randrange(1, library.order))
@@ -95,24 +118,34 @@ class Schnorr(CurveComponent):
     @procedure()
     def finish_as_residue(self, state: Out[Secret[HashState]]) -> Secret[Residue]:
         """Stretches the hash to SEED_BYTES, as SHA-256(hash || 0), SHA-256(hash || 1), ..., so that r has no bias."""
-        seed, stream = array(Byte, HASH_BYTES + 1), array(Byte, self._seed_bytes + HASH_BYTES)
-        seed[:] = sha256_finish(state)
-        for done in range(0, self._seed_bytes, HASH_BYTES):
-            seed[HASH_BYTES] = Byte(done // HASH_BYTES)
-            state = sha256_start()
-            sha256_add(state, seed)
-            stream[done:] = sha256_finish(state)
+        seed, stream = array(Byte, self.hash.size + 1), array(Byte, self._seed_bytes + self.hash.size)
+        seed[:] = self.hash.finish(state)
+        for done in range(0, self._seed_bytes, self.hash.size):
+            seed[self.hash.size] = Byte(done // self.hash.size)
+            state = self.hash.start()
+            self.hash.add(state, seed)
+            stream[done:] = self.hash.finish(state)
         return self._scalars.reduce(stream[: self._seed_bytes])
 
     @procedure()
     def challenge(
         self, commitment: Secret[CompressedBytes], key: Secret[CompressedBytes], message: Bytes
     ) -> Secret[Residue]:
-        state = sha256_start_tagged(self._challenge_tag)
-        sha256_add(state, commitment)
-        sha256_add(state, key)
-        sha256_add(state, message)
+        state = self.hash.start_tagged(self._challenge_tag)
+        self.hash.add(state, commitment)
+        self.hash.add(state, key)
+        self.hash.add(state, message)
         return self.finish_as_residue(state)
+
+    @shared(keeps_frame=True)
+    def schnorr_equation(self, sig: Signature, key: CompressedBytes, message: Bytes) -> tuple[Equation, Flag]:
+        """Returns 0 if a part is malformed."""
+        found = blank(Equation)
+        found.s, is_reduced = self._scalars.decode(sig[self.g.compressed_bytes :])
+        found.challenge = self.challenge(sig, key, message)
+        found.commitment, first = self._points.decode(sig[: self.g.compressed_bytes])
+        found.key, second = self._points.decode(key)
+        return found, is_reduced and first == 0 and second == 0
 
     @export(results=("sig",), random="seed")
     def schnorr_sign(
@@ -123,11 +156,11 @@ class Schnorr(CurveComponent):
         whose creation failed.
         """
         scalars = self._scalars
-        secret, state = scalars.reduce(pair.secret), sha256_start_tagged(self._nonce_tag)
-        sha256_add(state, scalars.encode(secret))
-        sha256_add(state, pair.key)
-        sha256_add(state, ZEROS[:HASH_BYTES] if random is None else random[:HASH_BYTES])
-        sha256_add(state, message)
+        secret, state = scalars.reduce(pair.secret), self.hash.start_tagged(self._nonce_tag)
+        self.hash.add(state, scalars.encode(secret))
+        self.hash.add(state, pair.key)
+        self.hash.add(state, ZEROS[: self.hash.size] if random is None else random[: self.hash.size])
+        self.hash.add(state, message)
         k = self.finish_as_residue(state)
         _ = scalars.replace_zero(k)
         point = self._base.point_mul_base(scalars.encode(k))

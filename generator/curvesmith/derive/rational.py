@@ -79,6 +79,10 @@ class Rational:
         _check_degree(self.degree * exponent)
         return Rational(self.field, self.numerator**exponent, self.denominator**exponent)
 
+    def derivative(self) -> Rational:
+        top, bottom = self.numerator, self.denominator
+        return Rational.of(self.field, top.derivative() * bottom - top * bottom.derivative(), bottom**2)
+
     def frobenius(self) -> Rational:
         """Conjugates the coefficients."""
         numerator, denominator = (

@@ -212,16 +212,16 @@ class TwistedEdwards(Elliptic):
         return (u * u - 1) / (u * u * d - a)
 
     @cached_property
-    def _montgomery(self) -> Montgomery:
+    def montgomery(self) -> Montgomery:
         a, d = self.values
         return Montgomery(self.field, (2 * (a + d) / (a - d), 4 / (a - d)))
 
     @cached_property
     def group(self) -> Group:
-        return self._montgomery.group
+        return self.montgomery.group
 
     @cached_property
     def to_group(self) -> Morphism:
         # The Montgomery point is (w, w / x) with w = (1 + y) / (1 - y), and 1 / x = x / f(y).
         w = (self._u + 1) / (-self._u + 1)
-        return self._montgomery.to_group.after(Morphism(w, w / self.square(self._u)))
+        return self.montgomery.to_group.after(Morphism(w, w / self.square(self._u)))

@@ -33,7 +33,7 @@ def read_map(
     steps = parse_steps(scope, section, path)
     try:
         with document.blaming(*path):
-            found = _analyse(shape, order, generator, _compose(scope, shape, steps))
+            found = _analyse(shape, order, generator, compose(scope, shape, shape, steps))
             if found.morphism.even.degree > _EXPANDED_DEGREE:
                 written = with_plain_constants(scope, [(x, y) for x, y, _ in steps], f"map{index}_")
                 if _is_defined_on_subgroup(shape, order, written):
@@ -85,8 +85,10 @@ def _function_field(
     return names, lambda number: CurveFunction(zero + number, zero, square)
 
 
-def _compose(scope: Scope, shape: Shape, steps: list[tuple[Expression, Expression, KeyPath]]) -> Morphism:
-    names, from_integer = _function_field(shape, scope.elements)
+def compose(
+    scope: Scope, source: Shape, target: Shape, steps: list[tuple[Expression, Expression, KeyPath]]
+) -> Morphism:
+    names, from_integer = _function_field(source, scope.elements)
 
     def evaluate(tree: Expression, *path: str | int) -> CurveFunction:
         with scope.document.blaming(*path):
@@ -94,7 +96,7 @@ def _compose(scope: Scope, shape: Shape, steps: list[tuple[Expression, Expressio
 
     for x, y, path in steps:
         names["x"], names["y"] = evaluate(x, *path, "x"), evaluate(y, *path, "y")
-    even, odd = shape.swap((names["x"], names["y"]))
+    even, odd = target.swap((names["x"], names["y"]))
     if even.twists != odd.twists and not (even.is_constant or odd.is_constant):
         raise ExpressionError("either every x and y of a map is under frob(...), or none is")
     if not (even.odd.is_zero() and odd.even.is_zero()):

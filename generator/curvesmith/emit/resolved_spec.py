@@ -4,16 +4,19 @@ A library carries this text. Generating from it gives the same library, whatever
 """
 
 import json
+from collections.abc import Iterator
 
 from curvesmith import notation
 from curvesmith.derive.binary.field import BinaryField
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.endomorphism import Endomorphism
 from curvesmith.derive.field import FiniteField, Fq, Poly
+from curvesmith.derive.hashing.suite import Suite
 from curvesmith.derive.rational import Rational
 from curvesmith.derive.shapes import Morphism, Shape
 from curvesmith.derive.written_map import expression_text
 from curvesmith.spec.document import Document
+from curvesmith.spec.schema import EcdsaSection
 
 _CHOICES = ("coordinates", "method", "vartime_method", "window", "optimize")
 _FINER_CHOICES = ("vartime_window", "vartime_points", "base_table", "wide_table", "chain_bits", "parallel_method")
@@ -36,7 +39,7 @@ def _field_lines(field: FiniteField) -> list[str]:
     return ["field:", f"  {base}", *[f"  extension: {field.modulus_text}"] * (field.degree > 1)]
 
 
-def resolved_spec(document: Document, curve: Curve) -> str:
+def resolved_spec(document: Document, curve: Curve, suite: Suite | None) -> str:
     spec, field, lines = document.spec, curve.field, _heading(document)
     lines += [*equation_lines(curve.shape, curve.order, curve.cofactor), "  generator:"]
     lines += [f"    {key}: {text}" for key, text in generator_texts(curve).items()]
@@ -56,7 +59,25 @@ def resolved_spec(document: Document, curve: Curve) -> str:
         lines.append(f"features: [{', '.join(sorted(set(spec.features)))}]")
     if spec.insecure:
         lines.append("insecure: true")
-    return "\n".join(lines) + "\n"
+    if spec.ecdsa != EcdsaSection():
+        lines += ["ecdsa:", f"  hash: {spec.ecdsa.hash}", f"  low_s: {json.dumps(spec.ecdsa.low_s)}"]
+    lines += [f"encodings: [{', '.join(sorted(set(spec.encodings)))}]"] * bool(spec.encodings)
+    lines += [f"oid: {spec.oid}"] * bool(spec.oid)
+    return "\n".join([*lines, *(_suite_lines(curve.shape, suite) if suite else ())]) + "\n"
+
+
+def _suite_lines(shape: Shape, suite: Suite) -> Iterator[str]:
+    field = shape.field
+    yield from ("hash_to_curve:", f"  hash: {suite.hash}", f"  k: {suite.k}", f"  map: {suite.map.name}")
+    yield from (f"  z: {field.text(suite.z)}", "  isogeny:" + " none" * (not suite.isogeny))
+    if suite.isogeny:
+        even, odd = (
+            " / ".join(f"({_polynomial(field, part, 'x')})" for part in (each.numerator, each.denominator))
+            for each in (suite.isogeny.even, suite.isogeny.odd)
+        )
+        texts = coefficient_texts(suite.map.source) | dict(zip("xy", shape.swap((even, f"y * {odd}")), strict=True))
+        yield from (f"    {key}: {text}" for key, text in texts.items())
+    yield f"  cofactor: {notation.integer(suite.cofactor)}"
 
 
 def equation_lines(shape: Shape, order: int, cofactor: int) -> list[str]:

@@ -11,13 +11,24 @@ from curvesmith.language.module import Module
 from curvesmith.language.tree import Function, Role, Variable
 from curvesmith.language.types import BYTE, SCRATCH, Array, Integer, Record, Slice
 
-_RESULTS = {"point": "&r", "fe": "&r_element", "keypair": "&pair", "prepared_key": "&prepared"}
+_RESULTS = {
+    "point": "&r",
+    "fe": "&r_element",
+    "keypair": "&pair",
+    "prepared_key": "&prepared",
+    "eddsa_keypair": "&made.eddsa_pair",
+    "ristretto": "&made.result",
+}
 _RECORDS = {
     "point": ("&secret", "&other"),
     "fe": ("&square", "&other_element"),
     "keypair": ("&pair",),
     "prepared_key": ("&prepared",),
+    "eddsa_keypair": ("&made.eddsa_pair",),
+    "ristretto": ("&made.element", "&made.other_element"),
 }
+_MADE_BY = "="
+_OPEN_OUTPUT_BYTES = 48
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,30 @@ def sample_calls(module: Module) -> list[SampleCall]:
     return [SampleCall(x.name, ", ".join(_arguments(x)), x.is_wiped, x.takes_secrets) for x in module.exports]
 
 
+@dataclass(frozen=True)
+class SampleData:
+    most_bytes: int  # of any array of bytes that is passed
+    made: list[tuple[str, int, str]]  # the exports whose output is another's input, with its size and their arguments
+
+    @staticmethod
+    def of(module: Module) -> "SampleData":
+        kinds = (x.type for each in module.exports for x in (*each.results, *each.parameters))
+        sizes = (int(each.length) for each in kinds if isinstance(each, Array) and each.element == BYTE)
+        given = {
+            x for each in module.exports if each.declaration.export for x in each.declaration.export.samples.values()
+        }
+        makers = (each for each in module.exports if _MADE_BY + each.name in given)
+        return SampleData(
+            max(_OPEN_OUTPUT_BYTES, *sizes),
+            [(x.name, module.sizes.bytes(x.results[0].type), ", ".join([*_arguments(x)][1:])) for x in makers],
+        )
+
+
+def _given(text: str, parameter: Variable) -> str:
+    made = f"made.{text.removeprefix(_MADE_BY)}"
+    return made + f", sizeof {made}" * parameter.has_length if text.startswith(_MADE_BY) else text
+
+
 def _arguments(function: Function) -> Iterator[str]:
     assert function.declaration.export
     given, seen = {x.rstrip("_"): y for x, y in function.declaration.export.samples.items()}, Counter[object]()
@@ -40,7 +75,7 @@ def _arguments(function: Function) -> Iterator[str]:
     for each in function.parameters:
         kind = each.type.element if isinstance(each.type, Slice) else each.type
         group = (kind.name if isinstance(kind, Record) else "bytes", each.role, isinstance(each.type, Slice))
-        yield given.get(each.name) or _argument(function, each, seen[group])
+        yield _given(given.get(each.name, ""), each) or _argument(function, each, seen[group])
         seen[group] += 1
 
 
@@ -67,5 +102,7 @@ def _argument(function: Function, parameter: Variable, earlier: int) -> str:
                 return "points" + ", 1" * parameter.has_length
             return ("products" if is_out else "elements") + ", COUNT_OF_ELEMENTS" * parameter.has_length
         case Slice(element=element) if element == BYTE:
-            return "seed, sizeof seed" if is_secret else "peer, sizeof peer"
+            if is_out:
+                return f"out, {_OPEN_OUTPUT_BYTES}"
+            return "seed, sizeof seed" if is_secret else "peer, PEER_BYTES"
     return "statuses"

@@ -1,14 +1,12 @@
 """Renders the headers and `src/`: all that an application compiles."""
 
 from dataclasses import dataclass
-from math import isqrt
-
-from flint import fmpz
 
 from curvesmith.backends.c import files as printed
 from curvesmith.backends.c.linking import Linking
-from curvesmith.derive.field import is_prime
+from curvesmith.components.hashing import HASHES
 from curvesmith.emit.banners import Files, with_banners
+from curvesmith.emit.hashes import hash_files
 from curvesmith.emit.program import Program
 from curvesmith.emit.stack import GAP_WORDS
 from curvesmith.emit.units import code_files, table_scans
@@ -24,7 +22,6 @@ from curvesmith.rendering import render
 # The runtime's files, by the header that an external function names.
 _RUNTIME = {
     "declassify": {"src/{}_declassify.c": "declassify.c"},
-    "sha256": {"src/{}_sha256.h": "sha256.h", "src/{}_sha256.c": "sha256.c"},
     "parallel": {"include/{}_parallel.h": "parallel.h", "src/{}_pool.c": "pool.c"},
 }
 _FRAMES = {
@@ -69,7 +66,6 @@ class _Printed:
 @dataclass(frozen=True)
 class _Runtime:
     has_lone_routines: bool
-    sha256_constants: tuple[list[int], list[int]]
     scratch_alignment: int = SCRATCH_ALIGNMENT
     gap_words: Depth = GAP_WORDS
 
@@ -84,10 +80,12 @@ def source_files(plan: Plan, program: Program | None = None) -> Files:
         templates["src/{}_sanitizer.h"] = "runtime/sanitizer.h"
     if plan.target.paths:
         templates["src/{}_dispatch.c"] = "targets/dispatch.c"
-    runtime = _Runtime(bool(program.wipes.lone_routines), _sha256_constants())
+    runtime = _Runtime(bool(program.wipes.lone_routines))
     views = outline, routines, _storage(program), _printed(linking), runtime
     files = {path.format(prefix): render(f"{template}.j2", *views) for path, template in templates.items()}
     files |= {f"src/{prefix}_{name}.c": printed.unit_text(linking, name, program.wipes) for name in linking.units}
+    for name in outline.hashes:
+        files |= hash_files(outline, HASHES[name].hash)
     if lanes := program.lanes:
         files |= {lanes.path: lanes.code.text, f"src/{prefix}_lanes.h": render("frames/lanes.h.j2", outline, lanes)}
     return with_banners(plan, dict(sorted((files | {x.path: x.text(prefix) for x in code_files(plan)}).items())))
@@ -134,9 +132,3 @@ def unused_sources(program: Program, exports: tuple[str, ...]) -> set[str]:
     unused = linking.units.keys() - needed
     runtime = {path.format(linking.prefix) for name in unused for path in _RUNTIME.get(name, {}) if path.endswith(".c")}
     return runtime | {f"src/{linking.prefix}_{name}.c" for name in unused}
-
-
-def _sha256_constants() -> tuple[list[int], list[int]]:
-    """FIPS 180-4: the first bits of the fractional parts of roots of the first primes."""
-    primes, word = [each for each in range(2, 312) if is_prime(each)], 2**32
-    return [isqrt(x * word**2) % word for x in primes[:8]], [int(fmpz(x * word**3).root(3)) % word for x in primes]

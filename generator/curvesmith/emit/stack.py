@@ -15,7 +15,12 @@ GAP_WORDS = Depth(12, 24)
 """Between a wrapper and its body, for the top of the frame that wipes."""
 
 _MOST_PUSHED_ZEROS = 512  # bytes; beyond that, the usual wipe is as quick
-_RUNTIME_BYTES = {"sha256": 256, "parallel": 8192}  # a block's words; the C library's threads
+_RUNTIME_BYTES = {  # a block's words, or the lanes twice; the C library's threads
+    "sha256": 256,
+    **dict.fromkeys(("sha384", "sha512"), 640),
+    **dict.fromkeys(("shake128", "shake256"), 1024),
+    "parallel": 8192,
+}
 
 
 def body_depths(plan: Plan, module: Module, lane_stacks: Mapping[str, int]) -> dict[Function, Depth]:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from curvesmith import __version__
+from curvesmith.components.hashing import HASHES
 from curvesmith.emit.program import Program
-from curvesmith.emit.samples import SampleCall, sample_calls
+from curvesmith.emit.samples import SampleCall, SampleData, sample_calls
 from curvesmith.emit.units import (
     MATRIX_FUNCTIONS,
     CodeFile,
@@ -34,10 +35,13 @@ class Outline:
     has_group: bool
     dimension: int  # of a scalar's split, or 0 without a group
     features: frozenset[str]
+    hashes: list[str]
+    has_signatures: bool
     declassifies: bool
     has_lanes: bool  # whether it has routines on vectors
     needs_vectors: bool  # whether it runs only on a CPU that has them
     exports: dict[str, SampleCall]
+    samples: SampleData
     stacks: dict[str, Depth]
 
     @staticmethod
@@ -53,10 +57,13 @@ class Outline:
             has_group=isinstance(plan, CurvePlan),
             dimension=plan.curve.splitting.dimension if isinstance(plan, CurvePlan) else 0,
             features=frozenset(each.feature for each in plan.components if each.feature),
+            hashes=[each for each in HASHES if each in program.runtime_headers],
+            has_signatures=any(each.name.endswith("_verify") for each in program.library.module.exports),
             declassifies="declassify" in program.runtime_headers,
             has_lanes=bool(program.lanes),
             needs_vectors=bool(plan.target.vectors and not plan.target.paths),
             exports={each.name: each for each in sample_calls(program.library.module)},
+            samples=SampleData.of(program.library.module),
             stacks=program.stacks,
         )
 

@@ -30,6 +30,7 @@ class Module:
     only_unit: Unit | None = None  # that takes every function, instead of its owner's
     public: list[Item] = field(default_factory=list)  # what the headers declare, in their order
     kept: list[Item] = field(default_factory=list)  # what the runtime or the harness uses
+    timed_lengths: dict[Function, Sequence[int]] = field(default_factory=dict)  # where the usual ones will not do
 
     def __post_init__(self) -> None:
         self.records = Records()
@@ -114,6 +115,7 @@ class Module:
             raise LanguageError(f"{source.path}:{node.lineno}: name the results, and put an integer last")
         results = [_variable(name, each, Role.RESULT) for name, each in zip(result_names, meanings, strict=False)]
         name, doc = reader.text(declaration.name or plain.__name__), reader.text(ast.get_docstring(node) or "")
+        declaration = declaration.filled(reader.text)
         function = Function(name, doc, results, [*parameters.values()], returned, declaration, path=source.path)
         if declaration.runtime_header:
             function.model = partial(plain, *statics.values())

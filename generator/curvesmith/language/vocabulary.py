@@ -1,7 +1,7 @@
 """The words of the language. Python never runs a procedure: these exist for the reader, and for mypy."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform, overload
@@ -106,7 +106,7 @@ class Unit:
 class Export:
     header: str = ""  # after the prefix, if it is not the main one
     wipes: bool = False  # although no parameter is secret
-    samples: Mapping[str, str] = field(default_factory=dict)  # arguments for the checks, where any will not do
+    samples: Mapping[str, str] = field(default_factory=dict)  # for the checks: C, or =NAME for what that export gives
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,11 @@ class Declaration:
     export: Export | None = None
     runtime_header: str = ""
     declassifies: tuple[str, ...] = ()  # what each of its calls of `declassify` lets be known
+
+    def filled(self, text: Callable[[str], str]) -> "Declaration":
+        """With the values of the {expressions} in its header and its samples."""
+        export = self.export and replace(self.export, samples={x: text(y) for x, y in self.export.samples.items()})
+        return replace(self, runtime_header=text(self.runtime_header), export=export)
 
 
 def _declaring(declaration: Declaration) -> Callable[[F], F]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.field import FiniteField
+from curvesmith.derive.hashing.suite import Suite
 from curvesmith.errors import RefusalError
 from curvesmith.spec.schema import Preferences
 from curvesmith.spec.tuning import Choices
@@ -18,6 +19,7 @@ class Request:
     resolved_spec: str  # which the library carries, and the prover starts from
     numbers: FiniteField
     curve: Curve | None
+    suite: Suite | None  # of hashing to it
     preferences: Preferences
     target: Target
     choices: Choices  # from a tuning

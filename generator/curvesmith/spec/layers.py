@@ -84,8 +84,22 @@ def _extended(layer: Layer, children: tuple[Path, ...]) -> Layer:
     if len(children) > MAX_EXTENDED_SPECS:
         raise SpecError(place, f"passes the limit of {MAX_EXTENDED_SPECS} specs that extend each other")
     parent = _extended(_read(text, path.name if path == find_shipped(name) else str(path), path), (*children, path))
-    inherited = {key: value for key, value in parent.keys.items() if key not in _NOT_INHERITED}
+    dropped = (*_NOT_INHERITED, *_published_for_another(parent.keys, _over(parent, layer).keys))
+    inherited = {key: value for key, value in parent.keys.items() if key not in dropped}
     return _over(Layer(inherited, parent.places, parent.tuning), layer, layer.places.file)
+
+
+def _published_for_another(parent: dict[str, Node], child: dict[str, Node]) -> list[str]:
+    """The parent's keys that belong to an equation, or to a group, which the child has changed."""
+
+    def is_kept(section: str, but: str = "") -> bool:
+        old, new = parent.get(section, {}), child.get(section, {})
+        if not isinstance(old, dict) or not isinstance(new, dict):
+            return old == new
+        return all(old.get(key) == new.get(key) for key in (old if section == "constants" else old | new) if key != but)
+
+    has_equation = is_kept("field") and is_kept("constants") and is_kept("curve", but="generator")
+    return ["oid"] * (not has_equation or not is_kept("curve")) + ["hash_to_curve", "encodings"] * (not has_equation)
 
 
 def _setting(text: str) -> Layer:

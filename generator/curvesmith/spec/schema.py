@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import GenerateJsonSchema
 
-from curvesmith.spec.limits import MAX_MAPS, MAX_NAME_LENGTH, MAX_STEPS, MAX_TABLE_BYTES
+from curvesmith.spec.limits import MAX_MAPS, MAX_NAME_LENGTH, MAX_OID_ARCS, MAX_STEPS, MAX_TABLE_BYTES
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._+-]*"
 PREFIX_PATTERN = r"[A-Za-z][A-Za-z0-9_]*"
 DEFAULT_PREFIX_START = "cs_"
 _BYTE_COUNT_PATTERN = r"([0-9]{1,12})\s*(?:([kKmM])i?[bB]?|B|bytes)?"
+_OID_PATTERN = rf"[012](\.(0|[1-9][0-9]{{0,38}})){{1,{MAX_OID_ARCS - 1}}}"
 # As a prefix, these would clash with the library's short internal names, or hide a header of the C library.
 _RESERVED_PREFIXES = re.compile(
     "fe|base|point|entry|affine|plain|mumford|pair|pool|scalar|table|word|test|run|harness|counting|std[a-z]*|strings?|time"
@@ -70,6 +71,28 @@ def _list_or(*keywords: str) -> Callable[[object], object]:
         return _keyword(value)
 
     return check
+
+
+def _keys_or(*keywords: str) -> Callable[[object], object]:
+    def check(value: object) -> object:
+        if not isinstance(value, dict) and _keyword(value) not in keywords:
+            raise ValueError(f"expected {', '.join(keywords)} or keys, each as `key: value` on an indented line")
+        return _keyword(value)
+
+    return check
+
+
+def _hash_name(value: object) -> object:
+    """SHA-256 and SHA2-256 are sha256."""
+    keyword = _keyword(value)
+    return keyword.replace("sha2-", "sha").replace("-", "") if isinstance(keyword, str) else keyword
+
+
+def _object_identifier(text: str) -> str:
+    arcs = [*map(int, text.split("."))] if re.fullmatch(_OID_PATTERN, text) else []
+    if not arcs or (arcs[0] < 2 and arcs[1] > 39):
+        raise ValueError(f"expected an object identifier of up to {MAX_OID_ARCS} numbers, such as 1.3.132.0.34")
+    return text
 
 
 def _one_or_list(value: object) -> object:
@@ -175,6 +198,33 @@ class MapSection(Section):
     eigenvalue: Text | None = _key("The multiplier that the map is on the subgroup.", None)
 
 
+class IsogenySection(Section):
+    a: Text = _key("Of the curve that the map lands on, which is a Montgomery curve for elligator2.")
+    b: Text = _key("Its other coefficient.")
+    x: Text = _key("The x on the spec's curve, as a rational expression in the x and y of that one.")
+    y: Text = _key("The y on the spec's curve.")
+
+
+class SuiteSection(Section):
+    hash: Annotated[
+        Literal["auto", "sha256", "sha384", "sha512", "shake128", "shake256"], BeforeValidator(_hash_name)
+    ] = _key("That expands the message.", "auto")
+    k: SmallNumber = _key("The security level in bits.", "auto")
+    map: Annotated[Literal["auto", "sswu", "svdw", "elligator2"], Keyword] = _key("From the field.", "auto")
+    z: Text = _key("The map's constant Z.", "auto")
+    isogeny: Annotated[IsogenySection | Literal["auto", "none"], BeforeValidator(_keys_or("auto", "none"))] = _key(
+        "From the curve that the map lands on.", "auto"
+    )
+    cofactor: Text = _key("The multiplier that brings a point into the subgroup, h_eff.", "auto")
+
+
+class EcdsaSection(Section):
+    hash: Annotated[Literal["sha256", "sha384", "sha512"], BeforeValidator(_hash_name)] = _key(
+        "Of the nonces of RFC 6979.", "sha256"
+    )
+    low_s: Annotated[bool, Keyword] = _key("Whether s must be in the lower half.", False)
+
+
 class Subject(Section):
     extends: str | None = _key("A shipped spec or a file, whose keys count unless this one replaces them.", None)
     name: CurveName | None = _key("Default: the file's stem.", None)
@@ -187,6 +237,9 @@ class Subject(Section):
         Annotated[list[MapSection], Field(max_length=MAX_MAPS)] | Literal["auto", "none"],
         BeforeValidator(_list_or("auto", "none")),
     ] = _key("The maps that split a scalar.", "auto")
+    hash_to_curve: Annotated[SuiteSection | Literal["auto"], BeforeValidator(_keys_or("auto"))] = _key(
+        "The suite of RFC 9380.", "auto"
+    )
 
 
 class Preferences(Section):
@@ -211,6 +264,16 @@ class Preferences(Section):
     features: Annotated[list[Word] | Literal["all"], BeforeValidator(_list_or("all"))] = _key(
         "The optional parts of the library.", "all"
     )
+    ecdsa: EcdsaSection = _key("The options of ECDSA.", EcdsaSection())
+    encodings: list[Annotated[Literal["rfc8032", "zcash", "arkworks", "gnark", "pasta", "evm"], Keyword]] = _key(
+        "Other libraries' encodings of points, beside our own.", []
+    )
+    oid: (
+        Annotated[
+            str, AfterValidator(_object_identifier), WithJsonSchema({"type": "string", "pattern": f"^{_OID_PATTERN}$"})
+        ]
+        | None
+    ) = _key("The curve's object identifier, for keys in DER.", None)
 
 
 class Spec(Preferences, Subject):

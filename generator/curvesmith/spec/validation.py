@@ -20,9 +20,12 @@ _SECTIONS: dict[str, type[schema.Section]] = {
     "generator": schema.GeneratorSection,
     "endomorphisms": schema.MapSection,
     "steps": schema.PointSection,
+    "hash_to_curve": schema.SuiteSection,
+    "isogeny": schema.IsogenySection,
+    "ecdsa": schema.EcdsaSection,
 }
 _SPEC_KEYS = list(schema.Spec.model_fields)
-_USUAL_NAMES = {"p": "prime", "modulus": "prime", "n": "order", "h": "cofactor", "g": "generator"}
+_USUAL_NAMES = {"p": "prime", "modulus": "prime", "n": "order", "h": "cofactor", "g": "generator", "h_eff": "cofactor"}
 _EXPECTED = {
     "missing": "this key is required",
     "string_type": "expected one value, not a list or keys",
@@ -75,7 +78,7 @@ def _is_empty(key: str, value: Node) -> bool:
 
 
 def _is_union_branch(part: str | int) -> bool:
-    return isinstance(part, str) and part.startswith(("list[", "literal["))
+    return isinstance(part, str) and (part.startswith(("list[", "literal[")) or part.endswith("Section"))
 
 
 def _problem(error: ErrorDetails, path: KeyPath) -> str:

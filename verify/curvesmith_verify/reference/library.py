@@ -1,9 +1,13 @@
 """What a generated library must answer, call by call."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from random import Random
 
 from curvesmith_verify.reference.curves import Affine, AtInfinityError, Group, Point
+
+_MOST_TRIES = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,15 @@ class Library:
         except AtInfinityError:
             pass
         raise ValueError("the point is outside the subgroup")
+
+    def outside_subgroup(self) -> list[Affine]:
+        """A random point outside the subgroup, and its multiple by the order. Empty if all are inside."""
+        rng = Random(0)
+        for _ in range(_MOST_TRIES * (self.cofactor > 1)):
+            with suppress(AtInfinityError):
+                if small := self.curve.multiply(self.order, point := self.curve.random_point(rng)):
+                    return [point, small]
+        return []
 
     def ecdh(self, k: int, peer: bytes) -> bytes:
         """Raises ValueError for a peer that is not on the curve, and for an identity result."""

@@ -3,36 +3,58 @@
 import hmac
 from collections.abc import Iterator
 from hashlib import sha256
+from typing import NamedTuple
 
 from curvesmith_verify.reference.curves import Cubic, Point
+from curvesmith_verify.reference.der import tagged
+from curvesmith_verify.reference.hashes import DIGEST_BYTES
 from curvesmith_verify.reference.library import Library
 
 
-def ecdsa_sign(library: Library, secret: int, digest: bytes) -> bytes:
+class EcdsaOptions(NamedTuple):
+    hash: str = "sha256"
+    low_s: bool = False
+
+
+_USUAL = EcdsaOptions()
+
+
+def ecdsa_sign(library: Library, secret: int, digest: bytes, options: EcdsaOptions = _USUAL) -> bytes:
     n, message = library.order, _leftmost_bits(library, digest)
-    for k in _rfc6979_candidates(library, _octets(library, secret) + _octets(library, message)):
+    for k in _rfc6979_candidates(library, _octets(library, secret) + _octets(library, message), options.hash):
         r = _x_as_integer(library.mul(library.generator, k)) % n if k < n else 0
         if r and (s := (message + r * secret) * pow(k, -1, n) % n):
-            return _octets(library, r) + _octets(library, s)
+            return _octets(library, r) + _octets(library, min(s, n - s) if options.low_s else s)
     raise ValueError("no nonce gives a signature")
 
 
-def ecdsa_accepts(library: Library, signature: bytes, key: Point, digest: bytes) -> bool:
+def ecdsa_recover(library: Library, signature: bytes, number: int, digest: bytes) -> Point:
+    """None unless the number, from 0 to 3, gives a key."""
+    n, size, field = library.order, library.scalar_bytes, library.curve.field
+    r, s = int.from_bytes(signature[:size]), int.from_bytes(signature[size:])
+    if not (0 < r < n and 0 < s < n and 0 <= number < 4 and (x := r + number // 2 * n) < field.p):
+        return None
+    try:
+        commitment = library.decode(bytes([2 + number % 2]) + field(x).encode())
+    except ValueError:
+        return None
+    return _combine(library, -_leftmost_bits(library, digest) * pow(r, -1, n), commitment, s * pow(r, -1, n))
+
+
+def ecdsa_accepts(
+    library: Library, signature: bytes, key: Point, digest: bytes, options: EcdsaOptions = _USUAL
+) -> bool:
     n, size = library.order, library.scalar_bytes
     r, s = int.from_bytes(signature[:size]), int.from_bytes(signature[size:])
-    if not (key and 0 < r < n and 0 < s < n):
+    if not (key and 0 < r < n and 0 < s < n) or (options.low_s and s > n - s):
         return False
     inverse = pow(s, -1, n)
     return _x_as_integer(_combine(library, _leftmost_bits(library, digest) * inverse, key, r * inverse)) % n == r
 
 
 def der(signature: bytes) -> bytes:
-    def wrapped(tag: int, body: bytes) -> bytes:
-        length = len(body).to_bytes((len(body).bit_length() + 7) // 8)
-        return bytes([tag, *[0x80 + len(length)] * (len(body) > 127)]) + length + body
-
     halves = (int.from_bytes(signature[: len(signature) // 2]), int.from_bytes(signature[len(signature) // 2 :]))
-    return wrapped(0x30, b"".join(wrapped(2, each.to_bytes(each.bit_length() // 8 + 1)) for each in halves))
+    return tagged(0x30, *(tagged(2, each.to_bytes(each.bit_length() // 8 + 1)) for each in halves))
 
 
 def schnorr_sign(library: Library, secret: int, message: bytes, random: bytes) -> bytes:
@@ -88,18 +110,18 @@ def _leftmost_bits(library: Library, data: bytes) -> int:
     return int.from_bytes(data) >> max(0, 8 * len(data) - library.order.bit_length())
 
 
-def _rfc6979_candidates(library: Library, seed: bytes) -> Iterator[int]:
-    key, v = bytes(32), b"\x01" * 32
+def _rfc6979_candidates(library: Library, seed: bytes, name: str) -> Iterator[int]:
+    key, v = bytes(DIGEST_BYTES[name]), b"\x01" * DIGEST_BYTES[name]
     for marker in (b"\x00", b"\x01"):
-        key = hmac.digest(key, v + marker + seed, "sha256")
-        v = hmac.digest(key, v, "sha256")
+        key = hmac.digest(key, v + marker + seed, name)
+        v = hmac.digest(key, v, name)
     for _ in range(512):
         stream = b""
         while 8 * len(stream) < library.order.bit_length():
-            stream += (v := hmac.digest(key, v, "sha256"))
+            stream += (v := hmac.digest(key, v, name))
         yield _leftmost_bits(library, stream)
-        key = hmac.digest(key, v + b"\x00", "sha256")
-        v = hmac.digest(key, v, "sha256")
+        key = hmac.digest(key, v + b"\x00", name)
+        v = hmac.digest(key, v, name)
 
 
 def _tagged(tag: bytes, data: bytes) -> bytes:

@@ -3,15 +3,18 @@
 import ast
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import yaml
 
 from curvesmith_verify.reference.binary import BinaryField
-from curvesmith_verify.reference.curves import Affine, Group
-from curvesmith_verify.reference.field import Field
+from curvesmith_verify.reference.curves import Affine, Cubic, Group
+from curvesmith_verify.reference.field import Element, Field
+from curvesmith_verify.reference.hashing import Fraction, Suite
 from curvesmith_verify.reference.models import make_group
+from curvesmith_verify.reference.protocols import EcdsaOptions
 
 Coefficients = tuple[int, ...]
 """Of a field element, the lowest degree first."""
@@ -20,6 +23,7 @@ _Terms = dict[tuple[int, int], int]
 
 _NAME = re.compile(r"\b[^\W\d]\w*")
 _GENUS_2_DEGREE = 5
+_USUAL_ECDSA = EcdsaOptions()
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Stated(StatedField):
     order: int
     eigenvalues: tuple[int, ...]
     cofactor: int
+    suite: Suite | None = None  # of hashing to the curve
+    ecdsa: EcdsaOptions = _USUAL_ECDSA
 
     @property
     def group(self) -> Group:
@@ -77,7 +83,7 @@ def read_stated(text: str) -> Stated:
         return field(*_row(_terms(text, variable), power)).coefficients
 
     model, order, point = curve.pop("model"), _integer(curve.pop("order")), curve.pop("generator")
-    cofactor = _integer(curve.pop("cofactor"))
+    cofactor = _terms(curve.pop("cofactor"))[0, 0]
     if model == "genus2":
         *lower, lead = (element(curve["f"], i) for i in range(_GENUS_2_DEGREE + 1))
         if lead != field(1).coefficients or element(point["u"][-1]) != lead:
@@ -88,8 +94,36 @@ def read_stated(text: str) -> Stated:
     maps = () if spec["endomorphisms"] == "none" else spec["endomorphisms"]
     eigenvalues = tuple(_integer(each["eigenvalue"]) for each in maps)
     generator = tuple(map(element, parts))
-    return Stated(
+    stated = Stated(
         base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues, cofactor
+    )
+    if ecdsa := spec.get("ecdsa"):
+        stated = replace(stated, ecdsa=EcdsaOptions(ecdsa["hash"], ecdsa["low_s"] == "true"))
+    return replace(stated, suite=_suite(spec["hash_to_curve"], stated, variable)) if "hash_to_curve" in spec else stated
+
+
+def _suite(section: dict[str, Any], stated: Stated, variable: str) -> Suite:
+    field, source, isogeny = stated.field, stated.group, None
+
+    def polynomial(text: str) -> tuple[Element, ...]:
+        terms = _terms(text, variable)
+        return tuple(field(*_row(terms, power)) for power in range(1 + max(j for _, j in terms)))
+
+    def fraction(text: str) -> Fraction:
+        top, bottom = map(polynomial, text.removeprefix("y * ").split(" / "))
+        return top, bottom
+
+    if (written := section["isogeny"]) != "none":
+        model = "montgomery" if section["map"] == "elligator2" else "weierstrass"
+        source = make_group(model, {key: polynomial(written[key])[0] for key in "ab"})
+        even, odd = (written[key] for key in ("yx" if stated.model == "twisted-edwards" else "xy"))
+        if "y" in even or not odd.startswith("y * "):
+            raise ValueError("the isogeny is not in the resolved form")
+        isogeny = fraction(even), fraction(odd)
+    assert isinstance(source, Cubic)
+    cofactor = _terms(section["cofactor"])[0, 0]
+    return Suite(
+        section["hash"], int(section["k"]), section["map"], polynomial(section["z"])[0], source, isogeny, cofactor
     )
 
 

@@ -8,9 +8,7 @@ from curvesmith.algorithms.encodings.encoding import TAG_UNCOMPRESSED, Encoding
 from curvesmith.algorithms.values import CompressedBytes, Fe, Point, PointBytes
 from curvesmith.algorithms.words import clear_if, mask_of
 from curvesmith.derive.rational import Rational
-from curvesmith.language import Byte, Bytes, Constant, Flag, Rom, Secret, Size, Slice, Unit, blank, procedure, shared
-from curvesmith.language.tree import Table
-from curvesmith.language.types import Array
+from curvesmith.language import Byte, Bytes, Constant, Flag, Secret, Size, Unit, blank, procedure, shared
 
 TAG_EVEN = Constant("TAG_EVEN", 2)
 TAG_ODD = Constant("TAG_ODD", 3)
@@ -19,7 +17,7 @@ TAG_ODD = Constant("TAG_ODD", 3)
 class PointEncoding(Encoding):
     @cached_property
     def unit(self) -> Unit:  # type: ignore[override]
-        kept, signed = ("x", "y") if self._keeps_x else ("y", "x")
+        kept, signed = ("x", "y") if self.keeps_x else ("y", "x")
         square = f"TOP({kept})" + f" / BOTTOM({kept})" * (len(self._lifting) > 1)
         sign = (
             f"the lowest bit of z = y / x, where z^2 + z = {square}"
@@ -29,7 +27,7 @@ class PointEncoding(Encoding):
         return Unit("compress", f"Points to and from bytes. A compressed one is {kept}, and {sign}.")
 
     @property
-    def _keeps_x(self) -> bool:
+    def keeps_x(self) -> bool:
         return self.g.curve.shape.even_coordinate == "x"
 
     @property
@@ -45,18 +43,13 @@ class PointEncoding(Encoding):
         else:
             square = shape.square(Rational.variable(field))
             parts = [square.numerator.coeffs(), square.denominator.coeffs()][: 1 + (not square.denominator.is_one())]
-        values = ([self.f.stored(field.coefficients(each)) for each in reversed(part)] for part in parts)
-        return [
-            Table(name, Array(self.f.element, len(value)), value, is_rom=True)
-            for name, value in zip(("TOP", "BOTTOM"), values, strict=False)
-        ]
+        return [*map(self.f.polynomial, ("TOP", "BOTTOM"), parts)]
 
     @procedure()
-    def evaluate(self, coefficients: Rom[Slice[Fe]], at: Fe) -> Fe:
-        """The highest coefficient is first."""
-        value = coefficients[0]
-        for i in range(1, len(coefficients)):
-            value = value * at + coefficients[i]
+    def lifting_value(self, kept: Fe) -> Fe:
+        value = self.f.evaluate(self._lifting[0], kept)
+        if len(self._lifting) > 1:
+            value *= self.f.invert(self.f.evaluate(self._lifting[1], kept))
         return value
 
     @procedure(results=("kept", "other"))
@@ -67,10 +60,7 @@ class PointEncoding(Encoding):
         other = blank(Fe)
         if (in_[0] != TAG_EVEN and not sign) or not is_in_range:
             return kept, other, 0
-        value = self.evaluate(self._lifting[0], kept)
-        if len(self._lifting) > 1:
-            other = f.invert(self.evaluate(self._lifting[1], kept))
-            value *= other
+        value = self.lifting_value(kept)
         if self.maps:
             if self.maps.trace(value):
                 return kept, other, 0
@@ -89,7 +79,7 @@ class PointEncoding(Encoding):
         """Returns 1 for a point of the curve other than the identity, which with `is_member` is in the subgroup."""
         f, g = self.f, self.g
         if len(in_) == g.compressed_bytes:
-            if self._keeps_x:
+            if self.keeps_x:
                 x, y, is_well_formed = self.decompress(in_)
             else:
                 y, x, is_well_formed = self.decompress(in_)
@@ -101,6 +91,12 @@ class PointEncoding(Encoding):
             return blank(Point), 0
         if not is_well_formed:
             return blank(Point), 0
+        return self.point_at(x, y, is_member)
+
+    @procedure()
+    def point_at(self, x: Fe, y: Fe, is_member: Flag) -> tuple[Point, Flag]:
+        """As decode_point, from the coordinates."""
+        g = self.g
         p, is_on_curve = g.routines["point_from_xy"](x, y)
         # The identity has one encoding, even where it has coordinates.
         if not is_on_curve or g.is_identity(p):
@@ -110,7 +106,7 @@ class PointEncoding(Encoding):
         if self.subgroup.way.traces:
             return p, not is_member or self.subgroup.has_halves(x, y)
         if self.subgroup.way.residues:
-            return p, not is_member or self.subgroup.has_square_residues(x if self._keeps_x else y)
+            return p, not is_member or self.subgroup.has_square_residues(x if self.keeps_x else y)
         return p, not is_member or self.subgroup.is_in_subgroup(p)
 
     @procedure(results=("x", "y"))
@@ -135,11 +131,11 @@ class PointEncoding(Encoding):
         f, is_identity = self.f, self.g.is_identity(p)
         x, y = self.affine_coordinates(p)
         out = blank(CompressedBytes)
-        out[1:] = f.encode(x if self._keeps_x else y)
+        out[1:] = f.encode(x if self.keeps_x else y)
         if self.maps:
             x = f.invert(x)
             y *= x
-        out[0] = Byte(TAG_EVEN | f.sign_of(y if self._keeps_x else x))
+        out[0] = Byte(TAG_EVEN | f.sign_of(y if self.keeps_x else x))
         clear_if(is_identity, out)
         return out, 1 + Size(~mask_of(is_identity) & f.bytes)
 

@@ -158,7 +158,12 @@ class Declarations:
         is_taken = others or any(
             isinstance(x, Variable) and x.name == stem for x in (*function.parameters, *function.expressions)
         )
-        return f"{variable.name}_{stem}" if is_taken and not function.declaration.export else stem
+        if function.declaration.export:  # There the first input has the plain name.
+            first = next(
+                (x for x in function.parameters if x.role is Role.INPUT and x in (variable, *others)), variable
+            )
+            is_taken = first is not variable
+        return f"{variable.name}_{stem}" if is_taken else stem
 
     def parameters(self, function: Function) -> Iterator[tuple[str, str]]:
         """The declaration and the name of each, as C has them."""

@@ -165,6 +165,8 @@ class Expressions:
         arguments = [self.pointer(each) for each in call.results]
         for parameter, given in zip(call.function.parameters, call.arguments, strict=True):
             arguments.append(self.value(given) if isinstance(parameter.type, Integer) else self.pointer(given))
+            if parameter.type is SCRATCH and call.function.declaration.export:  # It gets what is not yet taken.
+                arguments[-1] = Text(f"arena_take({arguments[-1].code}, 0)")
             if isinstance(parameter.type, Slice) and isinstance(parameter.type.element, Slice):
                 start = [self.value(given.start)] if isinstance(given, View) else []
                 arguments.append(reduce(lambda a, b: joined(a, "+", b), start, Text("lengths")))

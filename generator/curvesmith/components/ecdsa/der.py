@@ -56,7 +56,7 @@ class Der(CurveComponent):
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Choice | None:
-        return plan.find(Ecdsa)
+        return plan.find(Ecdsa) and Choice()
 
     def __init__(self, library: Library) -> None:
         super().__init__(library)

@@ -1,14 +1,10 @@
-"""The nonces of RFC 6979, from HMAC-SHA-256."""
+"""The nonces of RFC 6979, from HMAC."""
 
 from curvesmith.algorithms.values import ScalarBytes
 from curvesmith.components.hashing import (
-    BLOCK_BYTES,
-    HASH_BYTES,
     Digest,
+    Hash,
     HashState,
-    sha256_add,
-    sha256_finish,
-    sha256_start,
 )
 from curvesmith.components.scalars import Residue, Scalars
 from curvesmith.language import Byte, Bytes, Out, Secret, Size, Struct, array, blank, fill, procedure, zeros
@@ -23,17 +19,17 @@ class NonceSource(Struct):
 
 
 class Nonces:
-    def __init__(self, scalars: Scalars) -> None:
-        self.f, self.g, self._scalars = scalars.f, scalars.g, scalars
+    def __init__(self, scalars: Scalars, chosen: Hash) -> None:
+        self.f, self.g, self._scalars, self.hash = scalars.f, scalars.g, scalars, chosen
 
     @procedure()
     def start_padded(self, key: Secret[Digest], pad: Byte) -> Secret[HashState]:
-        block = array(Byte, BLOCK_BYTES)
+        block = array(Byte, self.hash.block)
         fill(block, pad)
-        for i in range(HASH_BYTES):
+        for i in range(self.hash.size):
             block[i] ^= key[i]
-        state = sha256_start()
-        sha256_add(state, block)
+        state = self.hash.start()
+        self.hash.add(state, block)
         return state
 
     @procedure()
@@ -44,12 +40,12 @@ class Nonces:
     def authenticate(self, source: Secret[NonceSource], more: Secret[Bytes]) -> Secret[Digest]:
         """out = HMAC(K, V || more)."""
         state = source.inner
-        sha256_add(state, source.v)
-        sha256_add(state, more)
-        inner = sha256_finish(state)
+        self.hash.add(state, source.v)
+        self.hash.add(state, more)
+        inner = self.hash.finish(state)
         state = source.outer
-        sha256_add(state, inner)
-        return sha256_finish(state)
+        self.hash.add(state, inner)
+        return self.hash.finish(state)
 
     @procedure()
     def next_v(self, source: Out[Secret[NonceSource]]) -> None:
@@ -60,6 +56,12 @@ class Nonces:
         key = self.authenticate(source, more)
         self.set_key(source, key)
         self.next_v(source)
+
+    @procedure()
+    def throw_away(self, source: Out[Secret[NonceSource]]) -> None:
+        separator = array(Byte, 1)
+        separator[0] = 0
+        self.mix_in(source, separator)
 
     @procedure(name="start_nonces")
     def start(self, secret: Secret[Residue], message: Residue) -> Secret[NonceSource]:
@@ -86,8 +88,8 @@ class Nonces:
 
     @procedure()
     def next_candidate(self, source: Out[Secret[NonceSource]]) -> Secret[ScalarBytes]:
-        stream = array(Byte, self.g.scalar_bytes + HASH_BYTES)
-        for done in range(0, self.g.scalar_bytes, HASH_BYTES):
+        stream = array(Byte, self.g.scalar_bytes + self.hash.size)
+        for done in range(0, self.g.scalar_bytes, self.hash.size):
             self.next_v(source)
             stream[done:] = source.v
         return self.leftmost_bits(stream[: self.g.scalar_bytes])

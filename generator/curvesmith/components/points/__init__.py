@@ -28,19 +28,20 @@ class SubgroupTest(Choice):
     membership: Membership
 
 
+def group_costs(plan: CurvePlan) -> GroupCosts:
+    costs = plan.costs
+    maps = sum(map(costs.point_map, range(1, plan.curve.splitting.dimension)))
+    addition = costs["point_add_entry"] + costs["entry_from_point"] + costs.routines.get("point_add_distinct", 0) / 2
+    return GroupCosts(costs["point_double"], addition, plan[Multiplication].chosen.cost, maps)
+
+
 class Points(CurveComponent):
     topic = "Points"
     unit = API
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> SubgroupTest:
-        costs = plan.costs
-        maps = sum(map(costs.point_map, range(1, plan.curve.splitting.dimension)))
-        addition = (
-            costs["point_add_entry"] + costs["entry_from_point"] + costs.routines.get("point_add_distinct", 0) / 2
-        )
-        prices = GroupCosts(costs["point_double"], addition, plan[Multiplication].chosen.cost, maps)
-        return SubgroupTest(choose_membership(plan.curve, prices, plan.model.judges_any_point))
+        return SubgroupTest(choose_membership(plan.curve, group_costs(plan), plan.model.judges_any_point))
 
     def declare(self, module: Module) -> None:
         module.publish(self.point_identity, self.point_generator, self.point_decode, self.point_encode)

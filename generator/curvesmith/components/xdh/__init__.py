@@ -8,7 +8,7 @@ from random import Random
 from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.shared_inversion import SharedInversion
 from curvesmith.algorithms.values import Fe, FieldBytes
-from curvesmith.algorithms.words import are_zero, clear_limbs_if, take_limbs_if
+from curvesmith.algorithms.words import are_zero, clear_limbs_if, copy_reversed, take_limbs_if
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import CurveComponent, Library
 from curvesmith.components.harness import Answer, HarnessPart
@@ -90,7 +90,7 @@ class Xdh(CurveComponent):
         self._inversion = SharedInversion(self.f)
         self._u = _base_u(curve)
         self._starts_from_generator = self._u == curve.field.coefficients(curve.generator[0])[0]
-        self._base_u = byte_table("BASE_U", self._u.to_bytes(self.f.bytes, "little"))
+        self.base_u = byte_table("BASE_U", self._u.to_bytes(self.f.bytes, "little"))
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Ladders | None:
@@ -140,8 +140,7 @@ class Xdh(CurveComponent):
     @procedure()
     def reverse(self, in_: Secret[FieldBytes]) -> Secret[FieldBytes]:
         backwards = blank(FieldBytes)
-        for i in range(self.f.bytes):
-            backwards[i] = in_[self.f.bytes - 1 - i]
+        copy_reversed(backwards, in_)
         return backwards
 
     @procedure()
@@ -202,6 +201,15 @@ class Xdh(CurveComponent):
         for i in range(done, count):
             x[i], z[i] = self.ladder_fraction(k[i], u[i])
 
+    @shared(name="xdh_public_key")
+    def public_key(self, k: Secret[FieldBytes]) -> Secret[FieldBytes]:
+        if not self._starts_from_generator:
+            return self.ladder(k, self.base_u)
+        # The base point is the generator, or its negative, so the fixed table serves.
+        reduced = self._scalars.encode(self._scalars.reduce(self.clamp(k)))
+        encoding, _ = self._encoding.encode(self._base.point_mul_base(reduced))
+        return self.reverse(encoding[1:])
+
     @export(k="seed")
     def xdh(self, k: Secret[FieldBytes], u: FieldBytes) -> tuple[Secret[FieldBytes], Secret[Int]]:
         """The function of RFC 7748, such as X25519 or X448: little-endian, with k clamped. Any bytes are a valid k or
@@ -213,12 +221,7 @@ class Xdh(CurveComponent):
     @export(k="seed")
     def xdh_base(self, k: Secret[FieldBytes]) -> Secret[FieldBytes]:
         """The public key of k: P_xdh for u = {self._u}."""
-        if not self._starts_from_generator:
-            return self.ladder(k, self._base_u)
-        # The base point is the generator, or its negative, so the fixed table serves.
-        reduced = self._scalars.encode(self._scalars.reduce(self.clamp(k)))
-        encoding, _ = self._encoding.encode(self._base.point_mul_base(reduced))
-        return self.reverse(encoding[1:])
+        return self.public_key(k)
 
     @export(k="k", u="publics, MANY")
     def xdh_batch(

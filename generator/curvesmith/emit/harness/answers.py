@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 from curvesmith.components.component import Component, Library
 from curvesmith.components.harness import Answer
-from curvesmith.language.tree import Function, Variable
-from curvesmith.language.types import Array, Record
+from curvesmith.language.tree import Function, Role, Variable
+from curvesmith.language.types import INT, Array, Integer, Record, Slice
 
 _NULL = "-"
-_ENCODED = ("point", "fe")  # the records that an answer gives by their encodings. Any other is its own bytes.
+_ENCODED = (
+    "point",
+    "fe",
+    "ristretto",
+)  # the records that an answer gives by their encodings. Any other is its own bytes.
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,10 @@ class _Test:
         function = self._function
         columns = [f"{self._column(each)}[{2 * size + 1}]" for each, size in self._longest.items()]
         rows = [
-            [*(f'"{_NULL if each is None else each.hex()}"' for each in row), str(answer.returned)]
+            [*(f'"{_NULL if each is None else each.hex()}"' for each in row), str(int(answer.returned))]
             for row, answer in zip(self._rows, self._answers, strict=True)
         ]
-        aliased = [x for result in function.results[:1] for x in function.parameters if _kind(x) == _kind(result)]
+        aliased = [x for result in function.results[:1] for x in function.parameters if _may_alias(x, result)]
         return AnswerTest(function.name, component, columns, rows, [[*self._call(each)] for each in (None, *aliased)])
 
     def _column(self, variable: Variable) -> str:
@@ -61,7 +65,7 @@ class _Test:
     def _declared(self, variable: Variable, least_bytes: int) -> str:
         name = self._column(variable).replace("expected_", "found_")
         if kind := _kind(variable):
-            return f"{kind if kind in _ENCODED else f'{self._prefix}_{kind}'} {name};"
+            return f"{self._prefix}_{kind} {name};"
         size = int(variable.type.length) if isinstance(variable.type, Array) else self._longest[variable]
         return f"uint8_t {name}[{max(size, least_bytes)}];"
 
@@ -73,6 +77,12 @@ class _Test:
             arguments.append(f"{'&' * bool(_kind(each))}found_{each.name}")
         for each in function.parameters:
             name, text, kind = each.name, f"CASES[i].{each.name}", _kind(each)
+            if isinstance(each.type, Integer):
+                arguments.append(f"small_integer({text})")
+                continue
+            if each.role is Role.OUT:
+                yield from self._changed(each, arguments)
+                continue
             if each is aliased:
                 name = f"found_{function.results[0].name}"
             else:
@@ -86,6 +96,10 @@ class _Test:
         call = f"{self._prefix}_{function.name}({', '.join(arguments)})"
         label = f'"{function.name}{f" over {aliased.name}" if aliased else ""}"'
         yield f"check((int){call} == CASES[i].returned, {label}, i);" if function.returned else f"{call};"
+        for each in (x for x in function.parameters if x.role is Role.OUT):
+            name, text = each.name, f"CASES[i].{each.name}"
+            is_bytes = f"equals_hex({name} + sizeof {name} - hex_bytes({text}), hex_bytes({text}), {text})"
+            yield f"check({f'{name} == small_integer({text})' if each.type == Slice(INT) else is_bytes}, {label}, i);"
         for each in function.results:
             found, text, kind = f"found_{each.name}", f"CASES[i].expected_{each.name}", _kind(each)
             size = f"sizeof {found}" if kind else f"hex_bytes({text})"
@@ -95,6 +109,22 @@ class _Test:
                 else f"equals_hex((uint8_t *)&{found}, {size}, {text})"
             )
             yield f"check({test}, {label}, i);"
+
+    def _changed(self, parameter: Variable, arguments: list[str]) -> Iterator[str]:
+        """Its argument in an answer is what it must become."""
+        name, size = parameter.name, f"hex_bytes(CASES[i].{parameter.name})"
+        if parameter.type == Slice(INT):
+            arguments.append(f"&{name}")
+            yield f"int {name} = -1;"
+        else:
+            arguments += [f"{name} + sizeof {name} - {size}", size]
+            yield from (self._declared(parameter, 0), f"memset({name}, 1, sizeof {name});")
+
+
+def _may_alias(parameter: Variable, result: Variable) -> bool:
+    return (
+        parameter.role is Role.INPUT and not isinstance(parameter.type, Integer) and _kind(parameter) == _kind(result)
+    )
 
 
 def _kind(variable: Variable) -> str:

@@ -1,0 +1,213 @@
+"""Hashing to the curve, as in RFC 9380."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import Annotated, Any
+
+from curvesmith.algorithms.subgroup import combine, digit_table
+from curvesmith.algorithms.values import Fe, Point
+from curvesmith.components.component import CurveComponent, Facts, Library
+from curvesmith.components.harness import Answer
+from curvesmith.components.hash_to_curve.expansion import LONGEST_TAG, Expansion
+from curvesmith.components.hash_to_curve.maps import MAPPINGS, Isogeny
+from curvesmith.components.hashing import HASHES, Hashed
+from curvesmith.components.points import Points, group_costs
+from curvesmith.components.scalars import Scalars
+from curvesmith.derive.hashing.suite import Suite, suite_obstacle
+from curvesmith.derive.multiplication import ComplexMultiplication
+from curvesmith.language import (
+    Byte,
+    Bytes,
+    Constant,
+    Int,
+    Out,
+    Secret,
+    Sized,
+    Slice,
+    Unit,
+    array,
+    export,
+    fill,
+    procedure,
+    shared,
+)
+from curvesmith.language.module import Module
+from curvesmith.methods.membership import Combination
+from curvesmith.models.jacobian import Jacobian
+from curvesmith.plan import CurvePlan
+from curvesmith_verify.reference import hashing as reference
+from curvesmith_verify.reference.stated import read_stated
+
+Uniform = Annotated[Slice[Byte], Sized(lambda owner: owner.uniform_bytes)]
+
+
+@dataclass(frozen=True)
+class Clearing(Hashed):
+    suite: Suite
+    odd_part: Combination | None  # of the suite's cofactor, as multiples of the images
+
+
+def _odd_part(plan: CurvePlan, suite: Suite) -> Combination | None:
+    """Only in Jacobian coordinates is a map known to be right outside the subgroup."""
+    if (whole := suite.cofactor // (plan.curve.cofactor & -plan.curve.cofactor)) == 1:
+        return None
+    ring = (
+        ComplexMultiplication.of(plan.curve) if isinstance(plan.model, Jacobian) and plan.curve.cofactor > 1 else None
+    )
+    ways, costs = [Combination.of([whole])], group_costs(plan)
+    ways += [Combination.of(parts)] if ring and (parts := ring.split(whole)) and any(parts[1:]) else []
+    return min(ways, key=lambda each: each.cost(costs) + costs.maps * (len(each.rows) > 1))
+
+
+class HashToCurve(CurveComponent):
+    topic, feature, needs = "Hashing", "hash_to_curve", (Scalars,)
+    unit = Unit("hash_to_curve", "Hashing to the curve, as in RFC 9380 and in constant time.")
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        choice, self._doubling, self._subgroup = self.plan[HashToCurve], library.doubling, library[Points].subgroup
+        suite = self._suite = choice.suite
+        self._odd_part = choice.odd_part
+        self._expansion, self._mapping = (
+            Expansion(choice.hashing.hash, suite.k),
+            MAPPINGS[suite.map.name](suite, library.ratios),
+        )
+        keeps_x = self.plan.curve.shape.even_coordinate == "x"
+        self._isogeny = Isogeny(library.ratios, suite.isogeny, keeps_x) if suite.isogeny else None
+        self._piece_bytes = Constant(
+            "PIECE_BYTES", suite.coefficient_bytes, "L: this many are reduced to a coefficient."
+        )
+        self.uniform_bytes = self.f.degree * self._piece_bytes
+        self._expander = (
+            f"expand_message_{'xmd' if choice.hashing.hash.size else 'xof'} with {choice.hashing.hash.title}"
+        )
+
+    @classmethod
+    def choose(cls, plan: CurvePlan) -> Clearing | None:
+        if not cls.is_wanted(plan) or not (suite := plan.request.suite):
+            return None
+        return Clearing(HASHES[suite.hash], suite, _odd_part(plan, suite))
+
+    @classmethod
+    def obstacle(cls, plan: CurvePlan) -> str:
+        return suite_obstacle(plan.curve) or "cannot be derived: no element can be a map's Z" * (not plan.request.suite)
+
+    def declare(self, module: Module) -> None:
+        module.publish(self.hash_to_point, self.encode_to_point, self.map_to_point, self.expand_message)
+
+    def facts(self) -> Facts:
+        return [("Hash to curve", self._description)]
+
+    @property
+    def _description(self) -> str:
+        suite, degree = self._suite, self._suite.isogeny.even.degree if self._suite.isogeny else 1
+        parts = [self._expander, f"k = {suite.k}", suite.map.title, f"Z = {self.f.numbers.text(suite.z)}"]
+        return ", ".join(parts + [f"an isogeny of degree {degree}"] * (degree > 1))
+
+    def timed_lengths(self) -> Sequence[int]:
+        return (0, 1, 130, LONGEST_TAG + 1)
+
+    def answers(self) -> Iterator[Answer]:
+        model, rng, suite = self.reference, Random(9), read_stated(self.plan.request.resolved_spec).suite
+        assert suite
+        field = model.curve.field
+        for u in dict.fromkeys((field(0), field(1), field.random(rng), *reference.exceptional_elements(suite))):
+            yield Answer(self.map_to_point, (u.encode(),), (model.encode(reference.map_to_subgroup(model, suite, u)),))
+        for function, count in ((self.hash_to_point, 2), (self.encode_to_point, 1)):
+            yield Answer(function, (b"message", b""), (model.encode(None),), -1)
+            for message, dst in ((b"", b"t"), (rng.randbytes(150), rng.randbytes(LONGEST_TAG + count - 1))):
+                point = reference.map_to_subgroup(model, suite, *reference.hash_to_field(suite, message, dst, count))
+                yield Answer(function, (message, dst), (model.encode(point),))
+        yield Answer(self.expand_message, (bytes(3), b"message", b""), (), -1)
+        for size, tag_bytes in ((0, 1), (1, LONGEST_TAG + 1), (64, 20), (300, LONGEST_TAG)):
+            arguments = rng.randbytes(size % 7), rng.randbytes(tag_bytes)
+            yield Answer(self.expand_message, (reference.expand_message(suite, *arguments, size), *arguments))
+
+    @cached_property
+    def _variable(self) -> Any:
+        return self.f.constant("FIELD_VARIABLE", (0, 1))
+
+    @cached_property
+    def _digits(self) -> Any:
+        assert self._odd_part
+        terms = zip(self._odd_part.multiples, self.g.curve.splitting.images, strict=False)
+        doc = f"On every point of the curve, this is the suite's cofactor over {self._doubling.factor}:"
+        return digit_table("CLEARING", self._odd_part, doc + "".join(f"\n    [{x:#x}]{y.label}" for x, y in terms))
+
+    @procedure()
+    def element_from(self, uniform: Secret[Uniform]) -> Secret[Fe]:
+        size = self._piece_bytes
+        u = self.f.reduce(uniform[(self.f.degree - 1) * size :][:size])
+        for i in reversed(range(self.f.degree - 1)):
+            u = u * self._variable + self.f.reduce(uniform[i * size :][:size])
+        return u
+
+    @procedure()
+    def image_of(self, u: Secret[Fe]) -> Secret[Point]:
+        """r = [{self._doubling.factor}] of the point that u maps to."""
+        x, y = self._mapping.map_to_curve(u)
+        if not self._isogeny:
+            return self._doubling.point_of_odd_order(x, y, 1)
+        x, y, is_finite = self._isogeny.map_isogeny(x, y)
+        return self._doubling.point_of_odd_order(x, y, is_finite)
+
+    @shared(keeps_frame=True)
+    def clear_odd_cofactor(self, p: Secret[Point]) -> Secret[Point]:
+        """r = p times the suite's cofactor over {self._doubling.factor}, for p of odd order."""
+        assert self._odd_part
+        g, count = self.g, len(self._odd_part.rows)
+        images = array(Point, count)
+        images[0] = p
+        for image in g.later_images[: count - 1]:
+            images[image] = g.map_to(image)(images[g.source_of(image)])
+        if not self._subgroup:
+            return combine(g, images, self._digits)
+        return self._subgroup.combine(count, images, self._digits)
+
+    @procedure()
+    def cleared(self, p: Secret[Point]) -> Secret[Point]:
+        return self.clear_odd_cofactor(p) if self._odd_part else p
+
+    @export()
+    def hash_to_point(self, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
+        """hash_to_curve of RFC 9380: a point of the subgroup that is as good as random, and whose logarithm nobody
+        knows. dst is public, and names the application and the suite. Fails, with r set to the identity, if dst is
+        empty.
+
+        The suite has {self._description}.
+        """
+        if len(dst) == 0:
+            return self.g.identity(), -1
+        uniform = array(Byte, 2 * self.uniform_bytes)
+        self._expansion.expand(uniform, message, dst)
+        first = self.image_of(self.element_from(uniform))
+        second = self.image_of(self.element_from(uniform[self.uniform_bytes :]))
+        return self.cleared(self.g.add(first, second)), 0
+
+    @export()
+    def encode_to_point(self, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
+        """encode_to_curve of RFC 9380. It is quicker than P_hash_to_point, but reaches only some of the points."""
+        if len(dst) == 0:
+            return self.g.identity(), -1
+        uniform = array(Byte, self.uniform_bytes)
+        self._expansion.expand(uniform, message, dst)
+        return self.cleared(self.image_of(self.element_from(uniform))), 0
+
+    @export()
+    def map_to_point(self, u: Secret[Fe]) -> Secret[Point]:
+        """The suite's map_to_curve, and then its clear_cofactor. This is no hash: it can be undone."""
+        return self.cleared(self.image_of(u))
+
+    @export()
+    def expand_message(self, out: Out[Secret[Bytes]], message: Secret[Bytes], dst: Bytes) -> Int:
+        """The suite's {self._expander}: out_len uniform bytes, which may not overlap dst. Fails, with out set to
+        zeros, if dst is empty or out_len is above {self._expansion.most_bytes}.
+        """
+        if len(dst) > 0 and len(out) <= self._expansion.most_bytes:
+            self._expansion.expand(out, message, dst)
+            return 0
+        if len(out) > 0:
+            fill(out, 0)
+        return -1
