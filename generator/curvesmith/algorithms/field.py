@@ -187,7 +187,7 @@ class Field:
         take_limbs_if(flag ^ 1, result, a)
         return result
 
-    @procedure()
+    @shared(name="fe_with_sign", keeps_frame=True)
     def with_sign(self, sign: Secret[Flag], a: Secret[Fe]) -> Secret[Fe]:
         """r = a or -a, whichever has this sign."""
         return self.negate_if(self.sign_of(a) ^ sign, a)

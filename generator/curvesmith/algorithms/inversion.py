@@ -1,6 +1,7 @@
 """Fixed powers, and inversion."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property, partial, reduce
 from operator import xor
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from curvesmith.algorithms.field import Field
 from curvesmith.algorithms.power_programs import PowerProgram, power_program
 from curvesmith.algorithms.subfields import Subfields
 from curvesmith.algorithms.values import Base, Fe
+from curvesmith.algorithms.words import clear_limbs_if, take_limbs_if
 from curvesmith.ir.word import from_words, to_words
 from curvesmith.language import (
     Constant,
@@ -21,6 +23,7 @@ from curvesmith.language import (
     Unit,
     Word,
     array,
+    blank,
     external,
     procedure,
     shared,
@@ -32,6 +35,7 @@ from curvesmith.notation import integer  # noqa: F401 (a comment uses it)
 POWERS = Unit("power", "Inversion and square roots, in constant time. Both come down to those of the base field.")
 
 Rows = Slice[Annotated[Slice[Word], Sized(lambda owner: owner.f.limbs)]]
+Two = Annotated[Slice[Fe], Sized(lambda _: 2)]
 _STEP = Record(
     "power_step",
     tuple(Member(each, BYTE) for each in ("result", "source", "squarings", "factor")),
@@ -136,3 +140,25 @@ class Powers:
             norm, others = self.f.routines["fe_norm"](a), self.f.routines["fe_other_conjugates"](a)
         norm = self.base_invert(norm)
         return self.f.routines["fe_scale"](others, norm)  # type: ignore[no-any-return]
+
+    @shared(keeps_frame=True)
+    def fe_invert_two(self, a: Secret[Two]) -> Secret[Two]:
+        """r[i] = 1 / a[i], or 0 if a[i] is 0, with one inversion."""
+        f, inverses = self.f, blank(Two)
+        first, second, one = a[0], a[1], f.one()
+        first_is_zero, second_is_zero = f.is_zero(first), f.is_zero(second)
+        take_limbs_if(first_is_zero, first, one)
+        take_limbs_if(second_is_zero, second, one)
+        inverse = self.fe_invert(first * second)
+        inverses[0], inverses[1] = inverse * second, inverse * first
+        clear_limbs_if(first_is_zero, inverses[0])
+        clear_limbs_if(second_is_zero, inverses[1])
+        return inverses
+
+
+class PowersInLanes(Powers):
+    """Of a prime field. Only `power` may be used."""
+
+    def __init__(self, lanes: Field) -> None:
+        self.f, self._square_six = copy(lanes), None
+        self.f.base = lanes.element

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from curvesmith.algorithms.ratios import non_square_of
 from curvesmith.claims.coverage import has_group
 from curvesmith.claims.group import group_facts
 from curvesmith.claims.lanes import lane_facts
@@ -25,7 +26,7 @@ _SCAN_ARGUMENTS, _MATRIX_ARGUMENTS = 4, 3
 
 
 def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library:
-    premises = premises_of(plan)
+    premises, numbers = premises_of(plan), plan.field.numbers
     library = Library(
         plan.prefix,
         premises,
@@ -36,6 +37,7 @@ def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library
         procedures,
         keeps_secrets=any(each.name == "bip340_key" for each in module.exports),
         lanes=lane_facts(plan, premises, file) if (file := LaneFile.of(plan, module)) else None,
+        non_square=() if numbers.prime == 2 else numbers.coefficients(non_square_of(numbers, plan.field.formulas)),
         paths=len(plan.target.paths),
         forwarders=_forwarders(plan),
     )

@@ -43,22 +43,15 @@ Signed = tuple[bytes, bytes, bytes]
 """A signature, its key and its message."""
 
 
-class Equation(Struct):
-    """A signature is valid if [s]G = commitment + [challenge]key."""
-
-    commitment: Point
-    key: Point
-    s: Residue
-    challenge: Residue
-
-
 @dataclass(frozen=True)
 class Scheme:
     name: str
     hash: Hash
     signature_bytes: int
     key_bytes: int
-    equation: Callable[[Any, Any, Bytes], tuple[Equation, int]]  # the flag is 0 if a part is malformed
+    # From the signatures, keys and messages, it sets R and A, and s and e, of each equation [s]G = R + [e]A. It returns
+    # 0 if a part is malformed.
+    read: Callable[[Slice[Point], Slice[ScalarBytes], Any, Any, Slice[Bytes]], int]
     sign: Callable[[Random], Signed]  # by the reference model
     sample_key: str  # for the checks, of what its signing function signs there
 
@@ -113,15 +106,9 @@ class _Verifier:
         if len(messages) == 0:
             return 0
         terms, state = lay_out_terms(self._owner, len(messages), scratch), self.hash.start()
+        if not self.scheme.read(terms.points, terms.scalars, sigs, keys, messages):
+            return -1
         for i in range(len(messages)):
-            equation, is_well_formed = self.scheme.equation(sigs[i], keys[i], messages[i])
-            if not is_well_formed:
-                return -1
-            terms.points[2 * i], terms.points[2 * i + 1] = equation.commitment, equation.key
-            terms.scalars[2 * i], terms.scalars[2 * i + 1] = (
-                scalars.encode(equation.s),
-                scalars.encode(equation.challenge),
-            )
             self.hash.add(state, sigs[i])
             self.hash.add(state, keys[i])
             self.hash.add(state, terms.scalars[2 * i + 1])

@@ -5,9 +5,9 @@ from random import Random
 from typing import Annotated, Any
 
 from curvesmith.algorithms.encodings.points import TAG_EVEN
-from curvesmith.algorithms.values import CompressedBytes, Point
+from curvesmith.algorithms.values import CompressedBytes, Point, ScalarBytes
 from curvesmith.algorithms.words import are_equal, clear_if, take_limbs_if
-from curvesmith.components.batch_verification import Equation, Scheme, Signed, Signing
+from curvesmith.components.batch_verification import Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import Library
 from curvesmith.components.harness import Answer, forgeries
@@ -35,7 +35,6 @@ from curvesmith.language import (
     blank,
     export,
     procedure,
-    shared,
 )
 from curvesmith.language.module import Module
 from curvesmith.plan import Choice, CurvePlan
@@ -97,7 +96,7 @@ class Bip340(Signing):
             key = library.compress(library.mul(library.generator, secret))[1:]
             return protocols.bip340_sign(library, secret, message, bytes(32)), key, message
 
-        return [Scheme("bip340", self.hash, 64, 32, self.bip340_equation, sign, "pair.key + 1")]
+        return [Scheme("bip340", self.hash, 64, 32, self.read_equations, sign, "pair.key + 1")]
 
     def answers(self) -> Iterator[Answer]:
         library, rng, pairs = self.reference, Random(9), self.library[KeyPairs]
@@ -145,15 +144,26 @@ class Bip340(Signing):
         compressed[0], compressed[1:] = TAG_EVEN, x
         return self._points.decode(compressed)
 
-    @shared(keeps_frame=True)
-    def bip340_equation(self, sig: Signature, key: Bytes32, message: Bytes) -> tuple[Equation, Flag]:
-        """Returns 0 if a part is malformed."""
-        found = blank(Equation)
-        found.s, is_reduced = self._scalars.decode(sig[32:])
-        found.challenge = self.hash_to_residue(CHALLENGE_TAG, sig, key, message)
-        found.commitment, first = self.lift_x(sig)
-        found.key, second = self.lift_x(key)
-        return found, is_reduced and first == 0 and second == 0
+    @procedure()
+    def read_equations(
+        self,
+        points: Out[Slice[Point]],
+        scalars: Out[Slice[ScalarBytes]],
+        sigs: Slice[Signature],
+        keys: Slice[Bytes32],
+        messages: Slice[Bytes],
+    ) -> Flag:
+        for i in range(len(messages)):
+            s, is_reduced = self._scalars.decode(sigs[i][32:])
+            points[2 * i], first = self.lift_x(sigs[i])
+            points[2 * i + 1], second = self.lift_x(keys[i])
+            if not is_reduced or first != 0 or second != 0:
+                return 0
+            scalars[2 * i] = self._scalars.encode(s)
+            scalars[2 * i + 1] = self._scalars.encode(
+                self.hash_to_residue(CHALLENGE_TAG, sigs[i], keys[i], messages[i])
+            )
+        return 1
 
     @export()
     def bip340_key(self, pair: Secret[Keypair]) -> Secret[Bytes32]:

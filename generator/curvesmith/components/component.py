@@ -15,7 +15,7 @@ from curvesmith.algorithms.linear_maps import BinaryRoots, TabledMaps
 from curvesmith.algorithms.odd_order import Doubling
 from curvesmith.algorithms.packed import PackedGroup
 from curvesmith.algorithms.paths import Paths
-from curvesmith.algorithms.ratios import Ratios
+from curvesmith.algorithms.ratios import ManyRatios, Ratios
 from curvesmith.algorithms.roots import Roots
 from curvesmith.algorithms.side_by_side import SideBySideField, SideBySideGroup
 from curvesmith.algorithms.tables import Tables
@@ -179,6 +179,10 @@ class Library:
     def ratios(self) -> Ratios:
         assert isinstance(self.roots, Roots)
         return Ratios(self.roots, self.powers)
+
+    @cached_property
+    def many_ratios(self) -> ManyRatios:
+        return ManyRatios(self.ratios, lambda: self.field_side_by_side, self.plan.fewest_roots_in_lanes, self.paths)
 
     @cached_property
     def doubling(self) -> Doubling:

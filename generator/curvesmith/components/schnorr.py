@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Annotated
 
-from curvesmith.algorithms.values import CompressedBytes
+from curvesmith.algorithms.values import CompressedBytes, Point, ScalarBytes
 from curvesmith.algorithms.words import are_equal, clear_if
-from curvesmith.components.batch_verification import Equation, Scheme, Signed, Signing
+from curvesmith.components.batch_verification import Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import Library
 from curvesmith.components.harness import Answer, forgeries
@@ -36,7 +36,6 @@ from curvesmith.language import (
     blank,
     export,
     procedure,
-    shared,
 )
 from curvesmith.language.module import Module
 from curvesmith_verify.reference import protocols
@@ -95,7 +94,7 @@ class Schnorr(Signing):
                 self.hash,
                 self.signature_bytes,
                 self.g.compressed_bytes,
-                self.schnorr_equation,
+                self.read_equations,
                 sign,
                 "pair.key",
             )
@@ -137,15 +136,24 @@ class Schnorr(Signing):
         self.hash.add(state, message)
         return self.finish_as_residue(state)
 
-    @shared(keeps_frame=True)
-    def schnorr_equation(self, sig: Signature, key: CompressedBytes, message: Bytes) -> tuple[Equation, Flag]:
-        """Returns 0 if a part is malformed."""
-        found = blank(Equation)
-        found.s, is_reduced = self._scalars.decode(sig[self.g.compressed_bytes :])
-        found.challenge = self.challenge(sig, key, message)
-        found.commitment, first = self._points.decode(sig[: self.g.compressed_bytes])
-        found.key, second = self._points.decode(key)
-        return found, is_reduced and first == 0 and second == 0
+    @procedure()
+    def read_equations(
+        self,
+        points: Out[Slice[Point]],
+        scalars: Out[Slice[ScalarBytes]],
+        sigs: Slice[Signature],
+        keys: Slice[CompressedBytes],
+        messages: Slice[Bytes],
+    ) -> Flag:
+        for i in range(len(messages)):
+            s, is_reduced = self._scalars.decode(sigs[i][self.g.compressed_bytes :])
+            points[2 * i], first = self._points.decode(sigs[i][: self.g.compressed_bytes])
+            points[2 * i + 1], second = self._points.decode(keys[i])
+            if not is_reduced or first != 0 or second != 0:
+                return 0
+            scalars[2 * i] = self._scalars.encode(s)
+            scalars[2 * i + 1] = self._scalars.encode(self.challenge(sigs[i], keys[i], messages[i]))
+        return 1
 
     @export(results=("sig",), random="seed")
     def schnorr_sign(

@@ -224,7 +224,8 @@ class Writer:
     def place(self, outcome: Outcome, places: Sequence[Expression], returned: Expression | None) -> None:
         function = outcome.function
         call = self.call(function, places, outcome.arguments)
-        results = [self.temporary(x.type) if self._clashes(x, call) else x for x in places]
+        pairs = zip(places, function.results, strict=True)
+        results = [self.temporary(own.type) if self._clashes(x, call) else x for x, own in pairs]
         call = replace(call, results=tuple(results))
         self.add(
             Assign(returned, integers.widened(call, integers.integer_type(returned))) if returned else Evaluate(call)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial, reduce
+from math import ceil
 from operator import or_
 from typing import Any, Protocol, TypeVar
 
@@ -32,6 +33,7 @@ from curvesmith.spec.tuning import Choices, LaneChoices
 
 _MOST_CRAMPED_BITS = 288
 _MOST_FUSED_LIMBS = 3
+_CHAIN_DELAY = 1.5  # Each scalar square of a power waits for the last, and so takes longer than its cost. Measured.
 
 C_co = TypeVar("C_co", bound=Choice, covariant=True)
 
@@ -74,6 +76,15 @@ class Plan:
             return bool(lanes)
         cost = sum(lanes.cost(lowered.code.formulas[each.name], lowered.code.constants) for each in own)
         return cost < WORTHWHILE * sum(map(routine_cost, own))
+
+    @cached_property
+    def fewest_roots_in_lanes(self) -> int:
+        """From this many square roots on, their powers are quicker side by side. 0 if they never are."""
+        lanes, formulas = self.lanes_side_by_side, self.field.formulas
+        if not lanes or lanes.is_short_of_room or self.field.code.degree > 1 or not formulas.root_power:
+            return 0
+        ratio = lanes.calls * lanes.cost(formulas.formulas["fe_square"], {}) / self.field.costs["fe_square"]
+        return fewest if (fewest := max(2, ceil(ratio / _CHAIN_DELAY))) <= lanes.calls else 0
 
     def _price_side_by_side(self, lanes: Lanes) -> float:
         return sum(lanes.cost(self.field.formulas.formulas[each], {}) for each in ("fe_mul", "fe_square", "fe_sub"))

@@ -8,6 +8,8 @@ from curvesmith_verify.reference.curves import Edwards, Group, Point
 from curvesmith_verify.reference.field import Element
 from curvesmith_verify.reference.library import Library
 
+ENCODINGS = ("rfc8032", "zcash", "arkworks", "gnark", "pasta", "evm")
+
 
 @dataclass(frozen=True)
 class Form:

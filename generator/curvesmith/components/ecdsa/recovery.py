@@ -1,6 +1,6 @@
 """Finding the key from an ECDSA signature, as in SEC 1, section 4.1.6."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -41,6 +41,9 @@ class Recovery(CurveComponent):
 
     def declare(self, module: Module) -> None:
         module.publish(self.ecdsa_sign_recoverable, self.ecdsa_recover)
+
+    def timed_lengths(self) -> Sequence[int]:
+        return (0, 32, 130)
 
     def answers(self) -> Iterator[Answer]:
         library, rng, size = self.reference, Random(9), self.reference.scalar_bytes

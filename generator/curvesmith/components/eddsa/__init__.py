@@ -8,10 +8,11 @@ from typing import Annotated
 from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.values import FieldBytes, Point, ScalarBytes
 from curvesmith.algorithms.words import are_zero, clear_if, copy_reversed
-from curvesmith.components.batch_verification import Equation, Scheme, Signed, Signing
+from curvesmith.components.batch_verification import Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import Library
 from curvesmith.components.eddsa.cases import disputed_signatures
+from curvesmith.components.eddsa.points import Key, PointReader, Signature
 from curvesmith.components.encodings import Encodings
 from curvesmith.components.harness import Answer
 from curvesmith.components.hashing import Hashed, HashState, Sha512, Shake256
@@ -32,6 +33,7 @@ from curvesmith.language import (
     Slice,
     Struct,
     Unit,
+    array,
     blank,
     export,
     procedure,
@@ -47,8 +49,6 @@ PREHASHED, PURE = Constant("PREHASHED", 1), Constant("PURE", 2)
 LONGEST_CONTEXT = Constant("LONGEST_CONTEXT", 255)
 PREHASH_BYTES = Constant("EDDSA_PREHASH_BYTES", 64, is_public=True)
 
-Key = Annotated[Slice[Byte], Sized(lambda owner: owner.key_bytes)]
-Signature = Annotated[Slice[Byte], Sized(lambda owner: owner.signature_bytes)]
 Prehash = Annotated[Slice[Byte], Sized(lambda _: PREHASH_BYTES)]
 
 
@@ -82,15 +82,11 @@ class Eddsa(Signing):
         super().__init__(library)
         self.hash, curve = self.plan[Eddsa].hashing.hash, self.plan.curve
         self._scalars, self._base, self._double = library[Scalars], library[FixedBase], library[DoubleProducts]
-        self.codec, self._ratios, self._doubling = (
-            library[Encodings].codec("rfc8032").forms[0],
-            library.ratios,
-            library.doubling,
-        )
+        self.codec = library[Encodings].codec("rfc8032").forms[0]
         self.key_bytes = Constant("EDDSA_KEY_BYTES", key_bytes(curve), "A secret of EdDSA, or its key.", is_public=True)
         self.signature_bytes = Constant("EDDSA_BYTES", 2 * key_bytes(curve), is_public=True)
         self._top_bit = Constant("TOP_BIT", curve.field.coefficient_bits - 1, "Of a clamped scalar.")
-        self._a, self._d = map(self.f.named, ("EDWARDS_A", "EDWARDS_D"), curve.shape.values)
+        self._reader = PointReader(library, self.key_bytes, self.signature_bytes)
         # The RFC's dom2 goes with SHA-512, and is left out of pure signatures. Its dom4 goes with SHAKE256.
         text = "SigEd25519 no Ed25519 collisions" if self.hash.size else "SigEd448"
         self._domain, self._has_pure_form = byte_table("DOMAIN", text.encode(), f'"{text}"'), bool(self.hash.size)
@@ -124,7 +120,7 @@ class Eddsa(Signing):
                 pass
             return scheme.sign(secret, message), scheme.expand(secret)[2], message
 
-        rules = {"eddsa": partial(self.pure_equation, 1), "eddsa_zip215": partial(self.pure_equation, 0)}
+        rules = {"eddsa": partial(self.read_equations, 1), "eddsa_zip215": partial(self.read_equations, 0)}
         return [
             Scheme(x, self.hash, self.signature_bytes, self.key_bytes, y, sign, "=eddsa_key") for x, y in rules.items()
         ]
@@ -239,59 +235,54 @@ class Eddsa(Signing):
         clear_if(fails, sig)
         return sig, -Int(fails)
 
-    @shared(keeps_frame=True)
-    def eddsa_point(self, in_: Key, is_strict: Flag) -> tuple[Point, Flag]:
-        """r = the cofactor times any point of the curve. Returns 0 if the bytes encode none, or with `is_strict` if
-        they are not its one encoding.
-        """
-        f, integer = self.f, blank(Key)
-        copy_reversed(integer, in_)
-        sign = integer[0] >> 7
-        integer[0] &= 0x7F
-        y, is_canonical = f.decode(integer[self.key_bytes - f.bytes :])
-        if not is_canonical or (self.key_bytes > f.bytes and integer[0] != 0):
-            if is_strict:
-                return blank(Point), 0
-            y = f.reduce(integer)
-        square = y**2
-        x, is_point = self._ratios.fe_root_of_ratio(square - f.one(), self._d * square - self._a)
-        if not is_point or (is_strict and sign and f.is_zero(x)):
-            return blank(Point), 0
-        if f.sign_of(x) != sign:
-            x = -x
-        return self._doubling.point_of_odd_order(x, y, 1), 1
-
-    @shared(keeps_frame=True)
-    def eddsa_equation(
-        self, sig: Signature, key: Key, message: Bytes, form: Byte, context: Bytes, is_strict: Flag
-    ) -> tuple[Equation, Flag]:
-        """The RFC's equation times the cofactor. Returns 0 if a part is malformed, or with `is_strict` if the key has
-        a small order.
-        """
-        found, s, spare = blank(Equation), blank(Key), self.key_bytes - self.g.scalar_bytes
-        copy_reversed(s, sig[self.key_bytes :])
-        found.s, is_reduced = self._scalars.decode(s[spare:])
-        if not is_reduced or (spare > 0 and not are_zero(s[:spare])) or not self.fits(form, len(context)):
-            return found, 0
+    @procedure(results=("s", "challenge"))
+    def read_scalars(
+        self, sig: Signature, key: Key, message: Bytes, form: Byte, context: Bytes
+    ) -> tuple[Residue, Residue, Flag]:
+        """s = S times the cofactor. Returns 0 unless S is below the order."""
+        integer, spare = blank(Key), self.key_bytes - self.g.scalar_bytes
+        copy_reversed(integer, sig[self.key_bytes :])
+        s, is_reduced = self._scalars.decode(integer[spare:])
         for _ in range(self.plan.curve.cofactor.bit_length() - 1):
-            found.s += found.s
-        found.challenge = self.challenge(sig, key, message, form, context)
-        found.commitment, has_commitment = self.eddsa_point(sig, is_strict)
-        found.key, has_key = self.eddsa_point(key, is_strict)
-        return found, has_commitment and has_key and not (is_strict and self.g.is_identity(found.key))
+            s += s
+        challenge = self.challenge(sig, key, message, form, context)
+        return s, challenge, is_reduced and (spare == 0 or are_zero(integer[:spare]))
 
     @procedure()
-    def pure_equation(self, is_strict: int, sig: Signature, key: Key, message: Bytes) -> tuple[Equation, Flag]:
-        return self.eddsa_equation(sig, key, message, PURE, message[:0], is_strict)
+    def read_equations(
+        self,
+        is_strict: int,
+        points: Out[Slice[Point]],
+        scalars: Out[Slice[ScalarBytes]],
+        sigs: Slice[Signature],
+        keys: Slice[Key],
+        messages: Slice[Bytes],
+    ) -> Flag:
+        """The RFC's, times the cofactor."""
+        group = self._reader.most_signatures
+        for first in range(0, len(messages), group):
+            if not self._reader.read(
+                points[2 * first :], sigs[first:], keys[first:], min(len(messages) - first, group), is_strict
+            ):
+                return 0
+        for i in range(len(messages)):
+            s, challenge, is_reduced = self.read_scalars(sigs[i], keys[i], messages[i], PURE, keys[i][:0])
+            if not is_reduced:
+                return 0
+            scalars[2 * i], scalars[2 * i + 1] = self._scalars.encode(s), self._scalars.encode(challenge)
+        return 1
 
     @procedure(name="verify_in_form", keeps_frame=True)
     def verify(self, sig: Signature, key: Key, message: Bytes, form: Byte, context: Bytes, is_strict: Flag) -> Int:
-        found, is_well_formed = self.eddsa_equation(sig, key, message, form, context, is_strict)
-        if not is_well_formed:
+        if not self.fits(form, len(context)):
             return -1
-        encode = self._scalars.encode
-        expected = self._double.mul2_vartime(encode(found.s), found.key, encode(-found.challenge))
-        return 0 if self.g.are_equal(expected, found.commitment) else -1
+        s, challenge, is_reduced = self.read_scalars(sig, key, message, form, context)
+        sigs, keys, points = array(Signature, 1), array(Key, 1), array(Point, 2)
+        sigs[0], keys[0] = sig, key
+        if not is_reduced or not self._reader.read(points, sigs[:1], keys[:1], 1, is_strict):
+            return -1
+        expected = self._double.mul2_vartime(self._scalars.encode(s), points[1], self._scalars.encode(-challenge))
+        return 0 if self.g.are_equal(expected, points[0]) else -1
 
     @export(secret="seed")
     def eddsa_keypair_create(self, secret: Secret[Key]) -> tuple[Secret[EddsaKeypair], Secret[Int]]:

@@ -6,14 +6,13 @@ from functools import cached_property
 from random import Random
 from typing import Annotated, Any
 
-from curvesmith.algorithms.subgroup import combine, digit_table
 from curvesmith.algorithms.values import Fe, Point
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.harness import Answer
 from curvesmith.components.hash_to_curve.expansion import LONGEST_TAG, Expansion
-from curvesmith.components.hash_to_curve.maps import MAPPINGS, Isogeny
+from curvesmith.components.hash_to_curve.images import Images, Stages
 from curvesmith.components.hashing import HASHES, Hashed
-from curvesmith.components.points import Points, group_costs
+from curvesmith.components.points import group_costs
 from curvesmith.components.scalars import Scalars
 from curvesmith.derive.hashing.suite import Suite, suite_obstacle
 from curvesmith.derive.multiplication import ComplexMultiplication
@@ -31,7 +30,6 @@ from curvesmith.language import (
     export,
     fill,
     procedure,
-    shared,
 )
 from curvesmith.language.module import Module
 from curvesmith.methods.membership import Combination
@@ -67,15 +65,10 @@ class HashToCurve(CurveComponent):
 
     def __init__(self, library: Library) -> None:
         super().__init__(library)
-        choice, self._doubling, self._subgroup = self.plan[HashToCurve], library.doubling, library[Points].subgroup
+        choice = self.plan[HashToCurve]
         suite = self._suite = choice.suite
-        self._odd_part = choice.odd_part
-        self._expansion, self._mapping = (
-            Expansion(choice.hashing.hash, suite.k),
-            MAPPINGS[suite.map.name](suite, library.ratios),
-        )
-        keeps_x = self.plan.curve.shape.even_coordinate == "x"
-        self._isogeny = Isogeny(library.ratios, suite.isogeny, keeps_x) if suite.isogeny else None
+        self._expansion, stages = Expansion(choice.hashing.hash, suite.k), Stages(library, suite, choice.odd_part)
+        self._one, self._two = (Images(library, stages, count) for count in (1, 2))
         self._piece_bytes = Constant(
             "PIECE_BYTES", suite.coefficient_bytes, "L: this many are reduced to a coefficient."
         )
@@ -129,13 +122,6 @@ class HashToCurve(CurveComponent):
     def _variable(self) -> Any:
         return self.f.constant("FIELD_VARIABLE", (0, 1))
 
-    @cached_property
-    def _digits(self) -> Any:
-        assert self._odd_part
-        terms = zip(self._odd_part.multiples, self.g.curve.splitting.images, strict=False)
-        doc = f"On every point of the curve, this is the suite's cofactor over {self._doubling.factor}:"
-        return digit_table("CLEARING", self._odd_part, doc + "".join(f"\n    [{x:#x}]{y.label}" for x, y in terms))
-
     @procedure()
     def element_from(self, uniform: Secret[Uniform]) -> Secret[Fe]:
         size = self._piece_bytes
@@ -144,31 +130,15 @@ class HashToCurve(CurveComponent):
             u = u * self._variable + self.f.reduce(uniform[i * size :][:size])
         return u
 
-    @procedure()
-    def image_of(self, u: Secret[Fe]) -> Secret[Point]:
-        """r = [{self._doubling.factor}] of the point that u maps to."""
-        x, y = self._mapping.map_to_curve(u)
-        if not self._isogeny:
-            return self._doubling.point_of_odd_order(x, y, 1)
-        x, y, is_finite = self._isogeny.map_isogeny(x, y)
-        return self._doubling.point_of_odd_order(x, y, is_finite)
-
-    @shared(keeps_frame=True)
-    def clear_odd_cofactor(self, p: Secret[Point]) -> Secret[Point]:
-        """r = p times the suite's cofactor over {self._doubling.factor}, for p of odd order."""
-        assert self._odd_part
-        g, count = self.g, len(self._odd_part.rows)
-        images = array(Point, count)
-        images[0] = p
-        for image in g.later_images[: count - 1]:
-            images[image] = g.map_to(image)(images[g.source_of(image)])
-        if not self._subgroup:
-            return combine(g, images, self._digits)
-        return self._subgroup.combine(count, images, self._digits)
-
-    @procedure()
-    def cleared(self, p: Secret[Point]) -> Secret[Point]:
-        return self.clear_odd_cofactor(p) if self._odd_part else p
+    @procedure(name="hash_for_{images.count}")
+    def hashed(self, images: Images, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
+        if len(dst) == 0:
+            return self.g.identity(), -1
+        uniform, u = array(Byte, images.count * self.uniform_bytes), array(Fe, images.count)
+        self._expansion.expand(uniform, message, dst)
+        for i in range(images.count):
+            u[i] = self.element_from(uniform[i * self.uniform_bytes :])
+        return images.point_from(u), 0
 
     @export()
     def hash_to_point(self, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
@@ -178,27 +148,19 @@ class HashToCurve(CurveComponent):
 
         The suite has {self._description}.
         """
-        if len(dst) == 0:
-            return self.g.identity(), -1
-        uniform = array(Byte, 2 * self.uniform_bytes)
-        self._expansion.expand(uniform, message, dst)
-        first = self.image_of(self.element_from(uniform))
-        second = self.image_of(self.element_from(uniform[self.uniform_bytes :]))
-        return self.cleared(self.g.add(first, second)), 0
+        return self.hashed(self._two, message, dst)
 
     @export()
     def encode_to_point(self, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
         """encode_to_curve of RFC 9380. It is quicker than P_hash_to_point, but reaches only some of the points."""
-        if len(dst) == 0:
-            return self.g.identity(), -1
-        uniform = array(Byte, self.uniform_bytes)
-        self._expansion.expand(uniform, message, dst)
-        return self.cleared(self.image_of(self.element_from(uniform))), 0
+        return self.hashed(self._one, message, dst)
 
     @export()
     def map_to_point(self, u: Secret[Fe]) -> Secret[Point]:
         """The suite's map_to_curve, and then its clear_cofactor. This is no hash: it can be undone."""
-        return self.cleared(self.image_of(u))
+        alone = array(Fe, 1)
+        alone[0] = u
+        return self._one.point_from(alone)
 
     @export()
     def expand_message(self, out: Out[Secret[Bytes]], message: Secret[Bytes], dst: Bytes) -> Int:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from curvesmith.algorithms.ratios import Ratios, TwistedRatios, even_root
+from curvesmith.algorithms.ratios import Ratios, Twist, even_root
 from curvesmith.algorithms.values import Fe
 from curvesmith.algorithms.words import take_limbs_if
 from curvesmith.derive.field import Fq
@@ -27,17 +27,17 @@ class Construction(ABC):
     scale: int  # the group's generator is this multiple of the curve's
 
     def __init__(self, ratios: Ratios, d: Fq, twist: Fq, twist_name: str) -> None:
-        self.f, self._twisted = ratios.f, TwistedRatios(ratios, twist, twist_name)
+        self.f, self._ratios, self._twist = ratios.f, ratios, Twist(ratios, twist, twist_name)
         self.d = self.f.named("D", d)
 
     @procedure()
     def absolute(self, a: Secret[Fe]) -> Secret[Fe]:
-        return self.f.negate_if(self.f.sign_of(a), a)
+        return self.f.with_sign(0, a)
 
-    @shared(keeps_frame=True)
+    @procedure()
     def sqrt_ratio_m1(self, u: Secret[Fe], v: Secret[Fe]) -> tuple[Secret[Fe], Secret[Flag]]:
-        root, was_square = self._twisted.root(u, v)
-        return self.absolute(root), was_square
+        root, was_square = self._ratios.fe_root_of_ratio(u, v)
+        return self.absolute(self._twist.root(root, was_square)), was_square
 
     @procedure()
     def from_products(self, w0: Secret[Fe], w1: Secret[Fe], w2: Secret[Fe], w3: Secret[Fe]) -> Secret[Ristretto]:

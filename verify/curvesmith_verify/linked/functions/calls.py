@@ -38,6 +38,7 @@ class Call:
         self.register: Value | None = None  # or else the whole register of the result
         self.changes: frozenset[str] | None = None  # the registers, if they are not all that C allows
         self.then: Callable[[Path, Stepper], None] | None = None  # what follows its return
+        self.may_overlay = False  # whether an output may start where any input does
         self._read: list[_Range] = []
         self._written: list[tuple[Value, Sequence[Byte | None], str]] = []
         block = _reading(path.code, count)
@@ -72,7 +73,8 @@ class Call:
         stack, below = path.place(path.register(cpu.stack_pointer), 0)
         written = [(*path.place(address, len(parts)), kind) for address, parts, kind in self._written]
         for i, own in enumerate(written):
-            others = [*written[:i], *(each for each in self._read if each != own or not own[2])]
+            apart = (x for x in self._read if not (self.may_overlay and (x[0], x[1].start) == (own[0], own[1].start)))
+            others = [*written[:i], *(each for each in apart if each != own or not own[2])]
             if any(x is own[0] and y.start < own[1].stop and own[1].start < y.stop for x, y, _ in others):
                 raise unknown("an output overlaps another argument")
         block = _returning(path.code)

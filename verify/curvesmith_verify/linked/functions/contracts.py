@@ -5,6 +5,7 @@ from typing import Any
 
 from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.hashes import Message
+from curvesmith_verify.linked.functions.inputs import WITH_LENGTH
 from curvesmith_verify.linked.functions.kinds import kind_named, type_of
 from curvesmith_verify.linked.functions.path import Value, unknown
 from curvesmith_verify.linked.functions.terms import Terms
@@ -19,18 +20,21 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
         for name, address, value in zip(theorem.outputs, addresses, results, strict=False):
             kind = kind_named(t, name)
             call.write(address, [None] * kind.size if value is None else kind.stored(t, value), type_of(name))
+        call.may_overlay = theorem.may_overlay
         call.result = results[-1] if theorem.result == "word" else None
 
-    return len(theorem.outputs) + len(theorem.inputs) + sum(map(theorem.inputs.count, ("bytes", "encoded"))), apply
+    return len(theorem.outputs) + len(theorem.inputs) + sum(map(theorem.inputs.count, WITH_LENGTH)), apply
 
 
 def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], theorem: Theorem) -> Any:
     address, path = next(arguments), call.path
     if name == "bit":
         return int(path.decide(call.flag(address)))
+    if name == "open":
+        return call.flag(address, may_split=False)
     if name == "encoded":
         return _encoded(t, call, address, next(arguments))
-    if name != "bytes":
+    if name not in WITH_LENGTH:
         kind = kind_named(t, name)
         return kind.read(t, call.read(address, kind.size, type_of(name)))
     length = next(arguments)
@@ -38,10 +42,11 @@ def _input(t: Terms, call: Call, name: str, arguments: Iterator[Value], theorem:
         path.bits.is_at_most(path.word(length, path.code.cpu.pointer_bits), theorem.most_bytes(t.library))
     ):
         raise unknown("it is not proved for this length")
-    if isinstance(length, int):
+    if isinstance(length, int) and name == "bytes":
         return call.read(address, length)
-    if not (message := Message.at(path, address, length)) or not theorem.takes_messages:
+    if not (message := Message.at(path, address, length)) or not (theorem.takes_messages or name == "message"):
         raise unknown("the prover cannot tell which bytes it reads")
+    call.keeps_apart(address, theorem.most_bytes(t.library))
     return message
 
 

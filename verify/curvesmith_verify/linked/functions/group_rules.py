@@ -336,6 +336,7 @@ class _Application:
         point = self._points.given(self._path, given.x, given.y)
         self._call.result = int(point is not None and not self._refuses(point))
         if point is None or not self._call.result:
+            self._path.witnesses["refused", given] = point
             self._give_unknown("was given no point that it takes")
         else:
             self._path.witnesses[Given] = given

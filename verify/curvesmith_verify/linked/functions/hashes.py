@@ -1,4 +1,4 @@
-"""SHA-256, as a function of which nothing is known. Its code is only tested."""
+"""The hashes, as functions of which nothing is known. Their code is only tested."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.numbers import Tokens, big_endian
 from curvesmith_verify.linked.functions.path import Byte, Path, Value, packed, unknown
 from curvesmith_verify.linked.timing.values import Pointer, Region
+from curvesmith_verify.reference.hashes import DIGEST_BYTES
 
-HASH_BYTES, BLOCK_BYTES = 32, 64
-_STATE_BYTES = 104
+HASH_BYTES = 32  # of SHA-256
+_STATE_BYTES = {"sha256": 104, "sha384": 200, "sha512": 200, "shake128": 208, "shake256": 208}
 _MOST_BYTES = 4096
 
 
@@ -31,20 +32,21 @@ class Message:
 
 @dataclass(frozen=True)
 class _State:
+    name: str
     parts: tuple[int | Word | Message, ...]
 
 
-def digest(path: Path, parts: Sequence[Byte | Message]) -> list[Byte]:
-    """Bytes that were hashed before may look otherwise now that more is assumed."""
-    state = _State(_contents(path, parts))
+def digest(path: Path, parts: Sequence[Byte | Message], name: str = "sha256", size: int = 0) -> list[Byte]:
+    """`size` is for a hash whose output has any length. Bytes that were hashed before may look otherwise now."""
+    state, size = _State(name, _contents(path, parts)), DIGEST_BYTES[name] or size
     if state not in path.witnesses:
-        earlier = (x for x in path.witnesses if isinstance(x, _State) and len(x.parts) == len(parts))
-        state = next((x for x in earlier if all(map(partial(_is_same, path), x.parts, state.parts))), state)
+        earlier = (x for x in path.witnesses if isinstance(x, _State) and (x.name, len(x.parts)) == (name, len(parts)))
+        state = next((x for x in earlier if all(map(partial(is_same_byte, path), x.parts, state.parts))), state)
     path.witnesses[state] = None
-    return big_endian(path.bits.named(state, 8 * HASH_BYTES), HASH_BYTES)
+    return big_endian(path.bits.named(state, 8 * size), size) if size else []
 
 
-def _is_same(path: Path, a: int | Word | Message, b: int | Word | Message) -> bool:
+def is_same_byte(path: Path, a: int | Word | Message, b: int | Word | Message) -> bool:
     if a == b or isinstance(a, Message) or isinstance(b, Message):
         return a == b
     pairs = [(x, y) for x, y in zip(path.word(a, 8), path.word(b, 8), strict=True) if x != y]
@@ -55,28 +57,39 @@ def _contents(path: Path, parts: Sequence[Byte | Message]) -> tuple[int | Word |
     return tuple(x if isinstance(x, int | Message) else packed(path.word(x, 8)) for x in parts)
 
 
-def hash_rules(tokens: Tokens) -> Iterator[tuple[str, Rule]]:
-    def state_at(call: Call, index: int) -> _State:
-        if not isinstance(state := tokens.meaning(call.read(call.arguments[index], _STATE_BYTES, "state")), _State):
+def hash_rules(tokens: Tokens, name: str) -> Iterator[tuple[str, Rule]]:
+    size, has_length = _STATE_BYTES[name], not DIGEST_BYTES[name]
+
+    def state_at(call: Call, address: Value) -> _State:
+        if not isinstance(state := tokens.meaning(call.read(address, size, "state")), _State) or state.name != name:
             raise unknown("the hash was not started")
         return state
 
     def start(call: Call) -> None:
-        call.write(call.arguments[0], tokens.new(_State(()), _STATE_BYTES))
+        call.write(call.arguments[0], tokens.new(_State(name, ()), size))
 
     def add(call: Call) -> None:
-        state, (result, address, length) = state_at(call, 0), call.arguments
+        result, address, length = call.arguments
         if message := Message.at(call.path, address, length):
             more: Sequence[Byte | Message] = [message]
         elif isinstance(length, int) and length <= _MOST_BYTES:
             more = call.read(address, length)
         else:
             raise unknown("the prover cannot tell how much it hashes")
-        call.write(result, tokens.new(_State(state.parts + _contents(call.path, more)), _STATE_BYTES), "state")
+        call.write(
+            result, tokens.new(_State(name, state_at(call, result).parts + _contents(call.path, more)), size), "state"
+        )
 
     def finish(call: Call) -> None:
-        call.write(call.arguments[0], digest(call.path, state_at(call, 1).parts))
-        call.write(call.arguments[1], [None] * _STATE_BYTES, "state")
+        result, length, state = call.arguments[0], call.arguments[1] if has_length else 0, call.arguments[-1]
+        if not isinstance(length, int) or length > _MOST_BYTES:
+            raise unknown("the prover cannot tell how many bytes it asks for")
+        call.write(result, digest(call.path, state_at(call, state).parts, name, length))
+        call.write(state, [None] * size, "state")
         call.path.hashes += 1
 
-    yield from {"sha256_start": (1, start), "sha256_add": (3, add), "sha256_finish": (2, finish)}.items()
+    yield from {
+        f"{name}_start": (1, start),
+        f"{name}_add": (3, add),
+        f"{name}_finish": (2 + has_length, finish),
+    }.items()

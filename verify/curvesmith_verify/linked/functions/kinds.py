@@ -1,7 +1,7 @@
 """How each kind of argument lies in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +13,13 @@ from curvesmith_verify.linked.functions.numbers import big_endian, padded
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
+from curvesmith_verify.linked.functions.whole_curve import Beyond
+from curvesmith_verify.reference.eddsa import PREHASH_BYTES, Parameters
+from curvesmith_verify.reference.encodings import ENCODINGS, Form, forms_of
 
-SEED_MARGIN = 16
+SEED_MARGIN, _INT_BYTES = 16, 4
+MANY = "many:"
+"""Before a kind: as many of it as the case says, with no gaps."""
 _POOL_BYTES = 8  # Only `pool_run` looks past its number of workers.
 
 
@@ -31,6 +36,10 @@ class Kind(ABC):
 
     @abstractmethod
     def any_value(self, t: Terms) -> Any: ...
+
+    def named(self, t: Terms, name: Hashable) -> Any:
+        """Any value, but the same for the same name."""
+        return big_endian(t.path.bits.named(name, 8 * self.size), self.size)
 
     def holds(self, t: Terms, parts: Bytes, value: Any) -> bool:
         found, wanted = (t.path.word(each, 0) for each in (parts, [*self.stored(t, value)]))  # type: ignore[arg-type]
@@ -64,28 +73,38 @@ class Fe(Kind):
     def any_value(self, t: Terms) -> Element:
         return t.field.anything()
 
+    def named(self, t: Terms, name: Hashable) -> Element:
+        return t.field.named(name)
+
     def holds(self, t: Terms, parts: Bytes, value: Element) -> bool:
         return t.numbers.is_zero(t.path, self.read(t, parts) - value)
 
 
 @dataclass(frozen=True)
-class Two(Kind):
+class Row(Kind):
     each: Kind
 
-    def _halves(self, parts: Bytes) -> tuple[Bytes, Bytes]:
-        return parts[: self.each.size], parts[self.each.size :]
+    @staticmethod
+    def of(count: int, each: Kind) -> "Row":
+        return Row(count * each.size, each)
+
+    def _items(self, parts: Bytes) -> list[Bytes]:
+        return [parts[i : i + self.each.size] for i in range(0, self.size, self.each.size)]
 
     def read(self, t: Terms, parts: Bytes) -> list[Any]:
-        return [self.each.read(t, half) for half in self._halves(parts)]
+        return [self.each.read(t, item) for item in self._items(parts)]
 
     def stored(self, t: Terms, value: Sequence[Any]) -> Sequence[Byte | None]:
-        return [byte for half in value for byte in self.each.stored(t, half)]
+        return [byte for item in value for byte in self.each.stored(t, item)]
 
     def any_value(self, t: Terms) -> list[Any]:
-        return [self.each.any_value(t), self.each.any_value(t)]
+        return [self.each.any_value(t) for _ in range(0, self.size, self.each.size)]
+
+    def named(self, t: Terms, name: Hashable) -> list[Any]:
+        return [self.each.named(t, (name, i)) for i in range(0, self.size, self.each.size)]
 
     def holds(self, t: Terms, parts: Bytes, value: Sequence[Any]) -> bool:
-        return all(self.each.holds(t, x, y) for x, y in zip(self._halves(parts), value, strict=True))
+        return all(self.each.holds(t, x, y) for x, y in zip(self._items(parts), value, strict=True))
 
 
 class Residue(Kind):
@@ -113,10 +132,31 @@ class PointOfSubgroup(Kind):
         return t.points.stored(t.points.at(value), "point", is_finite=False)
 
     def any_value(self, t: Terms) -> Multiple:
-        return Multiple.of(object())
+        return self.named(t, object())
+
+    def named(self, t: Terms, name: Hashable) -> Multiple:
+        return Multiple.of(name)
 
     def holds(self, t: Terms, parts: Bytes, value: Multiple) -> bool:
         return t.is_identity(self.read(t, parts) - value)
+
+
+class OfOddOrder(PointOfSubgroup):
+    def read(self, t: Terms, parts: Bytes) -> Multiple:
+        point = t.points.read(t.path, parts, "point")
+        t.points.frame_of(point, t.points.at(Multiple.of("any")))
+        if t.points.whole.may_be_even(point.multiple):
+            raise unknown("a point may have an even order")
+        return point.multiple
+
+    def named(self, t: Terms, name: Hashable) -> Multiple:
+        return Multiple.of(Beyond(name, is_any=True), t.points.whole.even_part)
+
+
+class Cleared(OfOddOrder):
+    """Its theorem must show that it lies in the subgroup."""
+
+    named = PointOfSubgroup.named
 
 
 class FramedPoint(Kind):
@@ -155,7 +195,17 @@ def kind_named(t: Terms, name: str) -> Kind:
         case "fe" | "base":
             return Fe(t.numbers.size if name == "fe" else t.numbers.coefficient_size)
         case "fes" | "points" | "scalars":
-            return Two(2 * (each := kind_named(t, name[:-1])).size, each)
+            return Row.of(2, kind_named(t, name[:-1]))
+        case "ristretto" | "lanes":
+            return Row.of(4 if name == "ristretto" else t.library.calls_at_once, kind_named(t, "fe"))
+        case "odd" | "cleared":
+            return (OfOddOrder if name == "odd" else Cleared)(t.points.size("point"))
+        case "stream" | "id":
+            return ByteString(t.count if name == "stream" else _INT_BYTES)
+        case _ if name.startswith(MANY):
+            return Row.of(t.count, kind_named(t, name.removeprefix(MANY)))
+        case _ if name.partition(":")[0] in ENCODINGS:
+            return ByteString(form_named(t, name).size)
         case "chain":
             assert t.library.chains
             return ByteString(-(-t.library.chains.steps // 8))
@@ -180,10 +230,21 @@ def kind_named(t: Terms, name: str) -> Kind:
         "signature": (scalar, scalar),
         "keypair": (scalar, *compressed),
         "schnorr": (*compressed, scalar),
+        "eddsa_key": (key := Parameters(t.stated.prime.bit_length()).size,),
+        "eddsa": (key, key),
+        "eddsa_pair": (scalar, key, key),
+        "prehash": (PREHASH_BYTES,),
+        "uniform": (t.field_bytes, t.field_bytes),
     }
     return ByteString.of(*parts[name])
 
 
+def form_named(t: Terms, name: str) -> Form:
+    """As in `zcash:0`, which is the first form of that encoding."""
+    encoding, _, index = name.partition(":")
+    return forms_of(encoding, t.stated.group)[int(index)]
+
+
 def type_of(name: str) -> str:
     """An input may be the same object as an output of this kind."""
-    return "point" if name in ("decoded", "peer") else name
+    return "point" if name in ("decoded", "peer", "odd", "cleared") else name

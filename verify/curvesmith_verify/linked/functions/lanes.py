@@ -1,4 +1,4 @@
-"""The routines that have the products of one call across the lanes. Each has the rule of its formula.
+"""The routines on vectors that a theorem follows. Each has the rule of its formula.
 
 A record in lanes is a token, which stands for the bytes that its members would be in words.
 """
@@ -6,11 +6,15 @@ A record in lanes is a token, which stands for the bytes that its members would 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import mul
+from typing import Any
 
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneParameter, LaneRoutine, Storage
 from curvesmith_verify.linked.functions.calls import Call, Rule
+from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.group_rules import look_up, rule_of
+from curvesmith_verify.linked.functions.kinds import Row, kind_named
 from curvesmith_verify.linked.functions.ladder import ladder_rule
 from curvesmith_verify.linked.functions.numbers import Numbers
 from curvesmith_verify.linked.functions.path import Byte, Value, unknown
@@ -27,7 +31,7 @@ _Apply = Callable[[Call], None]
 @dataclass(frozen=True)
 class _Record:
     storage: str
-    parts: Sequence[Byte]
+    parts: Sequence[Any]  # bytes, or side by side an element for each lane
 
 
 class _InWords(Call):
@@ -76,8 +80,49 @@ class _InWords(Call):
         super().write(address, parts, storage.name)
 
 
+def _side_by_side(t: Terms, routine: LaneRoutine, operation: Callable[..., Element], call: Call) -> None:
+    """Of one on elements. Each is in words, or else a record that stands for one in each lane."""
+    row, (result, *operands) = (
+        Row.of(routine.calls, kind_named(t, "fe")),
+        zip(routine.parameters, call.arguments, strict=True),
+    )
+
+    def layout(parameter: LaneParameter) -> tuple[Storage, int]:
+        assert parameter.storage
+        return parameter.storage, parameter.count * _WORD_BYTES * len(parameter.storage.maxima)
+
+    def read(parameter: LaneParameter, address: Value) -> Sequence[Element]:
+        storage, size = layout(parameter)
+        parts = call.read(address, size, storage.name)
+        if storage.most and size == row.size:
+            return row.read(t, parts)
+        if not isinstance(found := t.numbers.tokens.meaning(parts), _Record) or found.storage != storage.name:
+            raise unknown(f"an operand is not known to be a {storage.name}")
+        return found.parts
+
+    (storage, size), values = layout(result[0]), [*map(operation, *(read(*each) for each in operands))]
+    is_in_words = storage.most and size == row.size
+    call.write(
+        result[1],
+        row.stored(t, values) if is_in_words else t.numbers.tokens.new(_Record(storage.name, values), size),
+        storage.name,
+    )
+
+
+def _on_elements(t: Terms, formula: Formula) -> Callable[..., Element] | None:
+    if formula.name in ("fe_load", "fe_store"):
+        return lambda a: a
+    own = t.library.formulas.get(formula.name)
+    is_same = own and (own.parameters, own.statements) == (formula.parameters, formula.statements)
+    operations: dict[str, Callable[..., Element]] = {"fe_mul": mul, "fe_square": lambda a: a * a}
+    return operations.get(formula.name) if is_same else None
+
+
 def lane_rules(t: Terms) -> Iterator[tuple[str, Rule]]:
     lanes = t.library.lanes
+    for routine in lanes.routines.values() if lanes else ():
+        if routine.calls > 1 and routine.formula and (operation := _on_elements(t, routine.formula)):
+            yield routine.name, (len(routine.parameters), partial(_side_by_side, t, routine, operation))
     points = Points(t.numbers, lanes.packed, t.points) if lanes and lanes.packed and t.library.group else None
     for routine in lanes.routines.values() if lanes and points else ():
         assert points

@@ -50,6 +50,7 @@ class Library:
     multiples: Sequence[int] = ()  # of the generator, which fixed tables hold; a hint
     chains: ChainFacts | None = None
     lanes: LaneFacts | None = None
+    non_square: tuple[int, ...] = ()  # by which `fe_root_of_ratio` multiplies; its theorem checks that it is one
     paths: int = 0  # that it picks from at run time
     forwarders: Mapping[str, Forwarder] = field(default_factory=dict)
 
@@ -58,6 +59,11 @@ class Library:
         """Of an input whose every length is tried. That passes two blocks of the hash, an element and a seed."""
         numbers = self.premises.stated.field
         return max(130, numbers.degree * numbers.coefficient_bytes + 17)
+
+    @property
+    def calls_at_once(self) -> int:
+        """That a routine makes side by side."""
+        return max((each.calls for each in self.lanes.routines.values()), default=1) if self.lanes else 1
 
     @property
     def reduces_bits(self) -> bool:

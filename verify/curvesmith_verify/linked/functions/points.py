@@ -224,6 +224,12 @@ class Points:
             return not terms
         return path.decide(path.bits.named(frozenset((terms, (point * -1).modulo(self.order))), 1)[0])
 
+    def identity_bit(self, path: Path, point: Multiple) -> Bit:
+        """As `is_identity`, but it does not split the path on a point of which nothing is known."""
+        base = next(iter(point.bases), None)
+        is_unknown = isinstance(base, tuple) and point == Multiple.of(base)
+        return path.bits.named(base, 1)[0] if is_unknown else int(self.is_identity(path, point))
+
     def is_surely_finite(self, path: Path, point: Multiple) -> bool:
         """Without splitting the path. It matters only where Z can be 0."""
         try:

@@ -10,31 +10,31 @@ from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.functions.calls import Rule
 from curvesmith_verify.linked.functions.chains import chain_rules
 from curvesmith_verify.linked.functions.contracts import contract
-from curvesmith_verify.linked.functions.diagrams import Diagrams, constant
+from curvesmith_verify.linked.functions.diagrams import Diagrams, Word, constant
 from curvesmith_verify.linked.functions.dispatch import any_path
 from curvesmith_verify.linked.functions.entry import enter, new_object, require_restored
 from curvesmith_verify.linked.functions.group_rules import group_rules
-from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, hash_rules
-from curvesmith_verify.linked.functions.kinds import ByteString, kind_named, type_of
+from curvesmith_verify.linked.functions.hashes import hash_rules
+from curvesmith_verify.linked.functions.inputs import CHOICES, INT_BITS, WITH_LENGTH, special_input
+from curvesmith_verify.linked.functions.kinds import ByteString, are_equal, kind_named, type_of
 from curvesmith_verify.linked.functions.ladder import ladder_rule
 from curvesmith_verify.linked.functions.lanes import lane_rules
 from curvesmith_verify.linked.functions.library import Library
-from curvesmith_verify.linked.functions.numbers import Numbers
+from curvesmith_verify.linked.functions.numbers import Numbers, padded
 from curvesmith_verify.linked.functions.path import Path, Value, unknown
 from curvesmith_verify.linked.functions.runs import Runs
 from curvesmith_verify.linked.functions.scalar_rules import ScalarRules
 from curvesmith_verify.linked.functions.tasks import run_pool
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
-from curvesmith_verify.linked.functions.theorems.theorem import Case, Encoded, PastBoundError, Theorem
+from curvesmith_verify.linked.functions.theorems.batches import sum_rules
+from curvesmith_verify.linked.functions.theorems.theorem import Case, PastBoundError, Theorem
 from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION
 from curvesmith_verify.linked.functions.wipes import wipe
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import Pointer, stack_residues
+from curvesmith_verify.reference.hashes import DIGEST_BYTES
 
-_INT_BITS = 32
-_CHOICES: dict[str, Sequence[int]] = {"flag": (0, 1), "bit": (0, 1), "optional": (0, 1)}
-_WITH_LENGTH = ("bytes", "encoded", "message")
 _APART, _SHARED = 0, 1
 
 
@@ -43,7 +43,7 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
     start = code.symbol(f"{library.prefix}_{name}" if is_export else library.symbol(name))
     usable = library.procedures if is_export else library.procedures[: library.procedures.index(name)]
     t, runs = _prover(code, library, theorem, usable)
-    options = _CHOICES | {"bytes": range(theorem.most_bytes(library) + 1)}
+    options = CHOICES | {"bytes": range(theorem.most_bytes(library) + 1)}
     choices = [options.get(x, (_APART, _SHARED)[: 1 + (type_of(x) in theorem.outputs)]) for x in theorem.inputs]
     choices[:1] = [(_SHARED,)] if theorem.is_in_place else choices[:1]
     cases = product(product(*choices), theorem.cases(library), (None, *_overlaid(t, theorem)))
@@ -53,8 +53,12 @@ def prove_function(data: bytes, library: Library, name: str, is_export: bool) ->
             for name, choice in zip(theorem.inputs, chosen, strict=True)
             if choice and type_of(name) in theorem.outputs
         ]
+        if part.values and len(shared) > 1:  # They differ, so one object cannot be both.
+            continue
         if overlaid is not None and (
-            shared or not is_export or (theorem.inputs[overlaid], chosen[overlaid]) == ("optional", 0)
+            shared
+            or not (is_export or theorem.may_overlay)
+            or (theorem.inputs[overlaid], chosen[overlaid]) == ("optional", 0)
         ):
             continue
         if t.numbers.bits.is_large:  # Nothing carries over between cases.
@@ -70,7 +74,10 @@ def _prover(code: Code, library: Library, theorem: Theorem, procedures: Sequence
     t = Terms(Numbers(library, Diagrams()))
     t.summarised, rules = procedures, _rules(t, code, procedures)
     if theorem.trusts_sums:
-        rules[code.symbol(f"{library.prefix}_mul2_vartime")] = contract(t, COMBINATION)
+        sums = {"mul2_vartime": contract(t, COMBINATION), **sum_rules(t)}
+        rules |= {
+            code.symbol(x): y for name, y in sums.items() if (x := f"{library.prefix}_{name}") in code.program.symbols
+        }
     if theorem.is_exact:
         t.numbers.residues.is_exact = True
     return t, Runs(rules, library.word_bits, theorem.most_hashes(t) if theorem.most_hashes else None)
@@ -80,12 +87,16 @@ def _overlaid(t: Terms, theorem: Theorem) -> list[int]:
     """The inputs that are bytes of another kind than an output of bytes. A key pair is a struct."""
 
     def is_bytes(name: str) -> bool:
-        return name in (*_WITH_LENGTH, "optional") or (
-            name not in _CHOICES and isinstance(kind_named(t, name), ByteString)
+        return name in (*WITH_LENGTH, "optional") or (
+            name not in CHOICES and isinstance(kind_named(t, name), ByteString)
         )
 
     inputs = theorem.inputs if theorem.outputs and is_bytes(theorem.outputs[0]) else ()
-    return [i for i, name in enumerate(inputs) if is_bytes(name) and name not in ("keypair", theorem.outputs[0])]
+    return [
+        i
+        for i, name in enumerate(inputs)
+        if is_bytes(name) and name not in ("keypair", "eddsa_pair", theorem.outputs[0]) and i not in theorem.apart
+    ]
 
 
 def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
@@ -100,7 +111,7 @@ def _rules(t: Terms, code: Code, procedures: Sequence[str]) -> dict[int, Rule]:
     named |= chain_rules(t.points) if library.chains else ()
     named |= {"xdh_step": ladder_rule(t.numbers)} if library.group and "xdh_step" in library.group.formulas else {}
     named |= {"base_apply_matrix": (3, t.field_rules.squarings)} if library.premises.stated.is_binary else {}
-    named |= hash_rules(t.numbers.tokens)
+    named |= (rule for name in DIGEST_BYTES for rule in hash_rules(t.numbers.tokens, name))
     named |= {"wipe": (2, wipe), "pool_run": (4, run_pool)}
     named |= {name: contract(t, PROCEDURES[name]) for name in procedures if not PROCEDURES[name].is_for_procedures}
     named |= lane_rules(t)
@@ -117,11 +128,13 @@ class _Trial:
     theorem: Theorem
     case: Case
     inputs: list[Any] = field(default_factory=list)
+    given: Sequence[Any] = ()  # by the case
     outputs: list[Pointer] = field(default_factory=list)
     kept: dict[str, Value] = field(default_factory=dict)
 
     def arguments(self, chosen: Sequence[int], overlaid: int | None) -> list[Value]:
         t, values = self.t, dict[str, Any]()
+        t.count, self.given = self.case.count, self.case.values(t) if self.case.values else ()
         sizes = [kind_named(t, name).size for name in self.theorem.outputs]
         self.outputs = [new_object(t.path, "its output", [], size, is_written=True) for size in sizes]
         inputs = [self._input(name, choice, values) for name, choice in zip(self.theorem.inputs, chosen, strict=True)]
@@ -131,7 +144,8 @@ class _Trial:
             self._overlay(inputs[overlaid][0])
         if t.library.reads_bits and self.theorem is PROCEDURES["point_mul"]:
             t.spell_in_bits(self.inputs[-1])
-        return [*self.outputs, *chain(*inputs)][self.theorem.is_in_place :]
+        lengths = [t.count] * ("stream" in self.theorem.outputs)
+        return [*self.outputs, *lengths, *chain(*inputs)][self.theorem.is_in_place :]
 
     def _overlay(self, address: Value) -> None:
         """The first output starts where that input does."""
@@ -141,28 +155,15 @@ class _Trial:
 
     def _input(self, name: str, choice: int, values: dict[str, Any]) -> list[Value]:
         """`values` has what the output holds, by its kind, once an input shares it."""
-        t, path, bits = self.t, self.t.path, self.t.path.code.cpu.pointer_bits
-        if name == "bit":
-            self.inputs.append(choice)
-            return [choice]
-        if name == "flag" or (name, choice) == ("optional", 0):
-            self.inputs.append(choice if name == "flag" else [0] * HASH_BYTES)
-            return [(*constant(choice, _INT_BITS), *path.anything(bits)[_INT_BITS:]) if name == "flag" else 0]
-        if name in _WITH_LENGTH:
-            size = choice if name == "bytes" else (1 + 2 * t.field_bytes) * (name == "encoded")
-            pointer = new_object(path, f"its {name} input", data := ByteString(size).any_value(t) if size else [], size)
-            assert pointer.region
-            if name != "bytes":
-                path.lengths[pointer.region] = path.anything(bits)
-            length = path.lengths[pointer.region]
-            if self.theorem.reads_digest:
-                path.assume(path.bits.is_at_most(length, t.library.most_bytes))
-            self.inputs.append(
-                {"bytes": data, "encoded": Encoded(data, length), "message": Message(pointer.region)}[name]
-            )
-            return [pointer, size if name == "bytes" else length]
+        t, path = self.t, self.t.path
+        if special := special_input(t, self.theorem, name, choice):
+            self.inputs.append(special[0])
+            return special[1]
         kind, is_shared = kind_named(t, "hash" if name == "optional" else name), choice and name != "optional"
-        value = values[name] if is_shared and name in values else (self.case.value or kind.any_value)(t)
+        if self.case.values:
+            value = self.given[len(self.inputs)]
+        else:
+            value = values[name] if is_shared and name in values else (self.case.value or kind.any_value)(t)
         self.inputs.append(value)
         if not is_shared:
             return [new_object(path, f"its input {len(self.inputs)}", kind.stored(t, value), kind.size)]
@@ -173,6 +174,7 @@ class _Trial:
     def check(self, path: Path) -> None:
         t, theorem = self.t, self.theorem
         t.path = path
+        t.uses.clear()
         if self.case.holds:
             self._check_relation(path, self.case.holds)
             return
@@ -193,11 +195,12 @@ class _Trial:
             raise unknown(f"it is not shown to return {wanted[-1]} where it should{doubt}")
 
     def _check_relation(self, path: Path, holds: Callable[..., bool]) -> None:
-        """Of a function that returns a flag."""
+        """Of a function that returns a flag, or nothing."""
         self._check_return(path)
         kinds = (kind_named(self.t, name) for name in self.theorem.outputs)
         outputs = [x.read(self.t, path.read(y, x.size)) for x, y in zip(kinds, self.outputs, strict=True)]
-        if not any(self._returns(path, flag) and holds(self.t, *self.inputs, *outputs, flag) for flag in (0, 1)):
+        results = ((flag,) for flag in (0, 1) if self._returns(path, flag)) if self.theorem.result else [()]
+        if not any(holds(self.t, *self.inputs, *outputs, *each) for each in results):
             raise unknown("its output is not shown to be right")
 
     def _check_return(self, path: Path) -> None:
@@ -205,8 +208,10 @@ class _Trial:
             raise unknown("it hashes more often than it should")
         require_restored(path, self.kept)
 
-    def _returns(self, path: Path, value: int) -> bool:
+    def _returns(self, path: Path, value: int | Word) -> bool:
         cpu = path.code.cpu
-        bits = {"int": _INT_BITS, "word": self.t.library.word_bits, "size": cpu.pointer_bits}[self.theorem.result]
+        bits = {"int": INT_BITS, "word": self.t.library.word_bits, "size": cpu.pointer_bits}[self.theorem.result]
         found = path.word(path.register(cpu.result_register), cpu.pointer_bits)[:bits]
+        if isinstance(value, tuple):
+            return are_equal(path, found, padded(value, bits))
         return all(path.decide(x) == y for x, y in zip(found, constant(value, bits), strict=True))

@@ -1,5 +1,6 @@
 """The terms in which theorems are stated, on one path: integers, encodings, residues and multiples."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -23,6 +24,8 @@ class Terms:
         self.field_bytes = self.coefficient_bytes * numbers.degree
         self.path: Path
         self.summarised: Sequence[str] = ()  # the procedures that are not followed
+        self.count = 0  # of the case at hand
+        self.uses = Counter[object]()  # of each witness, by the meaning that is being checked
         self.result: Callable[[], bool] | None = None  # while a function's return is checked
 
     @cached_property
@@ -45,6 +48,10 @@ class Terms:
 
     def is_below(self, data: Sequence[Byte], limit: int) -> bool:
         return self.path.decide(self.path.bits.is_at_most(self.integer(data), limit - 1))
+
+    def all_hold(self, bits: Sequence[Bit]) -> bool:
+        """The path is split only if none is known to fail."""
+        return not any(self.path.known(each) is False for each in bits) and all(map(self.path.decide, bits))
 
     def has_value(self, word: Word, value: int) -> bool:
         return self.path.decide(

@@ -29,6 +29,9 @@ from curvesmith_verify.smt.verdict import require
 VOID = "void"
 """A base that marks a multiple as right or void."""
 
+IDENTITY = "identity"
+"""Starts the name of a witness that the path has found to be that."""
+
 _COPIES = ("point_negate", "point_double", "point_double_partial")
 _UNIFIED = ("entry_from_point", "point_add_entry")
 _WITHOUT_POLYNOMIALS = ("point_select", "point_is_identity", "point_equal")
@@ -76,7 +79,11 @@ class WholeCurve:
             factor = next(iter(point.terms.values())) // UNIT
             if factor % self._facts.order and not self.is_small(path, bases[0]):
                 return False
-        return path.decide(path.bits.named(frozenset(frozenset(x.terms.items()) for x in (point, negative)), 1)[0])
+        if answer := path.decide(
+            path.bits.named(frozenset(frozenset(x.terms.items()) for x in (point, negative)), 1)[0]
+        ):
+            path.witnesses[IDENTITY, frozenset(point.terms.items())] = point
+        return answer
 
     def is_small(self, path: Path, base: Base) -> bool:
         """Whether its part in the subgroup is the identity."""
@@ -116,6 +123,13 @@ class WholeCurve:
         if not (found := weights.homogeneous_degrees(self._facts, name, operand)):
             raise unknown(f"{name} is not homogeneous")
         return found
+
+    def degree_of(self, name: str) -> int:
+        """Of a map that is an automorphism, or one after Frobenius."""
+        degrees = self._degrees(f"point_{name}", 0)
+        if sum(degrees) != 1 or any(degrees[2:]):
+            raise unknown(f"the degree of {name} is not known")
+        return 1 if degrees[0] else self._facts.field.prime
 
     def admit(self, name: str, operand: int, point: Multiple) -> None:
         """Raises unless it is known what the routine does to this operand, which `is_beyond`."""
@@ -187,7 +201,7 @@ class WholeCurve:
 
     @once
     def refuses_small_points(self) -> bool:
-        """Whether point_from_xy does refuse some. It is one to one, and where its scale is 0 the cofactor kills."""
+        """Whether point_from_xy does refuse some. It is one to one, and where its scale is 0 doublings kill."""
         group = Group(self._facts, is_generic=False)
         point, _, equation = any_point(group, group.chart_of(self._facts.outer))
         members, curve = group.members("point_from_xy", *point), group.reference(self._facts.outer)
@@ -203,7 +217,7 @@ class WholeCurve:
     def _is_killed(self, curve: Curve, point: Affine) -> bool:
         """The reference model has no Edwards points at infinity, but x y = 0 only in orders up to 4."""
         is_special = isinstance(curve, Edwards) and not all(point)
-        return is_special or curve.multiply(self.cofactor, point) is None
+        return is_special or curve.multiply(self.even_part, point) is None
 
     @once
     def has_residues(self) -> None:

@@ -217,6 +217,17 @@ def _ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
     return agreed(t, t.residue(k), given)
 
 
+@theorem(
+    "element <- scalar encoded -> int",
+    "gives the x of [k]peer, and refuses the identity and all that is not a point of the subgroup",
+    "ecdh_plain",
+)
+def _plain_ecdh(t: Terms, k: Bytes, given: Encoded) -> tuple[Bytes, int]:
+    if (peer := finite_point(t, given)) is None or t.is_identity(product := t.times(t.residue(k), peer)):
+        return [0] * t.field_bytes, -1
+    return t.x_of(product), 0
+
+
 @theorem("scalar point <- seed -> int", "gives the seed modulo the order, and that multiple of G", "keygen")
 def _keygen(t: Terms, seed: Bytes) -> tuple[Bytes, Multiple, int]:
     secret = t.residue(seed)

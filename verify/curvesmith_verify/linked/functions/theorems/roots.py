@@ -55,22 +55,27 @@ def _prime_cases(_: Library) -> Sequence[Case]:
     ]
 
 
-def _cases(degree: int, library: Library) -> Sequence[Case]:
-    """The square of each w. In an even degree, w = u + v g with u and v in half the degree, and either may be 0."""
+def square_cases(degree: int, library: Library) -> Sequence[Case]:
+    """The square of each w, from 0 on. In an even degree, w = u + v g with u and v in half the degree, or 0."""
     numbers = library.premises.stated.field
-    degree = degree or numbers.degree
 
     def square(has_u: bool, has_v: bool, t: Terms) -> Element:
         w = any_unit(t.field, degree if degree % 2 else degree // 2) if has_u else t.field.zero
         w += any_unit(t.field, degree // 2) * t.field.constant(gap(numbers, degree)) if has_v else t.field.zero
         return w * w
 
+    return [Case(partial(square, u, v), _finds_root) for u in (False, True) for v in (False, True)[: 2 - degree % 2]]
+
+
+def _cases(degree: int, library: Library) -> Sequence[Case]:
+    numbers = library.premises.stated.field
+    degree = degree or numbers.degree
+
     def other(t: Terms) -> Element:
         return any_unit(t.field, degree).power(2) * t.field.constant(non_square(numbers, degree))
 
-    squares = [Case(partial(square, u, v), _finds_root) for u in (False, True) for v in (False, True)[: 2 - degree % 2]]
     beyond = [Case(None, lambda *_: True)] * (degree < numbers.degree)  # It must still give an element and a flag.
-    return [*squares, Case(other, lambda _, __, ___, result: not result), *beyond]
+    return [*square_cases(degree, library), Case(other, lambda _, __, ___, result: not result), *beyond]
 
 
 _STATEMENT = "gives a root{}, and tells whether there is one"

@@ -1,15 +1,21 @@
-"""The steps of signing, with SHA-256 as any function."""
+"""The steps of signing, with each hash as any function."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from typing import Any
 
+from curvesmith_verify.linked.functions.diagrams import Word
 from curvesmith_verify.linked.functions.elements import Element
-from curvesmith_verify.linked.functions.hashes import BLOCK_BYTES, HASH_BYTES, Message, digest
-from curvesmith_verify.linked.functions.kinds import SEED_MARGIN
+from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message, digest
+from curvesmith_verify.linked.functions.kinds import SEED_MARGIN, kind_named
+from curvesmith_verify.linked.functions.multiples import Multiple
 from curvesmith_verify.linked.functions.numbers import big_endian
 from curvesmith_verify.linked.functions.path import Byte
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
+from curvesmith_verify.linked.functions.theorems import group as group  # Their procedures come first.
+from curvesmith_verify.linked.functions.theorems import scalars as scalars
 from curvesmith_verify.linked.functions.theorems.theorem import PastBoundError, theorem
+from curvesmith_verify.reference.hashes import BLOCK_BYTES, DIGEST_BYTES
 
 _CANDIDATES = 2
 _Parts = Sequence[Byte | Message]
@@ -33,14 +39,15 @@ def read_digest(t: Terms, data: Bytes | Message) -> tuple[Element]:
 
 
 def _hmac(t: Terms, key: Bytes, data: _Parts) -> Bytes:
-    inner, outer = (t.xor([*key, *bytes(BLOCK_BYTES - len(key))], [pad] * BLOCK_BYTES) for pad in (0x36, 0x5C))
-    return digest(t.path, [*outer, *digest(t.path, [*inner, *data])])
+    name, block = t.stated.ecdsa.hash, BLOCK_BYTES[t.stated.ecdsa.hash]
+    inner, outer = (t.xor([*key, *bytes(block - len(key))], [pad] * block) for pad in (0x36, 0x5C))
+    return digest(t.path, [*outer, *digest(t.path, [*inner, *data], name)], name)
 
 
 def _candidates(t: Terms, seed: Bytes) -> Iterator[Bytes]:
     """RFC 6979, section 3.2."""
-    key: Bytes = [0] * HASH_BYTES
-    v: Bytes = [1] * HASH_BYTES
+    key: Bytes = [0] * DIGEST_BYTES[t.stated.ecdsa.hash]
+    v: Bytes = [1] * len(key)
     for marker in (0, 1):
         key = _hmac(t, key, [*v, marker, *seed])
         v = _hmac(t, key, v)
@@ -55,27 +62,67 @@ def _candidates(t: Terms, seed: Bytes) -> Iterator[Bytes]:
 
 def _ecdsa_hashes(t: Terms) -> int:
     """Up to where the last of those candidates is thrown away."""
-    return 8 + _CANDIDATES * (2 * -(-t.stated.scalar_bytes // HASH_BYTES) + 4) - 4
+    return 8 + _CANDIDATES * (2 * -(-t.stated.scalar_bytes // DIGEST_BYTES[t.stated.ecdsa.hash]) + 4) - 4
+
+
+_FOLLOWS = f"follows ECDSA and RFC 6979, for a digest of up to {{bytes}} bytes and the first {_CANDIDATES} nonces"
+
+
+def _id_of(t: Terms, point: Multiple, is_negated: bool) -> Word:
+    """Where a key can be recovered: the lowest bit of y, and whether x is at least the order."""
+    stated, bits = t.stated, t.path.bits
+    if stated.model != "weierstrass" or t.numbers.degree > 1 or stated.prime > 2 * stated.order:
+        return int(is_negated), 0
+    x, y = (t.numbers.integers.least(t.path, each)[0] for each in t.points.coordinates(t.path, point))
+    return bits.differ(y[0], is_negated), bits.negation(
+        bits.is_at_most(x, stated.order - 1)
+    ) if stated.order < stated.prime else 0
 
 
 @theorem(
-    "signature <- scalar message -> int",
-    f"follows ECDSA and RFC 6979, for a digest of up to {{bytes}} bytes and the first {_CANDIDATES} nonces",
-    "ecdsa_sign",
+    "signature <- scalar message -> word",
+    _FOLLOWS,
+    procedure="ecdsa_signature",
     most_hashes=_ecdsa_hashes,
     reads_digest=True,
+    may_overlay=True,
+    opaque_bits=3,
 )
-def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
-    [z], secret = read_digest(t, message), t.residue(key)
+def _signature(t: Terms, key: Bytes, message: Message) -> Sequence[Any]:
+    """It returns the id, and then a bit for failure."""
+    [z], secret, order = read_digest(t, message), t.residue(key), t.stated.order
     fails = t.is_zero_residue(secret)
     secret = secret.field.one if fails else secret  # To take the same time, it then signs with 1 and keeps nothing.
     for nonce in _candidates(t, t.scalar(secret) + t.scalar(z)):
-        if t.is_below(nonce, t.stated.order) and not t.is_zero_residue(k := t.residue(nonce)):
-            r = t.residue(t.x_of(t.times(k)))
+        if t.is_below(nonce, order) and not t.is_zero_residue(k := t.residue(nonce)):
+            r = t.residue(t.x_of(point := t.times(k)))
             s = (z + r * secret) / k
-            if not t.is_zero_residue(r) and not t.is_zero_residue(s):
-                return ([0] * (2 * len(key)), -1) if fails else (t.scalar(r) + t.scalar(s), 0)
+            is_negated = t.stated.ecdsa.low_s and not t.is_below(t.scalar(s), order // 2 + 1)
+            if not t.is_zero_residue(r) and not t.is_zero_residue(s := -s if is_negated else s):
+                return (
+                    ([0] * (2 * len(key)), (0, 0, 1))
+                    if fails
+                    else (t.scalar(r) + t.scalar(s), (*_id_of(t, point, is_negated), 0))
+                )
     raise PastBoundError
+
+
+@theorem("signature <- scalar message -> int", _FOLLOWS, "ecdsa_sign", most_hashes=_ecdsa_hashes, reads_digest=True)
+def _ecdsa(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, int]:
+    signature, outcome = _signature(t, key, message)
+    return signature, -t.path.decide(outcome[-1])
+
+
+@theorem(
+    "signature id <- scalar message -> int",
+    f"{_FOLLOWS}, and gives the id",
+    "ecdsa_sign_recoverable",
+    most_hashes=_ecdsa_hashes,
+    reads_digest=True,
+)
+def _recoverable(t: Terms, key: Bytes, message: Message) -> tuple[Bytes, Bytes, int]:
+    signature, outcome = _signature(t, key, message)
+    return signature, big_endian(outcome[:-1], kind_named(t, "id").size)[::-1], -t.path.decide(outcome[-1])
 
 
 def tagged(t: Terms, tag: bytes, data: _Parts) -> Bytes:

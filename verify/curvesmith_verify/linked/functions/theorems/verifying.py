@@ -1,8 +1,12 @@
 """The steps of verifying a signature. They take `mul2_vartime` on trust."""
 
-from curvesmith_verify.linked.functions.diagrams import constant
+from dataclasses import dataclass
+
+from curvesmith_verify.linked.functions.diagrams import Bit, Word, constant
+from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message
-from curvesmith_verify.linked.functions.multiples import Multiple
+from curvesmith_verify.linked.functions.inputs import NUMBERS
+from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.group import finite_point
 from curvesmith_verify.linked.functions.theorems.signatures import read_digest, schnorr_hash, tagged
@@ -16,6 +20,14 @@ def _combine(t: Terms, a: Bytes, q: Multiple, b: Bytes) -> tuple[Multiple]:
 COMBINATION = Theorem("gives [a]G + [b]q", ("point",), ("scalar", "point", "scalar"), "", _combine)
 
 
+def _halves(t: Terms, signature: Bytes) -> tuple[Bytes, Bytes] | None:
+    """r and s, if each is from 1 to the order minus 1."""
+    halves = signature[: t.stated.scalar_bytes], signature[t.stated.scalar_bytes :]
+    return (
+        halves if all(t.is_below(x, t.stated.order) and not t.is_zero_residue(t.residue(x)) for x in halves) else None
+    )
+
+
 @theorem(
     "<- signature point message -> int",
     "follows ECDSA, for a digest of up to {bytes} bytes",
@@ -24,10 +36,9 @@ COMBINATION = Theorem("gives [a]G + [b]q", ("point",), ("scalar", "point", "scal
     trusts_sums=True,
 )
 def _ecdsa(t: Terms, signature: Bytes, key: Multiple, message: Message) -> tuple[int]:
-    halves = signature[: t.stated.scalar_bytes], signature[t.stated.scalar_bytes :]
-    if not all(t.is_below(x, t.stated.order) and not t.is_zero_residue(t.residue(x)) for x in halves) or t.is_identity(
-        key
-    ):
+    if not (halves := _halves(t, signature)) or t.is_identity(key):
+        return (-1,)
+    if t.stated.ecdsa.low_s and not t.is_below(halves[1], t.stated.order // 2 + 1):
         return (-1,)
     [z], (r, s) = read_digest(t, message), map(t.residue, halves)
     point = t.times(z / s) + t.times(r / s, key)
@@ -36,6 +47,57 @@ def _ecdsa(t: Terms, signature: Bytes, key: Multiple, message: Message) -> tuple
 
 def _decompressed(t: Terms, data: Bytes) -> Multiple | None:
     return finite_point(t, Encoded(data, constant(len(data), t.path.code.cpu.pointer_bits)))
+
+
+@theorem(
+    "point <- signature number message -> int",
+    "follows SEC 1, section 4.1.6, for a digest of up to {bytes} bytes",
+    "ecdsa_recover",
+    reads_digest=True,
+    trusts_sums=True,
+)
+def _recover(t: Terms, signature: Bytes, number: int, message: Message) -> tuple[Multiple, int]:
+    added = number // 2 * t.stated.order
+    if number >= NUMBERS or not (halves := _halves(t, signature)) or added >= t.stated.prime:
+        return ZERO, -1
+    if not t.is_below(halves[0], t.stated.prime - added):
+        return ZERO, -1
+    x = t.numbers.integers.element(t.path, [t.integer(halves[0])], 256 ** len(halves[0])) + t.field.integer(added)
+    if (commitment := _decompressed(t, [2 + number % 2, *t.encoded(x)])) is None:
+        return ZERO, -1
+    [z], (r, s) = read_digest(t, message), map(t.residue, halves)
+    return (key := t.times(-z / r) + t.times(s / r, commitment)), -t.is_identity(key)
+
+
+@dataclass(frozen=True)
+class Equation:
+    """A signature is valid if the conditions hold, and [s]G = commitment + [challenge]key."""
+
+    commitment: Multiple
+    key: Multiple
+    s: Element
+    challenge: Element
+    conditions: Word = ()
+
+
+def _equation(t: Terms, commitment: Bytes, key: Bytes, s: Bytes, challenge: Element) -> Equation | None:
+    if (
+        not t.is_below(s, t.stated.order)
+        or not (first := _decompressed(t, commitment))
+        or not (second := _decompressed(t, key))
+    ):
+        return None
+    return Equation(first, second, t.residue(s), challenge)
+
+
+def schnorr_equation(t: Terms, signature: Bytes, key: Bytes, message: Message) -> Equation | None:
+    start = signature[: len(key)]
+    return _equation(t, start, key, signature[len(key) :], schnorr_hash(t, b"challenge", [*start, *key, message]))
+
+
+def bip340_equation(t: Terms, signature: Bytes, key: Bytes, message: Message) -> Equation | None:
+    r, s = signature[:HASH_BYTES], signature[HASH_BYTES:]
+    return _equation(t, [2, *r], [2, *key], s, t.residue(tagged(t, b"BIP0340/challenge", [*r, *key, message])))
 
 
 def _gives(t: Terms, commitment: Bytes, point: Multiple) -> bool:
