@@ -8,7 +8,18 @@ from curvesmith.components.batch import Batch
 from curvesmith.components.xdh import Xdh
 from curvesmith.language.module import Module
 from curvesmith.language.tree import Call, Function, Role, Variable
-from curvesmith.language.types import BYTE, SCRATCH, SCRATCH_ALIGNMENT, SIZE, Integer, Record, Sizes, Slice, is_bytes
+from curvesmith.language.types import (
+    BYTE,
+    INT,
+    SCRATCH,
+    SCRATCH_ALIGNMENT,
+    SIZE,
+    Integer,
+    Record,
+    Sizes,
+    Slice,
+    is_bytes,
+)
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.linked.timing.proof import Argument, Buffer, Number, Timing, prove_constant_time
 from curvesmith_verify.smt.obligations import Obligation
@@ -122,6 +133,8 @@ def _arguments(function: Function, sizes: Sizes, length: int | None, is_given: b
         elif isinstance(kind, Slice) and isinstance(kind.element, Slice):
             yield Buffer(name, 0, False, items=[Buffer(f"{name}[{i}]", None, False) for i in range(length or 0)])
             yield Buffer("lengths", (length or 0) * size_bits // 8, False)
+        elif kind == Slice(INT) and _counted_by(function) == "lengths":  # It is one int.
+            yield Buffer(name, sizes.bytes(INT), each.is_secret, is_written)
         elif isinstance(kind, Slice):
             is_open = length is None and not each.is_secret and not is_written
             yield Buffer(

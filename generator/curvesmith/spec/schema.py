@@ -137,6 +137,7 @@ ByteCount = Annotated[
 ]
 Word = Annotated[str, Keyword]
 """One that the planner checks, since only the components know them all."""
+Feature = Annotated[Word, AfterValidator(lambda word: word.replace("-", "_"))]
 
 
 def _key(description: str, default: Any = ..., **constraints: Any) -> Any:
@@ -261,7 +262,7 @@ class Preferences(Section):
     )
     optimize: Annotated[Literal["speed", "size", "memory"], Keyword] = _key("What to favour.", "speed")
     insecure: Annotated[bool, Keyword] = _key("Allows a group below 64 bits of security.", False)
-    features: Annotated[list[Word] | Literal["all"], BeforeValidator(_list_or("all"))] = _key(
+    features: Annotated[list[Feature] | Literal["all"], BeforeValidator(_list_or("all"))] = _key(
         "The optional parts of the library.", "all"
     )
     ecdsa: EcdsaSection = _key("The options of ECDSA.", EcdsaSection())

@@ -125,6 +125,10 @@ class Stepper:
         wholes = [each.whole if isinstance(each, Piece) else each for each in parts]
         if all(isinstance(each, int) or (isinstance(each, Pointer) and not each.spread) for each in wholes):
             return [*result] if isinstance(result, tuple) else result  # type: ignore[list-item, return-value]
+        exact = [each for each in operands if isinstance(each, int) or (isinstance(each, Pointer) and not each.spread)]
+        if len(exact) == len(operands):
+            # A compiler may ask twice whether two objects overlap, and rely on one answer.
+            return path.bits.named((step.op, step.number, *widths, *exact), step.bits)
         return path.anything(step.bits)
 
     def _low(self, region: Region, modulus: int) -> int | None:

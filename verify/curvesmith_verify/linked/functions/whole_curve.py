@@ -54,9 +54,11 @@ class WholeCurve:
         self.even_part = cofactor & -cofactor
         self._can_be_void = facts.coordinates not in WITH_EXCEPTIONS
 
-    def _rest(self, point: Multiple, divisor: int) -> Multiple:
+    def _rest(self, point: Multiple, divisor: int, keeps_images: bool = True) -> Multiple:
         def is_left(base: Base, c: int) -> bool:
-            return base == VOID or (isinstance(base, Beyond) and bool(base.maps or c % (divisor * UNIT)))
+            return base == VOID or (
+                isinstance(base, Beyond) and bool((keeps_images and base.maps) or c % (divisor * UNIT))
+            )
 
         return total((term, c) for term, c in point.terms.items() if is_left(term[0], c))
 
@@ -65,7 +67,7 @@ class WholeCurve:
 
     def may_be_even(self, point: Multiple) -> bool:
         """Of its order."""
-        return self.cofactor > 1 and bool(self._rest(point, self.even_part).terms)
+        return self.cofactor > 1 and bool(self._rest(point, self.even_part, keeps_images=False).terms)
 
     def is_identity(self, path: Path, point: Multiple) -> bool:
         """Of one that `is_beyond`."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from curvesmith_verify.linked.functions.diagrams import Bit, Word, constant
+from curvesmith_verify.linked.functions.diagrams import Word, constant
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message
 from curvesmith_verify.linked.functions.inputs import NUMBERS
