@@ -9,8 +9,10 @@
 
 #if GROUP == 1
 #define THEIR(name) blst_p1##name
+#define THEIR_HASH blst_hash_to_g1
 #else
 #define THEIR(name) blst_p2##name
+#define THEIR_HASH blst_hash_to_g2
 #endif
 
 static THEIR() q;
@@ -52,6 +54,13 @@ CONTESTANT(mul)
     uint8_t scalar[SCALAR];
     reverse(scalar, k, SCALAR);
     THEIR(_mult)(&r, &q, scalar, 255);
+    return finish(out, &r, is_checked);
+}
+
+CONTESTANT(hash_to_point)
+{
+    THEIR() r;
+    THEIR_HASH(&r, k, SCALAR, TAG, TAG_BYTES, NULL, 0);
     return finish(out, &r, is_checked);
 }
 

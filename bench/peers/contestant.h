@@ -25,6 +25,27 @@ static inline void signer_secret(uint8_t out[SCALAR], size_t index)
     memcpy(out + 1, &index, sizeof index);
 }
 
+/*
+ * In EdDSA each signer signs its own secret, and verification starts from the encoded key. Signing starts from as
+ * much of the first signer's key as the library lets a user keep, and signs k. The answer is S, which depends on R.
+ */
+#define SIGNATURE 64
+#define SIGNATURE_BATCH 64
+
+typedef struct {
+    uint8_t secret[SCALAR], key[SCALAR], signature[SIGNATURE];
+} eddsa_signer;
+
+static inline int answer_with_s(uint8_t *out, const uint8_t signature[SIGNATURE], int results)
+{
+    memcpy(out, signature + SCALAR, SCALAR);
+    return results;
+}
+
+/* Hashing to a curve takes k as its message, and this tag. */
+static const uint8_t TAG[] = "CURVESMITH-V01-CS01-with-the-suite-of-this-curve";
+#define TAG_BYTES (sizeof TAG - 1)
+
 /* A scalar of any length. A longer one repeats k, and a shorter one leaves out its start. */
 static inline void widen(uint8_t *out, size_t bytes, const uint8_t k[SCALAR])
 {

@@ -1,8 +1,11 @@
-//! crrl's GLS254 and secp256k1, as the functions of contestant.h.
+//! crrl's GLS254, secp256k1 and Ed25519, as the functions of contestant.h.
+
+mod signers;
 
 use crrl::field::GFb254;
-use crrl::{gls254, secp256k1};
-use std::sync::OnceLock;
+use crrl::{ed25519, gls254, secp256k1};
+use signers::answer_with_s;
+use std::sync::{atomic::AtomicUsize, OnceLock};
 
 type Answer = [u8; 96];
 type Scalars = [u8; 64];
@@ -10,6 +13,7 @@ type Scalars = [u8; 64];
 static RAW_PEER: OnceLock<[u8; 64]> = OnceLock::new();
 static BINARY_POINT: OnceLock<gls254::Point> = OnceLock::new();
 static PRIME_PEER: OnceLock<([u8; 65], secp256k1::Point)> = OnceLock::new();
+static FIRST_PAIR: OnceLock<ed25519::PrivateKey> = OnceLock::new();
 
 /// crrl's scalars are little-endian.
 fn scalar_bytes(k: &Scalars, index: usize) -> [u8; 32] {
@@ -34,6 +38,11 @@ fn raw_peer() -> [u8; 64] {
 
 #[no_mangle]
 pub extern "C" fn prepare(point: &[u8; 65]) -> i32 {
+    FIRST_PAIR.get_or_init(|| ed25519::PrivateKey::from_seed(&signers::secret(0)));
+    signers::prepare(|secret| {
+        let pair = ed25519::PrivateKey::from_seed(secret);
+        (pair.public_key.encode(), pair.sign_raw(secret))
+    });
     RAW_PEER.get_or_init(raw_peer);
     BINARY_POINT.get_or_init(|| gls254::Point::mulgen(&gls254::Scalar::decode_reduce(point)));
     if let Some(decoded) = secp256k1::Point::decode(point) {
@@ -102,4 +111,17 @@ pub extern "C" fn mul2_vartime(out: &mut Answer, k: &Scalars, is_checked: i32) -
     }
     out[..32].copy_from_slice(&sum.to_projective().0.encode());
     1
+}
+
+#[no_mangle]
+pub extern "C" fn eddsa_sign(out: &mut Answer, k: &Scalars, _: i32) -> i32 {
+    answer_with_s(out, &FIRST_PAIR.get().unwrap().sign_raw(&k[..32]), 1)
+}
+
+#[no_mangle]
+pub extern "C" fn eddsa_verify(out: &mut Answer, _: &Scalars, _: i32) -> i32 {
+    static POSITION: AtomicUsize = AtomicUsize::new(0);
+    let who = &signers::next(&POSITION, 1)[0];
+    let is_valid = ed25519::PublicKey::decode(&who.key).is_some_and(|key| key.verify_raw(&who.signature, &who.secret));
+    answer_with_s(out, &who.signature, is_valid.into())
 }

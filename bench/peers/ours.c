@@ -103,6 +103,54 @@ CONTESTANT(bip340_verify)
 }
 #endif
 
+#ifdef HAS_EDDSA
+static OUR(eddsa_keypair) first_pair;
+static uint8_t secrets[SIGNERS][SCALAR], keys[SIGNERS][SCALAR], signatures[SIGNERS][SIGNATURE];
+
+static void prepare_eddsa(void)
+{
+    for (size_t i = 0; i < SIGNERS; i++) {
+        OUR(eddsa_keypair) pair;
+        signer_secret(secrets[i], i);
+        OUR(eddsa_keypair_create)(&pair, secrets[i]);
+        OUR(eddsa_key)(keys[i], &pair);
+        OUR(eddsa_sign)(signatures[i], &pair, secrets[i], SCALAR);
+    }
+    OUR(eddsa_keypair_create)(&first_pair, secrets[0]);
+}
+
+CONTESTANT(eddsa_sign)
+{
+    uint8_t signature[SIGNATURE];
+    return answer_with_s(out, signature, OUR(eddsa_sign)(signature, &first_pair, k, SCALAR) == 0);
+}
+
+CONTESTANT(eddsa_verify)
+{
+    static size_t i;
+    i = (i + 1) % SIGNERS;
+    return answer_with_s(out, signatures[i], OUR(eddsa_verify)(signatures[i], keys[i], secrets[i], SCALAR) == 0);
+}
+
+CONTESTANT(eddsa_batch)
+{
+    static size_t first;
+    static void *scratch;
+    const uint8_t *messages[SIGNATURE_BATCH];
+    size_t lengths[SIGNATURE_BATCH];
+    scratch = scratch ? scratch : malloc(OUR(batch_verify_scratch_bytes)(SIGNATURE_BATCH));
+    first = (first + SIGNATURE_BATCH) % SIGNERS;
+    for (size_t i = 0; i < SIGNATURE_BATCH; i++) {
+        messages[i] = secrets[first + i];
+        lengths[i] = SCALAR;
+    }
+    if (!scratch || OUR(eddsa_batch_verify)(signatures[first], keys[first], messages, lengths, SIGNATURE_BATCH, scratch)) {
+        return 0;
+    }
+    return answer_with_s(out, signatures[first], SIGNATURE_BATCH);
+}
+#endif
+
 int prepare(const uint8_t *point)
 {
     memcpy(peer, point, sizeof peer);
@@ -111,6 +159,9 @@ int prepare(const uint8_t *point)
 #endif
 #ifdef HAS_SIGNERS
     prepare_signers();
+#endif
+#ifdef HAS_EDDSA
+    prepare_eddsa();
 #endif
     return OUR(point_decode)(&q, peer, sizeof peer);
 }
@@ -133,6 +184,14 @@ CONTESTANT(mul)
     OUR(mul)(&r, &q, scalar);
     return finish(out, &r, is_checked);
 }
+
+#ifdef HAS_HASH_TO_CURVE
+CONTESTANT(hash_to_point)
+{
+    OUR(point) r;
+    return OUR(hash_to_point)(&r, k, SCALAR, TAG, TAG_BYTES) == 0 && finish(out, &r, is_checked);
+}
+#endif
 
 #if SCALAR_BYTES <= SCALAR
 CONTESTANT(ecdh)

@@ -8,11 +8,10 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from curvesmith.toolchain import compiler, processor_name
 from peers.contests import CONTESTS, Contest, Earlier, Entrant, Library
-from peers.libraries import ADAPTERS, BUILD, build_earlier, shared_object
+from peers.libraries import ADAPTERS, BUILD, build_earlier, cpu_has, offers, shared_object
 from peers.report import Result, Time, changes, chart, table
 from variants import ROOT, WITHOUT_LANES, Built, Variant, build_all, run
 
@@ -38,8 +37,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ[WITHOUT_LANES] = "1" * options.scalar
     contests = [each for each in CONTESTS if any(word in each.title for word in options.words or [""])]
-    features = Path("/proc/cpuinfo").read_text().split()
-    for each in [each for each in contests if each.needs and each.needs not in features]:
+    for each in [each for each in contests if each.needs and not cpu_has(each.needs)]:
         print(f"Leaving out {each.title}: its rival needs {each.needs}", file=sys.stderr)
         contests.remove(each)
     if not contests:
@@ -75,8 +73,9 @@ def _race(contests: Sequence[Contest], built: dict[Variant, Built], rounds: int,
             point = (built[each.library] if isinstance(each.library, Variant) else facts).sample_point.hex() or "00"
             if each.agrees or (each.library, each.function) not in points:
                 points[each.library, each.function] = point
-            if commit and each is contest.ours and not contest.variant.is_field and each.function != "x25519_batch":
-                points[Earlier(contest.variant, commit), each.function] = point
+            earlier = Earlier(contest.variant, commit)
+            if commit and each is contest.ours and not contest.variant.is_field and offers(earlier, each.function):
+                points[earlier, each.function] = point
     arguments = [
         str(x) for (library, function), point in points.items() for x in (shared_object(library), function, point)
     ]

@@ -73,6 +73,18 @@ def _x25519(function: str, agrees: bool = True) -> tuple[Entrant, ...]:
     return tuple(Entrant(each + suffix, each, function, agrees) for each in ("s2n-bignum", "libsodium"))
 
 
+def _ed25519(function: str, suffix: str = "") -> tuple[Entrant, ...]:
+    """With a suffix, they do other work than ours."""
+    libraries = {
+        "ed25519-dalek": "dalek",
+        "crrl": "crrl",
+        "s2n-bignum": "s2n-bignum-eddsa",
+        "libsodium": "libsodium",
+        "OpenSSL": "openssl_eddsa",
+    }
+    return tuple(Entrant(label + suffix, library, function, not suffix) for label, library in libraries.items())
+
+
 def _field_contest(title: str, spec: str, operation: str, *forms: str) -> Contest:
     """The field of a shipped spec, alone. Only the first of fiat-crypto's forms has an encoding to compare."""
     rivals = (Entrant("fiat-crypto", "fiat", f"{each}_{operation}", each == forms[0]) for each in forms)
@@ -129,6 +141,20 @@ CONTESTS = (
     *(
         Contest(f"P-256 {function}", _ours("P-256", function), (Entrant("OpenSSL", "openssl", function, agrees=False),))
         for function in ("ecdsa_sign", "ecdsa_verify")
+    ),
+    *(Contest(f"Ed25519 {each}", _ours("Ed25519", each), _ed25519(each)) for each in ("eddsa_sign", "eddsa_verify")),
+    Contest(
+        "Ed25519 eddsa_batch_verify of 64",
+        _ours("Ed25519", "eddsa_batch"),
+        (Entrant("ed25519-dalek", "dalek", "eddsa_batch"), *_ed25519("eddsa_verify", " singly")),
+    ),
+    *(
+        Contest(
+            f"BLS12-381-G{group} hash_to_point",
+            _ours(f"BLS12-381-G{group}", "hash_to_point"),
+            (Entrant("blst", f"blst-{group}", "hash_to_point"),),
+        )
+        for group in (1, 2)
     ),
     *(
         Contest(f"BLS12-381-G1 sum of {size}", _ours("BLS12-381-G1", function), (Entrant("blst", "blst-1", function),))

@@ -1,5 +1,6 @@
 """Downloads the peers into build/, and compiles each with its adapter from bench/peers/ into a shared object."""
 
+import ctypes
 import json
 import os
 import shlex
@@ -30,8 +31,15 @@ _S2N_SOURCES = {
     "": "p256_scalarmul curve25519_x25519 curve25519_x25519base",
     "384": "p384_montjscalarmul bignum_montmul_p384 bignum_montinv_p384 bignum_tomont_p384 bignum_demont_p384",
     "521": "p521_jscalarmul bignum_mul_p521 bignum_inv_p521",
+    "eddsa": "edwards25519_decode edwards25519_encode edwards25519_scalarmulbase edwards25519_scalarmuldouble"
+    " bignum_madd_n25519 bignum_mod_n25519 bignum_mod_n25519_4 bignum_neg_p25519",
 }
 _INTEL_VERSION = "2026.2.0"
+_OPTIONAL_UNITS = ("bip340", "ecdsa", "eddsa", "hash_to_curve", "msm", "xdh")
+
+
+def cpu_has(feature: str) -> bool:
+    return feature in Path("/proc/cpuinfo").read_text().split()
 
 
 def compile_adapter(name: str, adapter: str, options: Sequence[object] = (), command: str = "") -> Path:
@@ -50,6 +58,10 @@ def shared_object(library: Library) -> Path:
     if isinstance(library, Variant):
         return _our_library(library.prefix, library.prefix, library.folder, library.is_field)
     return peer_library(library)
+
+
+def offers(library: Library, function: str) -> bool:
+    return hasattr(ctypes.CDLL(str(shared_object(library))), function)
 
 
 def build_earlier(variants: Iterable[Variant], commit: str) -> None:
@@ -75,7 +87,7 @@ def _earlier_checkout(commit: str) -> Path:
 
 def _our_library(name: str, prefix: str, folder: Path, is_field: bool = False) -> Path:
     names = [f"-DPREFIX={prefix}", f"-DCAPITALS={prefix.upper()}", "-include", folder / f"include/{prefix}.h"]
-    units = (each for each in ("bip340", "ecdsa", "msm", "xdh") if (folder / f"src/{prefix}_{each}.c").exists())
+    units = (each for each in _OPTIONAL_UNITS if (folder / f"src/{prefix}_{each}.c").exists())
     has_batch = f"{prefix}_xdh_batch(" in (folder / f"include/{prefix}.h").read_text(encoding="utf-8")
     return compile_adapter(
         name,
@@ -107,20 +119,25 @@ def peer_library(name: str) -> Path:
             tables = [source / "precomputed_ecmult.c", source / "precomputed_ecmult_gen.c"]
             options = [*_SECP_OPTIONS, "-DUSE_ASM_X86_64", "-w", f"-I{source}", *tables]
             return compile_adapter(file, "libsecp256k1.c", options, command)
-        case "s2n-bignum" | "s2n-bignum-384" | "s2n-bignum-521":
+        case "s2n-bignum" | "s2n-bignum-384" | "s2n-bignum-521" | "s2n-bignum-eddsa":
             source = _crate("aws-lc-sys") / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
             renaming = BUILD / "stubs/openssl/boringssl_prefix_symbols_asm.h"
             renaming.parent.mkdir(parents=True, exist_ok=True)
             renaming.touch()
             includes = [f"-I{source / 'include'}", f"-I{BUILD / 'stubs'}"]
-            bits = stem.removeprefix("s2n-bignum").lstrip("-")
-            files = (next(source.glob(f"x86_att/*/{each}.S")) for each in _S2N_SOURCES[bits].split())
-            return compile_adapter(file, f"s2n_bignum{'_wide' * bool(bits)}.c", [f"-DBITS={bits}", *includes, *files])
+            part = stem.removeprefix("s2n-bignum").lstrip("-")
+            files = (next(source.glob(f"x86_att/*/{each}.S")) for each in _S2N_SOURCES[part].split())
+            if part == "eddsa":
+                return compile_adapter(file, "s2n_bignum_eddsa.c", [*includes, *files, "-lcrypto"])
+            return compile_adapter(file, f"s2n_bignum{'_wide' * bool(part)}.c", [f"-DBITS={part}", *includes, *files])
         case "blst-1" | "blst-2":
             source = _crate("blst") / "blst"
             options = [f"-DGROUP={stem[-1]}", "-D__ADX__", "-mno-avx", "-fno-builtin", f"-I{source / 'bindings'}"]
+            options += ["-msha"] * cpu_has("sha_ni")  # It does not look for these instructions itself.
             return compile_adapter(file, "blst.c", [*options, source / "src/server.c", source / "build/assembly.S"])
-    libraries = {"libsecp256k1": ["-lsecp256k1"], "libsodium": ["-lsodium"], "openssl": ["-lcrypto"], "multiplier": []}
+        case "openssl" | "openssl_eddsa":
+            return compile_adapter(file, f"{stem}.c", ["-lcrypto"])
+    libraries = {"libsecp256k1": ["-lsecp256k1"], "libsodium": ["-lsodium"], "multiplier": []}
     return compile_adapter(file, f"{stem}.c", libraries[stem])
 
 
@@ -151,7 +168,7 @@ def _cargo(*arguments: str) -> str:
     """Works on a copy, so that the lock file stays under build/."""
     folder = BUILD / "crates"
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("Cargo.toml", "crrl.rs", "dalek.rs", "fiat.rs"):
-        shutil.copy2(ADAPTERS / name, folder)
+    for path in (ADAPTERS / "Cargo.toml", *ADAPTERS.glob("*.rs")):
+        shutil.copy2(path, folder)
     command = [os.environ.get("CARGO", "cargo"), *arguments, "--quiet", f"--manifest-path={folder / 'Cargo.toml'}"]
     return run(command, RUSTFLAGS="-C target-cpu=native")
