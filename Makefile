@@ -92,8 +92,8 @@ bench: .venv/installed
 	PYTHONPATH=tools $(BIN)/python -m peers $(OPTIONS)
 
 conformance: .venv/installed
-	@test -n '$(VECTORS)' || { echo 'make conformance needs VECTORS=FOLDER, a folder that holds cavp/ and bip340.csv' >&2; exit 2; }
-	$(BIN)/python tools/conformance.py $(if $(TARGET),--target $(TARGET)) '$(VECTORS)' $(NAMES)
+	@test -n '$(VECTORS)' || { echo 'make conformance needs VECTORS=FOLDER, a folder that holds cavp/, bip340.csv, eddsa/, rfc9380/ and pairing/' >&2; exit 2; }
+	PYTHONPATH=tools $(BIN)/python -m conformance $(if $(TARGET),--target $(TARGET)) '$(VECTORS)' $(NAMES)
 
 sweep: .venv/installed
 	@test -n '$(VECTORS)' || { echo 'make sweep needs VECTORS=FOLDER, a folder that holds std-curves/' >&2; exit 2; }

@@ -1,0 +1,1 @@
+"""make conformance: generated libraries against the vectors that come with the standards."""
