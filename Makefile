@@ -13,19 +13,22 @@
 # make emulated     counts instructions under qemu, and cycles under simavr
 # make papers       prints our counts and timing ratios beside the tables of the papers; OPTIONS=--help
 # make mutants      plants faults in generated code, the generator and build files, which the prover must refuse
-# make fuzz         fuzzes the generated parsers and the spec reader, for ten minutes each; OPTIONS=--help
-# make conformance  checks six NIST curves and secp256k1 against $(VECTORS); NAMES and TARGET narrow it
+# make fuzz         fuzzes our own parsers, those of the standards, and the spec reader, for ten minutes each; OPTIONS=--help
+# make conformance  checks the shipped curves against the standards' vectors in $(VECTORS); NAMES and TARGET narrow it
 # make sweep        imports and builds the prime and binary curves in $(VECTORS)/std-curves; NAMES and TARGET narrow it
 # make tools        installs PARI, wasmtime, Dask and the Debian packages that the wider checks need
 
 PYTHON ?= python3
 SPEC ?= ted127-glv4
 BIN := .venv/bin
+# The peers in Rust need 1.85. Debian 12 has that only as cargo-web, which apt knows once it is updated.
+CARGO_PACKAGE := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo cargo-web || echo cargo)
 PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl libsodium-dev libsecp256k1-dev libssl-dev \
 	bochs bochs-term bochsbios vgabios \
 	qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-avr avr-libc libsimavr-dev libelf-dev lld llvm wasi-libc libclang-rt-dev-wasm32 \
-	cmake g++ pkg-config python3-dev $(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,cargo librust-cc-dev)
+	cmake g++ pkg-config python3-dev $(if $(shell command -v go),,golang-go) \
+	$(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,$(CARGO_PACKAGE) librust-cc-dev)
 
 ifeq ($(origin CC),default)
 CC := $(if $(shell command -v clang),clang,cc)

@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 
-from support import HOST, ROOT, compile_sources, need_program, need_to_link, plan_of, spec_text
+from standards_support import openssl_in
+from support import HOST, ROOT, compile_sources, need_to_link, plan_of, spec_text
 
 MESSAGE = b"a message"
 
@@ -28,14 +29,7 @@ def lean_library(name, features, folder):
 
 @pytest.fixture
 def openssl(tmp_path):
-    need_program("openssl")
-
-    def run(command, **files):
-        for name, data in files.items():
-            (tmp_path / name).write_bytes(data)
-        return subprocess.run(["openssl", *command.split()], cwd=tmp_path, capture_output=True, check=True).stdout
-
-    return run
+    return openssl_in(tmp_path)
 
 
 @pytest.mark.parametrize(
