@@ -3,7 +3,7 @@
 # make test-slow    runs the slower ones: emulated CPUs, clusters, packaging, and curves made at random
 # make test-long    runs both with the whole sweeps of which those take a sample, such as every method and window
 # make lint         runs ruff, mypy and the import rules
-# make examples     builds and runs the programs in examples/, in C, Python and Rust
+# make examples     builds and runs the programs in examples/, in C, Python and Rust, and one beside OpenSSL
 # make matrix       generates, tests and proves what matrix.yaml lists, on every target; OPTIONS=--help
 # make regenerate   rewrites generated/: four libraries, and the hash of every shipped spec on every target
 # make check-generated fails if those libraries, or a sample of the hashes, are out of date
@@ -55,10 +55,10 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.PHONY: examples example-library example-c example-python example-rust
+.PHONY: examples example-library example-c example-openssl example-python example-rust
 EXAMPLES := build/examples
 
-examples: example-c example-python example-rust
+examples: example-c example-openssl example-python example-rust
 
 example-library: .venv/installed
 	$(BIN)/curvesmith generate examples/demo.yaml --bindings python --bindings rust -o $(EXAMPLES)/demo
@@ -68,6 +68,11 @@ example-c: example-library
 	cmake -S examples/c -B $(EXAMPLES)/c --log-level=WARNING -DCMAKE_PREFIX_PATH="$$PWD/$(EXAMPLES)/installed"
 	MAKEFLAGS=--no-print-directory cmake --build $(EXAMPLES)/c
 	$(EXAMPLES)/c/exchange
+
+example-openssl: .venv/installed
+	mkdir -p $(EXAMPLES)/openssl
+	cp examples/openssl/* $(EXAMPLES)/openssl
+	PATH="$$PWD/$(BIN):$$PATH" $(MAKE) -s -C $(EXAMPLES)/openssl check
 
 example-python: example-library
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --upgrade --target $(EXAMPLES)/python ./$(EXAMPLES)/demo
