@@ -3,7 +3,7 @@
 # make test-slow    runs the slower ones: emulated CPUs, clusters, packaging, and curves made at random
 # make test-long    runs both with the whole sweeps of which those take a sample, such as every method and window
 # make lint         runs ruff, mypy and the import rules
-# make examples     builds and runs the programs in examples/, in C, Python and Rust
+# make examples     builds and runs the programs in examples/, in C, Python and Rust, and one beside OpenSSL
 # make matrix       generates, tests and proves what matrix.yaml lists, on every target; OPTIONS=--help
 # make regenerate   rewrites generated/: four libraries, and the hash of every shipped spec on every target
 # make check-generated fails if those libraries, or a sample of the hashes, are out of date
@@ -13,19 +13,22 @@
 # make emulated     counts instructions under qemu, and cycles under simavr
 # make papers       prints our counts and timing ratios beside the tables of the papers; OPTIONS=--help
 # make mutants      plants faults in generated code, the generator and build files, which the prover must refuse
-# make fuzz         fuzzes the generated parsers and the spec reader, for ten minutes each; OPTIONS=--help
-# make conformance  checks six NIST curves and secp256k1 against $(VECTORS); NAMES and TARGET narrow it
+# make fuzz         fuzzes our own parsers, those of the standards, and the spec reader, for ten minutes each; OPTIONS=--help
+# make conformance  checks the shipped curves against the standards' vectors in $(VECTORS); NAMES and TARGET narrow it
 # make sweep        imports and builds the prime and binary curves in $(VECTORS)/std-curves; NAMES and TARGET narrow it
 # make tools        installs PARI, wasmtime, Dask and the Debian packages that the wider checks need
 
 PYTHON ?= python3
 SPEC ?= ted127-glv4
 BIN := .venv/bin
+# The peers in Rust need 1.85. Debian 12 has that only as cargo-web, which apt knows once it is updated.
+CARGO_PACKAGE := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo cargo-web || echo cargo)
 PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl libsodium-dev libsecp256k1-dev libssl-dev \
 	bochs bochs-term bochsbios vgabios \
 	qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-avr avr-libc libsimavr-dev libelf-dev lld llvm wasi-libc libclang-rt-dev-wasm32 \
-	cmake g++ pkg-config python3-dev $(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,cargo librust-cc-dev)
+	cmake g++ pkg-config python3-dev $(if $(shell command -v go),,golang-go) \
+	$(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,$(CARGO_PACKAGE) librust-cc-dev)
 
 ifeq ($(origin CC),default)
 CC := $(if $(shell command -v clang),clang,cc)
@@ -52,10 +55,10 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.PHONY: examples example-library example-c example-python example-rust
+.PHONY: examples example-library example-c example-openssl example-python example-rust
 EXAMPLES := build/examples
 
-examples: example-c example-python example-rust
+examples: example-c example-openssl example-python example-rust
 
 example-library: .venv/installed
 	$(BIN)/curvesmith generate examples/demo.yaml --bindings python --bindings rust -o $(EXAMPLES)/demo
@@ -65,6 +68,11 @@ example-c: example-library
 	cmake -S examples/c -B $(EXAMPLES)/c --log-level=WARNING -DCMAKE_PREFIX_PATH="$$PWD/$(EXAMPLES)/installed"
 	MAKEFLAGS=--no-print-directory cmake --build $(EXAMPLES)/c
 	$(EXAMPLES)/c/exchange
+
+example-openssl: .venv/installed
+	mkdir -p $(EXAMPLES)/openssl
+	cp examples/openssl/* $(EXAMPLES)/openssl
+	PATH="$$PWD/$(BIN):$$PATH" $(MAKE) -s -C $(EXAMPLES)/openssl check
 
 example-python: example-library
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --upgrade --target $(EXAMPLES)/python ./$(EXAMPLES)/demo
@@ -92,8 +100,8 @@ bench: .venv/installed
 	PYTHONPATH=tools $(BIN)/python -m peers $(OPTIONS)
 
 conformance: .venv/installed
-	@test -n '$(VECTORS)' || { echo 'make conformance needs VECTORS=FOLDER, a folder that holds cavp/ and bip340.csv' >&2; exit 2; }
-	$(BIN)/python tools/conformance.py $(if $(TARGET),--target $(TARGET)) '$(VECTORS)' $(NAMES)
+	@test -n '$(VECTORS)' || { echo 'make conformance needs VECTORS=FOLDER, a folder that holds cavp/, bip340.csv, eddsa/, rfc9380/ and pairing/' >&2; exit 2; }
+	PYTHONPATH=tools $(BIN)/python -m conformance $(if $(TARGET),--target $(TARGET)) '$(VECTORS)' $(NAMES)
 
 sweep: .venv/installed
 	@test -n '$(VECTORS)' || { echo 'make sweep needs VECTORS=FOLDER, a folder that holds std-curves/' >&2; exit 2; }
