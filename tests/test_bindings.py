@@ -1,7 +1,6 @@
 """The Python package and the Rust crate build and pass their own tests, and the choice of them is kept."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from bindings_support import need_python_tools, run
 from curvesmith import api
 from curvesmith.emit.manifest import find_manifest
 from support import HOST, ROOT, SMALL_CURVES, curvesmith, long, need_program, spec_text
@@ -24,9 +24,11 @@ SPECS = {
     "signing": PLAIN.replace("features: []", "features: [ecdsa, schnorr]"),
     "binary": SMALL_CURVES["binary"],
     "extension": SMALL_CURVES["extension"],
+    "field": "field: {prime: 2^130 - 5}\n",
 }
 CASES = [
     ("signing", HOST),
+    long("field", HOST),
     long("binary", HOST),
     long("extension", "portable32"),
     long("secp256k1", HOST),
@@ -45,16 +47,9 @@ def generated(folder: Path, name: str, target: str, language: str) -> Path:
     return folder / "out"
 
 
-def run(*command: str | Path, cwd: Path, **environment: str) -> str:
-    result = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout + result.stderr
-
-
 @pytest.mark.parametrize(("name", "target"), CASES)
 def test_python_installs_from_its_sdist(tmp_path: Path, name: str, target: str) -> None:
-    pytest.importorskip("cffi", reason="needs the Python package cffi")
-    pytest.importorskip("setuptools", minversion="70.1", reason="needs the Python package setuptools")
+    need_python_tools()
     folder = generated(tmp_path, name, target, "python")
     run(sys.executable, "-c", "from setuptools.build_meta import build_sdist; build_sdist('..')", cwd=folder)
     offline = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir", "--disable-pip-version-check")

@@ -9,7 +9,7 @@ import pytest
 from curvesmith import api, pipeline
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.plan import plan_obligations
-from curvesmith.errors import InputError, SpecError
+from curvesmith.errors import SpecError
 from curvesmith.footprint import size_text
 from curvesmith.plan.reference import reference_field
 from curvesmith_verify.smt.verdict import Status
@@ -154,5 +154,5 @@ def test_the_commands_take_a_field(tmp_path):
     (spec := tmp_path / "small.yaml").write_text(f"field: {{{BABY_BEAR}}}")
     assert json.loads(curvesmith("inspect", spec, "--json").stdout)["field"]["prime"] == "0x78000001"
     assert "needs a curve" in curvesmith("tune", spec).stderr
-    with pytest.raises(InputError, match="a field alone has none"):
-        api.generate(api.load(spec), tmp_path / "out", bindings="python")
+    api.generate(api.load(spec), tmp_path / "out", bindings=["python", "rust"])
+    assert "pub struct FieldElement" in (tmp_path / "out/rust/lib.rs").read_text()

@@ -3,12 +3,14 @@
 import keyword
 import re
 import sys
+import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from curvesmith.backends import rust
 from curvesmith.backends.c.declarations import PUBLIC, Declarations
 from curvesmith.backends.c.files import public_items
+from curvesmith.components.hashing import HASHES
 from curvesmith.emit.banners import regenerating_command
 from curvesmith.emit.integration import Build
 from curvesmith.emit.manifest import Language
@@ -16,9 +18,7 @@ from curvesmith.emit.program import Program
 from curvesmith.emit.views import Outline
 from curvesmith.errors import InputError
 from curvesmith.language.constants import Constant
-from curvesmith.language.module import Item
-from curvesmith.language.tree import Function
-from curvesmith.language.types import BYTE, SCRATCH, Record, Slice
+from curvesmith.language.types import SCRATCH, Record, Slice
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.rendering import render
 
@@ -39,24 +39,65 @@ _PYTHON = {
     "python/{}/_native.pyi": "native.pyi",
 }
 _RUST = ("Cargo.toml", "rust/build.rs", "rust/layout.c", "rust/ffi.rs", "rust/lib.rs", "rust/tests.rs")
+_RUST_PEM = ("rust/base64.rs", "rust/pem.rs")
+_SCHEMES = {
+    "schnorr": ("SCHNORR_BYTES", "COMPRESSED_BYTES"),
+    "bip340": ("64", "32"),
+    "eddsa": ("EDDSA_BYTES", "EDDSA_KEY_BYTES"),
+    "eddsa_zip215": ("EDDSA_BYTES", "EDDSA_KEY_BYTES"),
+}
 
 
 @dataclass(frozen=True)
 class _Bindings:
     command: str
-    order: int
-    sizes: dict[str, int]  # the header's `_BYTES` macros, without their prefix
+    subject: str
+    order: int  # 0 without a group
+    sizes: dict[str, int]  # the header's macros that count bytes or bits, without their prefix
+    cpu_paths: dict[str, int]
+    digest_bytes: dict[str, int]  # of each hash; 0 if its output has any length
+    point_writers: list[str]  # what follows `point_encode_`, in the forms of other libraries
+    point_readers: list[str]
+    batch_schemes: dict[str, tuple[str, str]]  # the sizes of a signature and of a key
+    key_size: str  # of the keys in DER, if they are bytes and not points and scalars
     records: list[rust.Layout]
+    listed_records: set[str]  # those that C takes in arrays
     c_functions: list[str]  # without the lengths of arrays, since cffi computes with no macro
     rust_functions: list[str]
+
+    @staticmethod
+    def of(program: Program) -> "_Bindings":
+        plan, module, header = program.plan, program.library.module, Declarations(program.linking, PUBLIC)
+        constants = {x.name: int(x) for x in public_items(program.linking) if isinstance(x, Constant)}
+        names = [each.name for each in module.exports]
+        kinds = [x.type for each in module.exports for x in (*each.results, *each.parameters)]
+        listed = [x.element for x in kinds if isinstance(x, Slice) and isinstance(x.element, Record)]
+        records = dict.fromkeys(x for x in (*kinds, *listed) if isinstance(x, Record) and x is not SCRATCH)
+        headings = (re.sub(r"\[.*?\]", "[]", header.heading(each)) for each in module.exports)
+        return _Bindings(
+            command=regenerating_command(plan),
+            subject=f"the {'elliptic curve' if isinstance(plan, CurvePlan) else 'finite field'} {plan.name}",
+            order=plan.curve.order if isinstance(plan, CurvePlan) else 0,
+            sizes={name: value for name, value in constants.items() if name.endswith(("_BYTES", "_BITS"))},
+            cpu_paths={name: constants[f"PATH_{name}"] for name in _after("PATH_", constants)},
+            digest_bytes={name: int(each.hash.size) for name, each in HASHES.items() if name in names},
+            point_writers=[each for each in _after("point_encode_", names) if each != "compressed"],
+            point_readers=_after("point_decode_", names),
+            batch_schemes={name: sizes for name, sizes in _SCHEMES.items() if f"{name}_batch_verify" in names},
+            key_size="" if "SEC1_BYTES" in constants else "EDDSA_KEY_BYTES" if "eddsa_key" in names else "FIELD_BYTES",
+            records=[rust.layout(each, module.sizes) for each in records],
+            listed_records={each.name for each in listed},
+            c_functions=[textwrap.fill(each, 116, subsequent_indent="    ") for each in headings],
+            rust_functions=[rust.declaration(each, plan.prefix, module.sizes) for each in module.exports],
+        )
+
+
+def _after(start: str, names: Collection[str]) -> list[str]:
+    return [each.removeprefix(start) for each in names if each.startswith(start)]
 
 
 def require_bindable(plan: Plan, languages: Collection[Language]) -> None:
     prefix = plan.prefix
-    if languages and not isinstance(plan, CurvePlan):
-        raise InputError(
-            "the bindings are for points, keys and signatures, so a field alone has none; use its C header"
-        )
     if languages and not plan.target.platform.is_hosted:
         raise InputError(
             f"{plan.target.name} cannot have bindings for {' or '.join(languages)}: they are built and loaded by an "
@@ -74,36 +115,13 @@ def require_bindable(plan: Plan, languages: Collection[Language]) -> None:
 def binding_files(program: Program, outline: Outline, build: Build, languages: Collection[Language]) -> dict[str, str]:
     if not languages:
         return {}
-    plan, files = program.plan, dict[str, str]()
-    assert isinstance(plan, CurvePlan)
-    items = [each for each in public_items(program.linking) if _is_bound(each)]
-    sizes = {each.name: int(each) for each in items if isinstance(each, Constant)}
-    functions = [each for each in items if isinstance(each, Function)]
-    records = {
-        x.type: None for each in functions for x in (*each.results, *each.parameters) if isinstance(x.type, Record)
-    }
-    header = Declarations(program.linking, PUBLIC)
-    own = _Bindings(
-        command=regenerating_command(plan),
-        order=plan.curve.order,
-        sizes=sizes,
-        records=[rust.layout(each, program.library.module.sizes) for each in records],
-        c_functions=[re.sub(r"\[.*?\]", "[]", header.heading(each)) for each in functions],
-        rust_functions=[rust.declaration(each, plan.prefix, program.library.module.sizes) for each in functions],
-    )
+    plan, files, own = program.plan, dict[str, str](), _Bindings.of(program)
     if Language.PYTHON in languages:
         files[f"python/{plan.prefix}/py.typed"] = ""
         files |= {
             x.format(plan.prefix): render(f"bindings/python/{y}.j2", outline, build, own) for x, y in _PYTHON.items()
         }
     if Language.RUST in languages:
-        files |= {x: render(f"bindings/rust/{x.removeprefix('rust/')}.j2", outline, build, own) for x in _RUST}
+        paths = (*_RUST, *_RUST_PEM * ("private_key_from_der" in outline.exports))
+        files |= {x: render(f"bindings/rust/{x.removeprefix('rust/')}.j2", outline, build, own) for x in paths}
     return files
-
-
-def _is_bound(item: Item) -> bool:
-    """The sizes, and the functions that take only integers, bytes and whole records."""
-    if isinstance(item, Function):
-        kinds = (each.type for each in (*item.results, *item.parameters))
-        return all(x is not SCRATCH and (not isinstance(x, Slice) or x.element == BYTE) for x in kinds)
-    return isinstance(item, Constant) and item.name.endswith("_BYTES")
