@@ -39,7 +39,7 @@ OTHERS = {
     "widest": (small("P-521", "[]"), "portable64"),
     "shake": (small("Ed448"), "portable64"),
     "encodings": (small("BN254-G1", "[]"), "portable64"),
-    "tower": (small("BLS12-381-G2", "[hash_to_curve, parallel]"), "portable64"),
+    "tower": (spec_text("BLS12-381-G2"), "portable64"),
     "jacobian": (small("g2-127-glv4"), "portable64"),
 }
 LIBRARIES = WHOLE | ALONE | OTHERS
@@ -157,6 +157,6 @@ def test_base64_in_rust_takes_one_course_for_every_secret(tmp_path, level, leak)
     for secret in (bytes(47), b"\xff" * 47, bytes(range(3, 238, 5))):
         command = ["valgrind", "-q", "--tool=lackey", "--basic-counts=no", "--trace-mem=yes", "./main"]
         trace = subprocess.run(command, cwd=tmp_path, input=secret, capture_output=True, check=True).stderr
-        # The loader reads the kernel's random bytes as if they were text.
+        # The first half is the loader's, whose reads depend on the kernel's random bytes.
         traces.add(trace[trace.index(b"\n", len(trace) // 2) :])
     assert (len(traces) == 1) == (not leak)
