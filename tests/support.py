@@ -47,6 +47,12 @@ GENERAL_CURVE = (
     _SMALL + "field: {prime: 707806240747649886571}\n"
     "curve: {model: weierstrass, a: 0xc7f279d6d1a93a169, b: 0xd106e09f24443580f}\n"
 )
+# By cofactor. Each can have EdDSA and RFC 9496, and is large enough for the theorems on points.
+EDWARDS_CURVES = {
+    8: "field: {prime: 2^87 - 67}\ncurve: {model: twisted-edwards, a: -1, d: 93, order: 0xfffffffffff6afdbb4d33}\n",
+    4: "field: {prime: 2^87 - 129}\ncurve: {model: twisted-edwards, a: 1, d: 454, order: 0x1ffffffffffd4e50881557}\n",
+}
+SMALL_TABLES = "insecure: true\nbase_table: 512\nwide_table: 1 KB\n"
 
 
 def grouped(name, *marks):

@@ -9,6 +9,7 @@ import shutil
 from functools import cache
 
 import pytest
+import yaml
 
 from curvesmith import api, pipeline
 from curvesmith.components.mul import Multiplication
@@ -44,7 +45,8 @@ def test_commands_keys_and_the_api_stay(release):
 @pytest.mark.parametrize("spec", SPECS, ids=lambda each: "-".join(each.parts[-3:-1]))
 def test_a_resolved_spec_gives_the_same_declarations_keys_and_signatures(spec, tmp_path):
     plan = pipeline.plan_spec(spec, "portable64")
-    assert spec.read_text().endswith(f"\n\n{plan.request.resolved_spec}")
+    before, now = (yaml.safe_load(each) for each in (spec.read_text(), plan.request.resolved_spec))
+    assert before.items() <= now.items()  # A later feature adds its own keys.
     sources = source_files(plan)
     assert [x for x in lost(spec.with_name("interface.txt"), library_interface(sources)) if "include/" in x] == []
     library, stored = (

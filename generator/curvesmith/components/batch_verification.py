@@ -172,7 +172,10 @@ class BatchVerification(CurveComponent):
 
     @export()
     def batch_verify_scratch_bytes(self, count: Size) -> Size:
-        """Enough for this many signatures of any scheme, or fewer."""
-        measured = zeros(Scratch)
+        """Enough for this many signatures of any scheme, or fewer. SIZE_MAX if no memory is."""
+        one, measured = zeros(Scratch), zeros(Scratch)
+        _ = lay_out_terms(self, 1, one)
+        if count > ~Size(0) // 2 // one.used:
+            return ~Size(0)
         _ = lay_out_terms(self, count, measured)
         return measured.used + self.library[Msm].msm_scratch_bytes(2 * count + 1) + SCRATCH_ALIGNMENT - 1

@@ -23,5 +23,7 @@ class Dispatch(Component):
 
     @external(export=Export())
     def force_path(self, path: Int) -> Int:
-        """For tests. Fails, and changes nothing, if this CPU cannot take the path. Points carry over between paths."""
+        """For tests. Fails, and changes nothing, if this CPU cannot take the path. Points carry over between paths, so
+        other threads may be within the library meanwhile.
+        """
         return -(path != 0)

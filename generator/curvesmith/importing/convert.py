@@ -16,6 +16,7 @@ from curvesmith.importing.openssl_text import curves_in_text
 from curvesmith.importing.parameters import Parameters, within
 from curvesmith.importing.writer import legal_name, name_line, spec_text
 from curvesmith.spec.document import read_spec
+from curvesmith.spec.schema import is_object_identifier
 from curvesmith.spec.text import decode, read_limited
 
 _DER_TAGS = (b"\x30", b"\x06")  # a sequence, or the object identifier of a named curve
@@ -88,6 +89,12 @@ def _checked(name: str, parameters: Parameters) -> Imported:
         warning = f"the file's order is {multiple} times a prime; the spec has the subgroup of that prime order"
         warnings.append(warning + f", and {multiple} times the file's generator" * bool(parameters.generator))
         parameters = _prime_subgroup(name, parameters, prime, parameters.order // prime)
+    if parameters.oid and not is_object_identifier(parameters.oid):
+        warnings.append("the file's `oid` is no object identifier, and is left out")
+    # It names a generator too. Those of other models stand for the keys of RFC 8410, which have rules of their own.
+    has_keys = parameters.generator and parameters.model.endswith("weierstrass") and not parameters.extension
+    if not (has_keys and is_object_identifier(parameters.oid)):
+        parameters = replace(parameters, oid="")
     text, curve, is_insecure = _derived(name, parameters)
     warnings += curve.security.warnings
     warnings += ["added `insecure: true`, without which this curve is refused"] * is_insecure
@@ -95,7 +102,7 @@ def _checked(name: str, parameters: Parameters) -> Imported:
 
 
 def _prime_subgroup(name: str, whole: Parameters, prime: int, multiple: int) -> Parameters:
-    part = replace(whole, order=prime, cofactor=whole.cofactor and whole.cofactor * multiple, generator=None)
+    part = replace(whole, order=prime, cofactor=whole.cofactor and whole.cofactor * multiple, generator=None, oid="")
     if whole.generator is None:
         return part
     shape = _derived(name, part)[1].shape

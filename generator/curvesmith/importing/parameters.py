@@ -24,6 +24,7 @@ class Parameters:
     edwards_c: Coefficients | None = None  # of x^2 + y^2 = c^2*(1 + d*x^2*y^2), unless it is 1
     description: str = ""
     polynomial: int | None = None  # of a binary field, where the prime is 2 and a coefficient is a polynomial in z
+    oid: str = ""  # as the file has it, which may be malformed
 
 
 @contextmanager

@@ -84,7 +84,7 @@ def _curve(
     coefficients: dict[str, Coefficients],
     element: Callable[[Value], Coefficients],
 ) -> Parameters:
-    order, cofactor, point, description = map(entry.get, ("order", "cofactor", "generator", "desc"))
+    order, cofactor, point, description, oid = map(entry.get, ("order", "cofactor", "generator", "desc", "oid"))
     return Parameters(
         prime,
         model,
@@ -93,6 +93,7 @@ def _curve(
         cofactor.integer() if cofactor else None,
         (element(point["x"]), element(point["y"])) if point and not _is_blank(point) else None,
         description=description.text() if description else "",
+        oid=str(oid.data) if oid else "",
     )
 
 

@@ -55,6 +55,8 @@ def spec_text(name: str, curve: Parameters, insecure: bool) -> str:
         lines.append(f"  cofactor: {_count(curve.cofactor)}")
     if generator:
         lines += ["  generator:", f"    x: {generator[0]}", f"    y: {generator[1]}"]
+    if curve.oid:
+        lines.append(f"oid: {_quoted(curve.oid)}")
     if insecure:
         lines.append("insecure: true")
     return "\n".join(lines) + "\n"

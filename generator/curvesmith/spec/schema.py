@@ -88,9 +88,13 @@ def _hash_name(value: object) -> object:
     return keyword.replace("sha2-", "sha").replace("-", "") if isinstance(keyword, str) else keyword
 
 
-def _object_identifier(text: str) -> str:
+def is_object_identifier(text: str) -> bool:
     arcs = [*map(int, text.split("."))] if re.fullmatch(_OID_PATTERN, text) else []
-    if not arcs or (arcs[0] < 2 and arcs[1] > 39):
+    return bool(arcs) and (arcs[0] == 2 or arcs[1] < 40)
+
+
+def _object_identifier(text: str) -> str:
+    if not is_object_identifier(text):
         raise ValueError(f"expected an object identifier of up to {MAX_OID_ARCS} numbers, such as 1.3.132.0.34")
     return text
 

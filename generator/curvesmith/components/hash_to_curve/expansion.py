@@ -78,4 +78,6 @@ class Expansion:
             h.add_byte(state, Byte(done // h.size + 1))
             self.add_tag(state, dst, shortened)
             block = h.finish(state)
-            out[done:][: min(len(out) - done, h.size)] = block
+            for i in range(h.size):
+                if done + i < len(out):
+                    out[done + i] = block[i]

@@ -26,7 +26,7 @@ from curvesmith.components.points import Points
 from curvesmith.components.scalars import Scalars
 from curvesmith.components.xdh import Xdh
 from curvesmith.derive.binary.curve import BinaryWeierstrass
-from curvesmith.derive.shapes import Weierstrass
+from curvesmith.derive.shapes import TwistedEdwards, Weierstrass
 from curvesmith.errors import RefusalError
 from curvesmith.language import (
     Byte,
@@ -251,7 +251,12 @@ class ByteKeyFiles(KeyFiles):
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Choice | None:
-        return Choice() if plan.preferences.oid and (plan.find(Eddsa) or plan.find(Xdh)) else None
+        if not plan.preferences.oid or isinstance(plan.curve.shape, Weierstrass | BinaryWeierstrass):
+            return None
+        owner = Eddsa if isinstance(plan.curve.shape, TwistedEdwards) else Xdh
+        if obstacle := owner.obstacle(plan):
+            raise RefusalError(f"keys in DER are those of `{owner.feature}` here, which {obstacle}", "oid")
+        return Choice() if plan.find(owner) else None
 
     def declare(self, module: Module) -> None:
         module.publish(
