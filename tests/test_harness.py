@@ -16,7 +16,7 @@ FAULTS = {
     "no curve check": ("secp256k1", "compress.c", "!is_on_curve || ", "is_on_curve > 1 || "),
     "no subgroup check": ("ted127-glv4", "api.c", "decode_point(r, in, len, 1)", "decode_point(r, in, len, 0)"),
     "a cofactor of 4": ("ted127-glv4", "subgroup.c", "i < 3;", "i < 2;"),
-    "a second encoding": ("Ed25519", "compress.c", " || point_is_identity(r)", ""),
+    "a second encoding": ("Ed25519", "compress.c", " || point_is_identity(p)", ""),
     "no doubling case": ("secp256k1", "group.c", "point_select(&total, same,", "point_select(&total, same & 0,"),
     "an early write": ("secp256k1", "group.c", "point_double(&twice, p);", "*r = total; point_double(&twice, p);"),
     "no identity case": ("secp256k1", "mul.c", "point_select(total, is_identity,", "point_select(total, 0,"),

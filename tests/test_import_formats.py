@@ -64,7 +64,8 @@ def test_a_named_curve_gives_its_spec_or_a_command_that_works(shell, kind, form)
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "shipped"), [("ED25519", "Ed25519"), ("X25519", "Curve25519"), ("X448", "Curve448")]
+    ("algorithm", "shipped"),
+    [("ED25519", "Ed25519"), ("ED448", "Ed448"), ("X25519", "Curve25519"), ("X448", "Curve448")],
 )
 def test_a_key_of_rfc_8410(shell, algorithm, shipped):
     shell(f"openssl genpkey -algorithm {algorithm}", "key.pem")
@@ -76,7 +77,7 @@ def test_a_key_of_rfc_8410(shell, algorithm, shipped):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("openssl genpkey -algorithm ED448", "only names its curve, ed448.*by hand"),
+        (r"printf '\060\012\060\005\006\003\053\145\162\003\001\000'", "only names its curve.*by hand"),
         ("openssl genpkey -algorithm RSA -pkeyopt rsa_keygen_bits:512", "a key for rsa"),
         ("openssl ecparam -name secp256k1; openssl ecparam -name secp384r1", "different curves"),
         ("openssl ecparam -name prime256v1; openssl ecparam -name secp384r1 -param_enc explicit", "different curves"),

@@ -34,7 +34,7 @@ def test_no_hint_turns_a_value_into_another(name, meant):
     assert re.findall(r"did you mean `(\w+)`", problem) == [meant] * bool(meant)
 
 
-@pytest.mark.parametrize("name", ["P-224", "secp224k1", "secp256r2", "B-233", "sect233r1", "Ed448", "BN254-G"])
+@pytest.mark.parametrize("name", ["P-224", "secp224k1", "secp256r2", "B-233", "sect233r1", "Ed449", "BN254-G"])
 def test_no_hint_names_another_curve(name):
     with pytest.raises(InputError, match="`curvesmith list` shows them"):
         locate_spec(name)

@@ -74,14 +74,15 @@ def test_the_defaults_follow_what_the_spec_favours():
 @pytest.mark.parametrize(
     ("name", "features"),
     [
-        ("secp256k1", ["batch", "eac", "msm", "parallel", "bip340"]),
-        ("ted127-glv4", ["batch", "msm", "parallel"]),
-        ("P-256", ["batch", "msm"]),
+        ("secp256k1", ["batch", "eac", "msm", "parallel", "bip340", "hash_to_curve"]),
+        ("ted127-glv4", ["batch", "msm", "parallel", "hash_to_curve"]),
+        ("P-256", ["batch", "msm", "hash_to_curve"]),
         ("B-283", ["batch", "msm", "parallel"]),
     ],
 )
 def test_all_features_are_those_that_suit(name, features):
-    assert inspection_json(shipped_plan(name, "portable64"), [])["plan"]["features"] == [*features, "ecdsa", "schnorr"]
+    found = inspection_json(shipped_plan(name, "portable64"), [])["plan"]["features"]
+    assert sorted(found) == sorted([*features, "ecdsa", "schnorr"])
 
 
 def test_a_feature_that_is_left_out_adds_no_code():

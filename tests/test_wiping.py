@@ -29,7 +29,8 @@ LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 COMPILERS = ("gcc", "clang", "clang-19")
 WHOLE = {kind: text.replace("features: []\n", "") for kind, text in SMALL_CURVES.items()}
 TAKES_NO_SECRET = (
-    r".*_(vartime|verify|scratch_bytes)|ecdsa_(to|from)_der|point_(identity|generator)|pool_(start|stop)|(force_)?path"
+    r".*_(vartime|verify|recover|scratch_bytes)|(ecdsa|public_key)_(to|from)_der|point_(identity|generator)"
+    r"|pool_(start|stop)|(force_)?path"
 )
 
 

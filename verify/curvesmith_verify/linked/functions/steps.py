@@ -129,6 +129,9 @@ class Stepper:
         if len(exact) == len(operands):
             # A compiler may ask twice whether two objects overlap, and rely on one answer.
             return path.bits.named((step.op, step.number, *widths, *exact), step.bits)
+        if step.op in (Op.AND, Op.OR, Op.XOR, Op.EXTRACT) and not any(isinstance(x, Pointer) for x in operands):
+            # A byte may be loaded into a register whose rest is left of an address.
+            return packed(_of_bits(path, step, [*map(path.word, operands, widths)]))
         return path.anything(step.bits)
 
     def _low(self, region: Region, modulus: int) -> int | None:
