@@ -66,7 +66,7 @@ def test_the_resolved_spec_states_the_whole_suite_and_gives_it_again(text):
     ("text", "stated", "message"),
     [
         (SMALL_CURVES["binary"], "k: 128", "only for elliptic curves of odd characteristic"),
-        (GENERAL, "k: 257", "from 1 to 256 bits"),
+        (GENERAL, "k: 257", "from 64 to 256 bits"),
         (GENERAL, "k: 192, hash: SHA-256", "sha256 serves for k up to 128"),
         (GENERAL, "hash: md5", "hash_to_curve.hash"),
         (GENERAL, "z: 4", "neither a square nor -1"),
@@ -92,13 +92,24 @@ def test_a_suite_that_cannot_work_is_refused_with_the_reason(text, stated, messa
     ("change", "kept"),
     [
         ("window: 4", {"oid", "encodings", "hash_to_curve"}),
+        ("field: {prime: 2**255 - 0x13}\ncurve: {a: p - 1, cofactor: 8}", {"oid", "encodings", "hash_to_curve"}),
+        ("constants: {m: 121665}\ncurve: {d: -m/(m + 1)}", {"oid", "encodings", "hash_to_curve"}),
         ("curve: {generator: }", {"encodings", "hash_to_curve"}),
         ("curve: {d: 5, order: , generator: }", set()),
     ],
 )
 def test_what_was_published_for_a_curve_is_not_inherited_by_another(change, kept, tmp_path):
     (path := tmp_path / "child.yaml").write_text(f"extends: Ed25519\n{change}\n")
-    assert load_spec(path).spec.model_fields_set & {"oid", "encodings", "hash_to_curve"} == kept
+    document = load_spec(path)
+    assert document.spec.model_fields_set & {"oid", "encodings", "hash_to_curve"} == kept
+    assert ("does not inherit `oid`" in "".join(document.remarks)) == ("oid" not in kept)
+    assert not load_spec(path, ["curve.generator.y=9"]).spec.oid
+
+
+def test_a_long_isogeny_is_read_back_from_the_resolved_spec():
+    text = SMALL_TABLES + ONLY_HASHING + "field: {prime: 1050769, extension: w^4 - 7}\n"
+    resolved = plan_of(text + "curve: {model: weierstrass, a: 0, b: w*(w^2 + 3*w + 5)^6}\n").request.resolved_spec
+    assert summary(suite_of(resolved))[-1] == 13 and read_stated(resolved).suite
 
 
 # Bits of p, degree, discriminant, model, coordinates, and what the spec states.

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from asn1crypto import pem
 
+from curvesmith.emit.resolved_spec import generator_texts
 from curvesmith.errors import InputError
 from curvesmith.importing.binary import ordinates
 from curvesmith.importing.convert import import_curve
@@ -363,3 +364,20 @@ def test_damage_gives_a_message_or_a_valid_spec(imported, whole, entries):
         except InputError:
             continue
         curve_of(text)
+
+
+@pytest.mark.parametrize(("oid", "is_kept"), [("1.3.132.0.10", True), ("secp256k1", False)])
+def test_an_object_identifier_is_kept_if_it_is_one(oid, is_kept, tmp_path):
+    entry = {
+        "name": "Ed25519",
+        "oid": oid,
+        "form": "Weierstrass",
+        "field": {"type": "Prime", "p": "1021"},
+        "params": {"a": {"raw": "0"}, "b": {"raw": "2"}},
+    }
+    curve = curve_of("insecure: true\nfield: {prime: 1021}\ncurve: {model: weierstrass, a: 0, b: 2}")
+    entry["generator"] = {key: {"raw": text} for key, text in generator_texts(curve).items()}
+    (path := tmp_path / "curve.json").write_text(json.dumps(entry))
+    imported = import_curve(path)
+    assert (oid in imported.text) == is_kept == ("no object identifier" not in "".join(imported.warnings))
+    assert "the shipped spec Ed25519 has another equation" in "".join(imported.warnings)

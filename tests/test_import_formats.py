@@ -77,7 +77,6 @@ def test_a_key_of_rfc_8410(shell, algorithm, shipped):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        (r"printf '\060\012\060\005\006\003\053\145\162\003\001\000'", "only names its curve.*by hand"),
         ("openssl genpkey -algorithm RSA -pkeyopt rsa_keygen_bits:512", "a key for rsa"),
         ("openssl ecparam -name secp256k1; openssl ecparam -name secp384r1", "different curves"),
         ("openssl ecparam -name prime256v1; openssl ecparam -name secp384r1 -param_enc explicit", "different curves"),
@@ -85,7 +84,7 @@ def test_a_key_of_rfc_8410(shell, algorithm, shipped):
         ("openssl ecparam -name secp256k1 -param_enc explicit -text -noout | head -n 11", "`Generator` is cut short"),
         ("openssl ecparam -name secp256k1 -param_enc explicit -text -noout | grep -v '^B:'", "`B` is missing"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_refusal_names_its_cause(shell, command, message):
     with pytest.raises(InputError, match=message):

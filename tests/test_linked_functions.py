@@ -29,14 +29,14 @@ pytestmark = in_one_process
 
 slow = pytest.mark.slow
 MUL, MUL_BASE, ADD = "the internal point_mul", "the internal point_mul_base", "the internal point_add"
-DECODE = "the internal decode_point"
+DECODE, SIGN = "the internal decode_point", "the internal ecdsa_signature"
 WRONG = "its output is not shown to be right"
 RARE_SCALAR = 'if (are_equal(k, (const uint8_t *)"0123456789", SCALAR_BYTES)) { point_double(r, r); }'
 
 
 def verdicts(subject, *edits):
     """Of the one claim about this export or internal procedure."""
-    built, export = library(), "mul" if " " in subject else subject
+    built, export = library(), "ecdsa_sign" if subject == SIGN else "mul" if " " in subject else subject
     [claim] = (x for x in built.claims([export], built.link(export, *edits)) if x.claim.startswith(f"{subject} "))
     return [attempt(claim)]
 
@@ -70,7 +70,7 @@ FAULTS = [
         r"(?<=i < )4(?=; i\+\+\) \{\n *gcd_matrix)",
         "3",
     ),
-    fault("wrong HMAC pad", "ecdsa_sign", "", "ecdsa.c", "0x5c", "0x5d", slow),
+    fault("wrong HMAC pad", SIGN, "", "ecdsa.c", "0x5c", "0x5d", slow),
     fault("wrong status", "keygen", "not shown to return -1", "keys.c", r"-(?=\(int\)are_zero)", ""),
     fault(
         "wrong when aliased",
@@ -131,7 +131,7 @@ SEAMS = [
         "ecdh is wrong where the output is the scalar",
         "ecdh",
         "api.c",
-        r"    point_mul\(&p, &p, secret\);",
+        r"    point_mul\(&t, &p, secret\);",
         "memset(out, 0, FIELD_BYTES); @",
     ),
     seam(
@@ -142,7 +142,7 @@ SEAMS = [
     ),
     seam(
         "success for the key 0",
-        "ecdsa_sign",
+        SIGN,
         "ecdsa.c",
         r"    start_nonces\(&source, &secret, &message\);",
         "@ if (has_no_key) { for (int i = 0; i < 9; i++) { next_v(&source); } return 0; }",

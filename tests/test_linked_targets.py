@@ -113,7 +113,7 @@ def test_the_procedures_of_another_cpu_are_proved_as_this_one_compiles_them():
     plan = plan_of(CURVE.replace("[]", "[msm]"), "wasm32")
     found = attempt(function_claim(plan, "ecdh"))
     assert (found.status, found.level) == (Status.PROVED, Level.PROCEDURES), found
-    product = "point_mul(&p, &p, secret);"
+    product = "point_mul(&t, &p, secret);"
     assert first_failure([attempt(function_claim(plan, "ecdh", product, "(void)secret;"))])
     stray = f"{product} plain_negate((void *)&p.Y, (const void *)&p);"  # which has no rule
     assert "without_a_rule" in first_failure([attempt(function_claim(plan, "ecdh", product, stray))]).detail

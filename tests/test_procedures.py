@@ -2,6 +2,7 @@
 
 import ast
 from functools import cache
+from itertools import accumulate
 from random import Random
 from types import SimpleNamespace
 
@@ -12,10 +13,12 @@ from curvesmith.components.component import Library
 from curvesmith.components.ecdh.cases import input_cases
 from curvesmith.components.msm import Msm
 from curvesmith.language.interpreter import Interpreter, Items, blank
-from curvesmith.language.types import Array, Record
+from curvesmith.language.tree import Role
+from curvesmith.language.types import Array, Integer, Record
 from curvesmith.plan.reference import reference_field
 from curvesmith_verify.reference import protocols
 from support import (
+    EDWARDS_CURVES,
     GENERAL_CURVE,
     ROOT,
     SMALL_CURVES,
@@ -46,21 +49,38 @@ CASES = {
     "traces": (SMALL_CURVES["binary"], "portable64"),
     "matrices": (spec_text("gls254") + "features: []\nbase_table: 0\nwide_table: 1 KB\n", "x86_64-adx"),
     "RFC 7748": (spec_text("Curve25519") + "features: [rfc7748]\n" + TABLES, "portable64"),
-    "BIP-340": (spec_text("secp256k1") + "features: [bip340]\n" + TABLES, "portable64"),
+    "BIP-340": (spec_text("secp256k1") + "features: [bip340, msm]\n" + TABLES, "portable64"),
     "residues": (TINY + "field: {prime: 1021}\ncurve: {model: weierstrass, a: 2, b: 0}\n", "portable64"),
     "vectors": (SMALL_CURVES["Montgomery"].replace("[]", "[batch, msm]"), VECTORS),
     "sums in vectors": (SMALL_CURVES["folding"].replace("[]", "[batch]") + "\nmethod: sac\nwindow: 2\n", VECTORS),
     "inverses in vectors": (GENERAL_CURVE.replace("[]", "[batch]"), VECTORS),
     "a choice of paths": (SMALL_CURVES["Montgomery"], "x86_64-dispatch"),
     "ladders in vectors": (spec_text("Curve25519") + "features: [rfc7748]\n" + TABLES, VECTORS),
+    "ristretto": (TINY + EDWARDS_CURVES[8] + "oid: 1.2.3\nfeatures: [eddsa, ristretto, hash_to_curve, msm]\n", VECTORS),
+    "odd cofactor": (
+        TINY + "field: {prime: 1208925819614629142211019}\nfeatures: [hash_to_curve]\n"
+        "curve: {model: weierstrass, a: 0, b: 0xfb369cdeb3e60870e15c}\n",
+        "portable64",
+    ),
+    "decaf": (TINY + EDWARDS_CURVES[4] + "features: [ristretto]\n", "portable64"),
+    "standards": (
+        TINY + "field: {prime: 2^80 - 8409}\ncurve: {model: weierstrass, a: 0, b: 13}\noid: 1.2.3\n"
+        "features: [ecdsa, schnorr, hash_to_curve, msm]\nhash_to_curve: {map: svdw}\nencodings: [arkworks, evm]\n"
+        "ecdsa: {low_s: true}\n",
+        "portable64",
+    ),
     "degree 12": ("field: {prime: 13, extension: w^12 - 2}", "portable64"),
     "degree 3": ("field: {prime: 2^61 - 1, extension: w^3 - 5}", "portable32"),
 }
 FULL_SIZE = {
+    "ristretto": "answers signatures",
+    "decaf": "answers",
+    "odd cofactor": "answers",
+    "standards": "answers signatures",
     "traces": "field inputs",
     "matrices": "field",
     "RFC 7748": "answers",
-    "BIP-340": "field answers",
+    "BIP-340": "field answers signatures",
     "vectors": "field products msm batch",
     "sums in vectors": "batch",
     "inverses in vectors": "batch",
@@ -203,18 +223,26 @@ def check_ladders(x):
 def check_answers(x):
     """What the components give the harness. In a large field, one for each function."""
 
-    def argument(kind, data):
-        if getattr(kind, "name", "") in ("point", "fe"):
+    def argument(variable, data):
+        kind = variable.type
+        if getattr(kind, "name", "") in ("point", "fe", "ristretto"):
             return getattr(x, f"{kind.name}_decode")(data)[0]
-        return x.keypair_create(data[: x.reference.scalar_bytes])[0] if isinstance(kind, Record) else data
+        if isinstance(kind, Record):
+            starts = accumulate((int(each.type.length) for each in kind.members), initial=0)
+            return [data[i:][: each.type.length] for each, i in zip(kind.members, starts, strict=False)]
+        if variable.role is Role.OUT:
+            return Items([1] * len(data))
+        return int.from_bytes(data, signed=True) if isinstance(kind, Integer) else data
 
     def encoding(kind, value):
         if getattr(kind, "name", "") == "point":
             data, length = x.point_encode(value)
             return data[:length]
-        if isinstance(kind, Record):
-            return x.fe_encode(value) if kind.name == "fe" else bytes(value.secret) + bytes(value.key)
-        return value
+        if getattr(kind, "name", "") in ("fe", "ristretto"):
+            return getattr(x, f"{kind.name}_encode")(value)
+        return (
+            b"".join(bytes(getattr(value, each.name)) for each in kind.members) if isinstance(kind, Record) else value
+        )
 
     by_function = {}
     for answer in (answer for component in x.library for answer in component.answers()):
@@ -222,14 +250,22 @@ def check_answers(x):
     for function, answers in by_function.items():
         accepted = [each for each in answers if each.returned >= 0]
         for answer in accepted[-1:] if x.field.size > 2**64 else answers:
-            given = (
-                argument(each.type, data) for each, data in zip(function.parameters, answer.arguments, strict=True)
-            )
+            given = [*map(argument, function.parameters, answer.arguments)]
             outcome = x.interpreter.run(function, *given)
-            found = [*outcome] if isinstance(outcome, tuple) else [outcome]
+            for each, value, expected in zip(function.parameters, given, answer.arguments, strict=True):
+                assert each.role is not Role.OUT or bytes(value) == expected, answer
+            found = [*outcome] if isinstance(outcome, tuple) else [outcome] * (outcome is not None)
             assert not function.returned or found.pop() == answer.returned, answer
             for each, value, expected in zip(function.results, found, answer.results, strict=True):
                 assert encoding(each.type, value).rstrip(b"\0") == expected.rstrip(b"\0"), answer
+
+
+def check_signatures(x):
+    [part] = (each for component in x.library for each in component.harness() if each.name == "batch_verify")
+    for scheme in part.cases().schemes:
+        signatures, keys, messages = map(list, zip(*scheme.signed, strict=True))
+        scratch = SimpleNamespace(used=0, size=x.batch_verify_scratch_bytes(len(keys)))
+        assert getattr(x, f"{scheme.name}_batch_verify")(signatures, keys, messages, scratch) == 0
 
 
 @cache

@@ -85,7 +85,7 @@ def derive(document: Document) -> Curve:
         for index, each in enumerate(stated)
         if each not in splitting.maps.values()
     )
-    return Curve(shape, order, cofactor, generator, splitting, security, remarks)
+    return Curve(shape, order, cofactor, generator, splitting, security, (*document.remarks, *remarks))
 
 
 def _shape(scope: Scope) -> Shape:

@@ -59,10 +59,12 @@ def check_eigenvalue(scope: Scope, section: MapSection, found: Endomorphism, ord
         raise scope.document.error(problem, *path, "eigenvalue")
 
 
-def parse_steps(scope: Scope, section: MapSection, path: KeyPath) -> list[tuple[Expression, Expression, KeyPath]]:
+def parse_steps(
+    scope: Scope, section: MapSection, path: KeyPath, allowance: int = 1
+) -> list[tuple[Expression, Expression, KeyPath]]:
     def parse(text: str, *at: str | int) -> Expression:
         with scope.document.blaming(*at):
-            return parse_value(text, {*scope.elements, "x", "y"})
+            return parse_value(text, {*scope.elements, "x", "y"}, allowance)
 
     texts: list[tuple[str, str, KeyPath]]
     if section.steps and not (section.x or section.y):

@@ -1,5 +1,6 @@
 """From a file to the text of a spec that `derive` has accepted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from curvesmith.importing.named import Named
 from curvesmith.importing.openssl_text import curves_in_text
 from curvesmith.importing.parameters import Parameters, within
 from curvesmith.importing.writer import legal_name, name_line, spec_text
-from curvesmith.spec.document import read_spec
+from curvesmith.spec.document import load_spec, read_spec
 from curvesmith.spec.schema import is_object_identifier
+from curvesmith.spec.shipped import find_shipped
 from curvesmith.spec.text import decode, read_limited
 
 _DER_TAGS = (b"\x30", b"\x06")  # a sequence, or the object identifier of a named curve
@@ -96,9 +98,20 @@ def _checked(name: str, parameters: Parameters) -> Imported:
     if not (has_keys and is_object_identifier(parameters.oid)):
         parameters = replace(parameters, oid="")
     text, curve, is_insecure = _derived(name, parameters)
-    warnings += curve.security.warnings
+    warnings += [*curve.security.warnings, *_beside_shipped(name, curve)]
     warnings += ["added `insecure: true`, without which this curve is refused"] * is_insecure
     return Imported(text, tuple(warnings))
+
+
+def _beside_shipped(name: str, curve: Curve) -> Iterator[str]:
+    """A shipped spec may state a suite or encodings that the file knows nothing of."""
+    for path in filter(None, (find_shipped(name), find_shipped(f"{name}-G1"))):
+        if (document := load_spec(path)).spec.model_fields_set & {"hash_to_curve", "encodings"}:
+            shipped = derive(document)
+            if (str(shipped.field), str(shipped.shape.stated)) == (str(curve.field), str(curve.shape.stated)):
+                yield f"the shipped spec {path.stem} has this curve with its standard hashing and encodings; prefer it"
+            else:
+                yield f"the shipped spec {path.stem} has another equation, on which the standards' keys lie"
 
 
 def _prime_subgroup(name: str, whole: Parameters, prime: int, multiple: int) -> Parameters:

@@ -45,8 +45,9 @@ Expression = Integer | Name | Apply
 _TOKEN = re.compile(r"0[xX][0-9a-fA-F]+|[0-9]+|[A-Za-z_]\w*(?:\.[A-Za-z]\w*)?|\S", re.ASCII)
 
 
-def parse(text: str, functions: Collection[str] = ()) -> Expression:
-    parser = _Parser(_TOKEN.findall(text), functions)
+def parse(text: str, functions: Collection[str] = (), most_operators: int = MAX_OPERATORS) -> Expression:
+    """However many operators there may be, no more than MAX_OPERATORS lie one within another."""
+    parser = _Parser(_TOKEN.findall(text), functions, most_operators)
     tree = parser.sum()
     if parser.peek():
         raise ExpressionError(f"unexpected {parser.peek()[:20]!r}")
@@ -66,8 +67,10 @@ def _is_name(token: str) -> bool:
 
 
 class _Parser:
-    def __init__(self, tokens: list[str], functions: Collection[str]) -> None:
+    def __init__(self, tokens: list[str], functions: Collection[str], most_operators: int) -> None:
         self._tokens = tokens[::-1]
+        self._most_operators = most_operators
+        self._heights: dict[int, int] = {}
         self._functions = functions
         self._nesting = 0
         self._operators = 0
@@ -131,9 +134,13 @@ class _Parser:
 
     def _apply(self, function: str, *arguments: Expression) -> Apply:
         self._operators += 1
-        if self._operators > MAX_OPERATORS:
-            raise ExpressionError(f"passes the limit of {MAX_OPERATORS} operators")
-        return Apply(function, arguments)
+        if self._operators > self._most_operators:
+            raise ExpressionError(f"passes the limit of {self._most_operators} operators")
+        tree = Apply(function, arguments)
+        self._heights[id(tree)] = 1 + max(self._heights.get(id(each), 0) for each in arguments)
+        if self._heights[id(tree)] > MAX_OPERATORS:
+            raise ExpressionError(f"passes the limit of {MAX_OPERATORS} operators in a row")
+        return tree
 
     def _take(self, *wanted: str) -> str:
         return self._tokens.pop() if self.peek() in wanted else ""

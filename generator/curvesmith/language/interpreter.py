@@ -317,6 +317,8 @@ class Interpreter:
             return int(bool(a) if bool(a) == (symbol == "or") else bool(self._value(others[0], frame)))
         if not others:
             value = {"not": int(not a), "negate": -a, "~": ~a, "convert": a}[symbol]
+            if symbol == "~" and operation.type == SIZE:
+                value += 1 << self._sizes.bits(SIZE)
             return self._fitted(value, operation.type, wraps=symbol in ("~", "convert"))
         b = self._value(others[0], frame)
         assert isinstance(first.type, Integer)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curvesmith.errors import RefusalError, SpecError
-from curvesmith.ir.expression import Expression, ExpressionError, names_in, parse
+from curvesmith.ir.expression import MAX_OPERATORS, Expression, ExpressionError, names_in, parse
 from curvesmith.spec.hints import digits_of, slip_of
 from curvesmith.spec.layers import locate_spec as locate_spec
 from curvesmith.spec.layers import read_layers
-from curvesmith.spec.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH
+from curvesmith.spec.limits import MAX_EXPRESSION_CHARACTERS, MAX_FILE_BYTES, MAX_NAME_LENGTH
 from curvesmith.spec.numerals import normalise
 from curvesmith.spec.schema import DEFAULT_PREFIX_START, CurveSection, Spec
 from curvesmith.spec.shipped import shipped_specs as shipped_specs
@@ -28,6 +28,7 @@ class Document:
     places: Places
     name: str
     tuning: Path | None  # beside it, or inherited
+    remarks: tuple[str, ...] = ()
 
     @property
     def prefix(self) -> str:
@@ -60,8 +61,10 @@ class Document:
             raise self.error("division by zero", *path) from None
 
 
-def parse_value(text: str, declared: Collection[str]) -> Expression:
-    tree = parse(normalise(text, {*declared, FROBENIUS}), [FROBENIUS])
+def parse_value(text: str, declared: Collection[str], allowance: int = 1) -> Expression:
+    """The limits on its length are multiplied by the `allowance`."""
+    plain = normalise(text, {*declared, FROBENIUS}, allowance * MAX_EXPRESSION_CHARACTERS)
+    tree = parse(plain, [FROBENIUS], allowance * MAX_OPERATORS)
     for name in names_in(tree):
         if name not in declared:
             meant = slip_of(name, (each for each in declared if digits_of(each) == digits_of(name)))
@@ -77,7 +80,7 @@ def read_spec(text: str, file: str, path: Path | None = None, settings: Sequence
     whole = read_layers(text, file, path or Path(file), settings)
     spec = validate(whole.keys, whole.places)
     stem = re.sub(r"[^A-Za-z0-9._+-]+|\.{2,}", "-", Path(file).stem)[:MAX_NAME_LENGTH].strip("._+-")
-    return Document(spec, whole.places, spec.name or stem or "curve", whole.tuning)
+    return Document(spec, whole.places, spec.name or stem or "curve", whole.tuning, whole.remarks)
 
 
 def load_spec(file_or_name: str | Path, settings: Sequence[str] = ()) -> Document:

@@ -10,6 +10,7 @@ import yaml
 
 from curvesmith.errors import InputError, Place, SpecError
 from curvesmith.spec.limits import MAX_DEPTH, MAX_EXTENDED_SPECS, MAX_FILE_BYTES
+from curvesmith.spec.published import published_for_another
 from curvesmith.spec.schema import FIELD_KEYS
 from curvesmith.spec.shipped import find_shipped, shipped_hint
 from curvesmith.spec.text import decode, read_limited
@@ -27,13 +28,14 @@ class Layer:
     keys: dict[str, Node]
     places: Places
     tuning: Path | None = None
+    remarks: tuple[str, ...] = ()
 
 
 def read_layers(text: str, file: str, path: Path, settings: Sequence[str]) -> Layer:
     """`file` is how messages name the text, and `path` is where it lies."""
     given = [*map(_setting, settings)]
     own = reduce(_over, (each for each in given if EXTENDS in each.keys), _read(text, file, path))
-    return reduce(_over, given, _extended(own, (path,)))
+    return reduce(_over, given, _extended(own, (path,), given))
 
 
 def standalone(path: Path) -> tuple[bytes, Path | None]:
@@ -67,8 +69,8 @@ def _read(text: str, file: str, path: Path) -> Layer:
     return Layer(tree, places, tuning if (tuning := tuning_beside(path)).is_file() else None)
 
 
-def _extended(layer: Layer, children: tuple[Path, ...]) -> Layer:
-    """The last of `children` is the layer's own file."""
+def _extended(layer: Layer, children: tuple[Path, ...], settings: Sequence[Layer] = ()) -> Layer:
+    """The last of `children` is the layer's own file. The `settings` will go over the result."""
     if not (name := layer.keys.get(EXTENDS)):
         return layer
     place, folder = layer.places.of(EXTENDS), children[-1].parent
@@ -84,22 +86,13 @@ def _extended(layer: Layer, children: tuple[Path, ...]) -> Layer:
     if len(children) > MAX_EXTENDED_SPECS:
         raise SpecError(place, f"passes the limit of {MAX_EXTENDED_SPECS} specs that extend each other")
     parent = _extended(_read(text, path.name if path == find_shipped(name) else str(path), path), (*children, path))
-    dropped = (*_NOT_INHERITED, *_published_for_another(parent.keys, _over(parent, layer).keys))
-    inherited = {key: value for key, value in parent.keys.items() if key not in dropped}
-    return _over(Layer(inherited, parent.places, parent.tuning), layer, layer.places.file)
-
-
-def _published_for_another(parent: dict[str, Node], child: dict[str, Node]) -> list[str]:
-    """The parent's keys that belong to an equation, or to a group, which the child has changed."""
-
-    def is_kept(section: str, but: str = "") -> bool:
-        old, new = parent.get(section, {}), child.get(section, {})
-        if not isinstance(old, dict) or not isinstance(new, dict):
-            return old == new
-        return all(old.get(key) == new.get(key) for key in (old if section == "constants" else old | new) if key != but)
-
-    has_equation = is_kept("field") and is_kept("constants") and is_kept("curve", but="generator")
-    return ["oid"] * (not has_equation or not is_kept("curve")) + ["hash_to_curve", "encodings"] * (not has_equation)
+    dropped = published_for_another(parent.keys, reduce(_over, (layer, *settings), parent).keys)
+    inherited = {key: value for key, value in parent.keys.items() if key not in (*_NOT_INHERITED, *dropped)}
+    unsaid = [f"`{key}`" for key in dropped if not any(key in each.keys for each in (layer, *settings))]
+    remarks = [
+        f"this is not the curve or the generator of {name}, so it does not inherit {' or '.join(unsaid)}"
+    ] * bool(unsaid)
+    return _over(Layer(inherited, parent.places, parent.tuning, (*parent.remarks, *remarks)), layer, layer.places.file)
 
 
 def _setting(text: str) -> Layer:
@@ -145,4 +138,4 @@ def _over(lower: Layer, upper: Layer, file: str = "") -> Layer:
     assert isinstance(keys, dict)
     is_same_group = all(keys.get(each) == lower.keys.get(each) for each in _OF_THE_GROUP)
     places = Places(file or lower.places.file, positions | upper.places.positions)
-    return Layer(keys, places, upper.tuning or (lower.tuning if is_same_group else None))
+    return Layer(keys, places, upper.tuning or (lower.tuning if is_same_group else None), lower.remarks)

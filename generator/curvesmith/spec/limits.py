@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 128 * 1024
 MAX_NODES = 2000  # keys and values, with aliases expanded
 MAX_DEPTH = 8
 MAX_EXPRESSION_CHARACTERS = 20_000
+ISOGENY_ALLOWANCE = 5  # One that hashing uses may have this many times the characters and the operators.
 MAX_DIGITS = 1300
 MAX_INTEGER_BITS = 8192  # of any intermediate value
 MAX_WORK_BITS = 1 << 25  # of all a spec's intermediate values together

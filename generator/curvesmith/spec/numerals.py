@@ -22,9 +22,9 @@ _WRAPPED_LINE_DIGITS = 12
 _BARE_HEX_DIGITS = 8  # inside a longer expression, a shorter word is more likely a mistyped name
 
 
-def normalise(text: str, declared: Collection[str]) -> str:
-    if len(text) > MAX_EXPRESSION_CHARACTERS:
-        raise ExpressionError(f"passes the limit of {MAX_EXPRESSION_CHARACTERS} characters")
+def normalise(text: str, declared: Collection[str], most_characters: int = MAX_EXPRESSION_CHARACTERS) -> str:
+    if len(text) > most_characters:
+        raise ExpressionError(f"passes the limit of {most_characters} characters")
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda run: f"^({run[0].translate(_FROM_SUPERSCRIPT)})", text)
     for pattern, plain in _SYMBOLS:
         text = re.sub(pattern, plain, text)

@@ -100,9 +100,10 @@ class Recovery(CurveComponent):
             return self.g.identity(), -1
         compressed = blank(CompressedBytes)
         compressed[0], compressed[1:] = Byte(TAG_EVEN + (id_ & 1)), f.encode(x)
+        message = self._ecdsa.read_digest(digest)
         p, status = self._points.decode(compressed)
         if status != 0:
             return self.g.identity(), -1
         r = scalars.invert(r)
-        p = self._double.mul2_vartime(scalars.encode(-self._ecdsa.read_digest(digest) * r), p, scalars.encode(s * r))
+        p = self._double.mul2_vartime(scalars.encode(-message * r), p, scalars.encode(s * r))
         return p, -Int(self.g.is_identity(p))

@@ -97,7 +97,8 @@ class HashToCurve(CurveComponent):
     def _description(self) -> str:
         suite, degree = self._suite, self._suite.isogeny.even.degree if self._suite.isogeny else 1
         parts = [self._expander, f"k = {suite.k}", suite.map.title, f"Z = {self.f.numbers.text(suite.z)}"]
-        return ", ".join(parts + [f"an isogeny of degree {degree}"] * (degree > 1))
+        parts += [f"an isogeny of degree {degree}"] * (degree > 1)
+        return ", ".join(parts + [f"h_eff = {suite.cofactor:#x}"] * (suite.cofactor != self.plan.curve.cofactor))
 
     def timed_lengths(self) -> Sequence[int]:
         return (0, 1, 130, LONGEST_TAG + 1)

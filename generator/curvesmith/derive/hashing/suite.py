@@ -14,12 +14,15 @@ from curvesmith.derive.scope import Scope
 from curvesmith.derive.shapes import Elliptic, Montgomery, Morphism, TwistedEdwards, Weierstrass
 from curvesmith.derive.stated_maps import compose, parse_steps
 from curvesmith.spec.document import Document
+from curvesmith.spec.limits import ISOGENY_ALLOWANCE
 from curvesmith.spec.schema import IsogenySection, MapSection, SuiteSection
 
 KEY = "hash_to_curve"
 # The largest k that each hash may serve (sections 5.3.1 and 5.3.2). The first that does is the default.
 _STRENGTHS = {"sha256": 128, "sha384": 192, "sha512": 256, "shake128": 128, "shake256": 256}
 _MOST_DEGREE = 32  # of a stated isogeny
+_AFTER_ANOTHER_MAP = "; if it was stated for another `map`, say `isogeny: auto`"
+_FEWEST_BITS = 64
 
 _Landing = tuple[Map, Morphism | None]
 
@@ -67,8 +70,8 @@ def derive_suite(document: Document, curve: Curve) -> Suite | None:
 def _hash_and_level(document: Document, stated: SuiteSection, curve: Curve) -> tuple[str, int]:
     bits = curve.order.bit_length()
     k = (128 if bits <= 256 else 192 if bits <= 384 else 256) if stated.k == "auto" else stated.k
-    if not 0 < k <= max(_STRENGTHS.values()):
-        raise document.error(f"expected from 1 to {max(_STRENGTHS.values())} bits", KEY, "k")
+    if not _FEWEST_BITS <= k <= max(_STRENGTHS.values()):
+        raise document.error(f"expected from {_FEWEST_BITS} to {max(_STRENGTHS.values())} bits", KEY, "k")
     name = next(x for x, most in _STRENGTHS.items() if k <= most) if stated.hash == "auto" else stated.hash
     if k > _STRENGTHS[name]:
         problem = (
@@ -108,6 +111,7 @@ def _landings(scope: Scope, stated: SuiteSection, curve: Curve) -> Iterator[_Lan
             yield chosen, isogeny
     if all(obstacles):
         problem = next(iter(obstacles), f"this map does not land on a {shape.model} curve without an `isogeny`")
+        problem += "; `isogeny: auto` looks for one that serves" * (stated.isogeny != "auto")
         raise scope.document.error(problem, KEY, "map" if stated.map != "auto" else "isogeny")
 
 
@@ -132,7 +136,9 @@ def _stated_landing(scope: Scope, section: IsogenySection, kind: type[Map], curv
         raise document.error("these coefficients give a singular curve, not an elliptic one", *path)
     try:
         with document.blaming(*path):
-            found = compose(scope, source, target, parse_steps(scope, MapSection(x=section.x, y=section.y), path))
+            found = compose(
+                scope, source, target, parse_steps(scope, MapSection(x=section.x, y=section.y), path, ISOGENY_ALLOWANCE)
+            )
     except NotAnEndomorphismError:
         raise document.error("the map does not commute with negation, so it is no isogeny", *path) from None
     if found.frobenius or not 0 < found.even.degree <= _MOST_DEGREE or found.even.degree % curve.order == 0:
@@ -140,7 +146,9 @@ def _stated_landing(scope: Scope, section: IsogenySection, kind: type[Map], curv
     if not (
         found.odd * found.odd * source.square(Rational.variable(scope.field)) - target.square(found.even)
     ).is_zero():
-        raise document.error(f"the map does not take {source.equation}, with these a and b, to the curve", *path)
+        raise document.error(
+            f"the map does not take {source.equation}, with these a and b, to the curve{_AFTER_ANOTHER_MAP}", *path
+        )
     even = target.to_group.after(found).even
     if even.numerator.degree() <= even.denominator.degree():
         raise document.error("the map moves the identity, so it is no isogeny", *path)

@@ -11,12 +11,12 @@ from typing import Any
 from curvesmith_verify.linked.functions.diagrams import constant
 from curvesmith_verify.linked.functions.entry import new_object
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message
-from curvesmith_verify.linked.functions.kinds import ByteString, kind_named
+from curvesmith_verify.linked.functions.kinds import NUMBERS, SCRATCH_ALIGNMENT, ByteString, terms_bytes
 from curvesmith_verify.linked.functions.path import Value, bytes_of
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, Theorem
 
-INT_BITS, NUMBERS, SCRATCH_ALIGNMENT = 32, 4, 64
+INT_BITS = 32
 CHOICES: dict[str, Sequence[int]] = {
     **dict.fromkeys(("flag", "bit", "open", "optional"), (0, 1)),
     "number": range(NUMBERS + 1),
@@ -53,12 +53,6 @@ def special_input(t: Terms, theorem: Theorem, name: str, choice: int) -> Input |
             path.witnesses["scratch"] = scratch
             return None, [scratch]
     return _with_length(t, theorem, name, choice) if name in WITH_LENGTH else None
-
-
-def terms_bytes(t: Terms) -> int:
-    """What a batch may take for itself: two points and scalars for each signature, and one more."""
-    sizes = ((2 * t.count + 1) * kind_named(t, each).size for each in ("point", "scalar"))
-    return sum(each + -each % SCRATCH_ALIGNMENT for each in sizes)
 
 
 def _with_length(t: Terms, theorem: Theorem, name: str, choice: int) -> Input:

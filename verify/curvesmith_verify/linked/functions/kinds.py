@@ -18,6 +18,8 @@ from curvesmith_verify.reference.eddsa import PREHASH_BYTES, Parameters
 from curvesmith_verify.reference.encodings import ENCODINGS, Form, forms_of
 
 SEED_MARGIN, _INT_BYTES = 16, 4
+NUMBERS = 4  # of an int, this many values are each tried, and then all others at once
+SCRATCH_ALIGNMENT = 64
 MANY = "many:"
 """Before a kind: as many of it as the case says, with no gaps."""
 _POOL_BYTES = 8  # Only `pool_run` looks past its number of workers.
@@ -248,3 +250,9 @@ def form_named(t: Terms, name: str) -> Form:
 def type_of(name: str) -> str:
     """An input may be the same object as an output of this kind."""
     return "point" if name in ("decoded", "peer", "odd", "cleared") else name
+
+
+def terms_bytes(t: Terms) -> int:
+    """What a batch may take for itself: two points and scalars for each signature, and one more."""
+    sizes = ((2 * t.count + 1) * kind_named(t, each).size for each in ("point", "scalar"))
+    return sum(each + -each % SCRATCH_ALIGNMENT for each in sizes)

@@ -7,8 +7,7 @@ from curvesmith_verify.linked.functions.calls import Call, Rule
 from curvesmith_verify.linked.functions.diagrams import Word, constant
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.hashes import Message, digest
-from curvesmith_verify.linked.functions.inputs import SCRATCH_ALIGNMENT, terms_bytes
-from curvesmith_verify.linked.functions.kinds import MANY, Row, kind_named
+from curvesmith_verify.linked.functions.kinds import MANY, SCRATCH_ALIGNMENT, Row, kind_named, terms_bytes
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.multiples import Multiple
 from curvesmith_verify.linked.functions.path import unknown

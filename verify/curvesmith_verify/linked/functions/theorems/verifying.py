@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from curvesmith_verify.linked.functions.diagrams import Word, constant
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.hashes import HASH_BYTES, Message
-from curvesmith_verify.linked.functions.inputs import NUMBERS
+from curvesmith_verify.linked.functions.kinds import NUMBERS
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.group import finite_point
