@@ -39,7 +39,7 @@ FAULTS = {
         "a tag of 255 bytes is shortened": ("hash_to_curve.c", r"(?<=define LONGEST_TAG )255", "254"),
     },
     (WEIERSTRASS, "hash_to_point", "the internal map_two"): {
-        "a wrong isogeny": ("map_to_curve.c", r"(?s)ISOGENY_Y\[10\] = .*?0x[0-9a-f]+u", "@ ^ 1"),
+        "a wrong isogeny": ("map_to_curve.c", r"(?s)ISOGENY_Y\[\d+\] = .*?0x[0-9a-f]+u", "@ ^ 1"),
     },
     (WEIERSTRASS, "map_to_point", "the internal map_one"): {
         "no exception at u = 0": ("map_to_curve.c", r"fe_is_zero\(&total\)", "0"),

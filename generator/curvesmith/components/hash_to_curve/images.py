@@ -30,7 +30,12 @@ class Stages:
             even, odd = suite.isogeny.even, suite.isogeny.odd
             common = even.denominator * odd.denominator // even.denominator.gcd(odd.denominator)
             parts = (*(each.numerator * (common // each.denominator) for each in (even, odd)), common)
-            names = (*(f"ISOGENY_{each}" for each in ("XY" if self._keeps_x else "YX")), "ISOGENY_BOTTOM")
+            # With an odd degree, x and y lie over the square and the cube of the kernel's polynomial.
+            kernel = common // even.denominator
+            self._has_kernel = kernel.degree() > 0 and kernel**3 == common
+            parts = (even.numerator, parts[1], kernel) if self._has_kernel else parts
+            last = "ISOGENY_KERNEL" if self._has_kernel else "ISOGENY_BOTTOM"
+            names = (*(f"ISOGENY_{each}" for each in ("XY" if self._keeps_x else "YX")), last)
             self._even, self._odd, self._bottom = (
                 self.f.polynomial(x, y.coeffs()) for x, y in zip(names, parts, strict=True)
             )
@@ -47,6 +52,9 @@ class Stages:
         """The image of (s, t) on the library's curve is (x, y) / bottom."""
         f = self.f
         even, odd, bottom = f.evaluate(self._even, s), t * f.evaluate(self._odd, s), f.evaluate(self._bottom, s)
+        if self._has_kernel:
+            even *= bottom
+            bottom *= bottom**2
         return (even, odd, bottom) if self._keeps_x else (odd, even, bottom)
 
     @shared(keeps_frame=True)
