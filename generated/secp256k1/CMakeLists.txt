@@ -21,6 +21,7 @@ add_library(${library}
     src/cs_secp256k1_field.c
     src/cs_secp256k1_group.c
     src/cs_secp256k1_interleave.c
+    src/cs_secp256k1_key_files.c
     src/cs_secp256k1_keys.c
     src/cs_secp256k1_mul.c
     src/cs_secp256k1_mul2.c

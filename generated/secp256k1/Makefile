@@ -33,11 +33,11 @@ LIBRARY := libcs_secp256k1
 SOURCES := \
 	src/cs_secp256k1_api.c src/cs_secp256k1_base_table.c src/cs_secp256k1_compress.c \
 	src/cs_secp256k1_divsteps.c src/cs_secp256k1_fe.c src/cs_secp256k1_field.c \
-	src/cs_secp256k1_group.c src/cs_secp256k1_interleave.c src/cs_secp256k1_keys.c \
-	src/cs_secp256k1_mul.c src/cs_secp256k1_mul2.c src/cs_secp256k1_mul_base.c \
-	src/cs_secp256k1_power.c src/cs_secp256k1_recode.c src/cs_secp256k1_routines.S \
-	src/cs_secp256k1_scalar.c src/cs_secp256k1_tables.c src/cs_secp256k1_vartime.c \
-	src/cs_secp256k1_wide_table.c src/cs_secp256k1_wipe.c
+	src/cs_secp256k1_group.c src/cs_secp256k1_interleave.c src/cs_secp256k1_key_files.c \
+	src/cs_secp256k1_keys.c src/cs_secp256k1_mul.c src/cs_secp256k1_mul2.c \
+	src/cs_secp256k1_mul_base.c src/cs_secp256k1_power.c src/cs_secp256k1_recode.c \
+	src/cs_secp256k1_routines.S src/cs_secp256k1_scalar.c src/cs_secp256k1_tables.c \
+	src/cs_secp256k1_vartime.c src/cs_secp256k1_wide_table.c src/cs_secp256k1_wipe.c
 HEADERS := include/cs_secp256k1.h src/cs_secp256k1_internal.h src/cs_secp256k1_procedures.h src/cs_secp256k1_runtime.h src/cs_secp256k1_sanitizer.h src/cs_secp256k1_wipe.h src/cs_secp256k1_words.h
 STAMP := curvesmith-sources:$(shell cat $(sort $(SOURCES) $(HEADERS)) | cksum | awk '{print $$1 "-" $$2}')
 OBJECTS := $(SOURCES:%=obj/%.o) obj/stamp.o

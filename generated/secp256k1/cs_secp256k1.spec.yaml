@@ -27,3 +27,4 @@ optimize: speed
 base_table: 8192
 wide_table: 4096
 features: []
+oid: 1.3.132.0.10

@@ -67,7 +67,7 @@ int main(void)
     set_secrets(FIRST_RANDOM_SECRET);
     report("point_identity", call_point_identity, STATED(256, 384));
     report("point_generator", call_point_generator, STATED(256, 384));
-    report("point_decode", call_point_decode, STATED(5776, 5952));
+    report("point_decode", call_point_decode, STATED(5968, 6144));
     report("point_encode", call_point_encode, STATED(1472, 2144));
     report("point_encode_compressed", call_point_encode_compressed, STATED(1504, 2144));
     report("point_add", call_point_add, STATED(944, 1296));
@@ -81,7 +81,8 @@ int main(void)
     report("mul2_vartime", call_mul2_vartime, STATED(9232, 9712));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(9632, 9984));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(4432, 4880));
-    report("ecdh", call_ecdh, STATED(6560, 6352));
+    report("ecdh", call_ecdh, STATED(6880, 6592));
+    report("ecdh_plain", call_ecdh_plain, STATED(6368, 6208));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(896, 1392));
     report("fe_reduce", call_fe_reduce, STATED(928, 1456));

@@ -15,7 +15,7 @@
  *                                -O1 to -O3, -Os      -O0
  *     point_identity                         256      384
  *     point_generator                        256      384
- *     point_decode                          5776     5952
+ *     point_decode                          5968     6144
  *     point_encode                          1472     2144
  *     point_encode_compressed               1504     2144
  *     point_add                              944     1296
@@ -29,7 +29,8 @@
  *     mul2_vartime                          9232     9712
  *     key_prepare_vartime                   9632     9984
  *     mul2_prepared_vartime                 4432     4880
- *     ecdh                                  6560     6352
+ *     ecdh                                  6880     6592
+ *     ecdh_plain                            6368     6208
  *     fe_decode                             1024     1824
  *     fe_encode                              896     1392
  *     fe_reduce                              928     1456
@@ -153,6 +154,13 @@ void cs_fourq_mul2_prepared_vartime(cs_fourq_point *r, const uint8_t a[CS_FOURQ_
  * out set to zeros, if peer is not one or the result is the identity. Hash the result before using it as a key.
  */
 int cs_fourq_ecdh(uint8_t out[CS_FOURQ_FIELD_BYTES], const uint8_t k[CS_FOURQ_SCALAR_BYTES], const uint8_t *peer,
+    size_t len);
+
+/*
+ * As cs_fourq_ecdh, but of [k]peer, which is what OpenSSL derives by default. It also fails for a peer outside the
+ * subgroup.
+ */
+int cs_fourq_ecdh_plain(uint8_t out[CS_FOURQ_FIELD_BYTES], const uint8_t k[CS_FOURQ_SCALAR_BYTES], const uint8_t *peer,
     size_t len);
 
 /* Reads a field element. Fails, with r set to 0, if a coefficient is out of range. */

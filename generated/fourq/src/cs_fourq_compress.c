@@ -33,6 +33,16 @@ static void evaluate(fe *r, const ROM fe *coefficients, size_t count, const fe *
     *r = value;
 }
 
+static void lifting_value(fe *r, const fe *kept)
+{
+    fe value, t;
+    evaluate(&value, TOP, 3, kept);
+    evaluate(&t, BOTTOM, 3, kept);
+    fe_invert(&t, &t);
+    fe_mul(&value, &value, &t);
+    *r = value;
+}
+
 /* The lowest bit of the first coefficient that is not 0. */
 static inline word sign_of(const fe *a)
 {
@@ -46,7 +56,7 @@ static inline word sign_of(const fe *a)
 }
 
 /* Returns 0 if the bytes are malformed. Otherwise these are their point's coordinates, if they have one. */
-static word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_BYTES])
+static inline word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_BYTES])
 {
     fe value;
     const word sign = in[0] == TAG_ODD;
@@ -54,15 +64,23 @@ static word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_BYTES])
     if ((in[0] != TAG_EVEN && !sign) || !is_in_range) {
         return 0;
     }
-    evaluate(&value, TOP, 3, kept);
-    evaluate(other, BOTTOM, 3, kept);
-    fe_invert(other, other);
-    fe_mul(&value, &value, other);
+    lifting_value(&value, kept);
     const word is_square = fe_sqrt(other, &value);
     if (is_square && sign_of(other) != sign) {
         fe_negate(other, other);
     }
     return is_square && sign_of(other) == sign; /* 0 has only one sign. */
+}
+
+/* As decode_point, from the coordinates. */
+static word point_at(point *p, const fe *x, const fe *y, word is_member)
+{
+    const word is_on_curve = point_from_xy(p, x, y);
+    /* The identity has one encoding, even where it has coordinates. */
+    if (!is_on_curve || point_is_identity(p)) {
+        return 0;
+    }
+    return !is_member || is_in_subgroup(p);
 }
 
 word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
@@ -81,12 +99,7 @@ word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
     if (!is_well_formed) {
         return 0;
     }
-    const word is_on_curve = point_from_xy(r, &x, &y);
-    /* The identity has one encoding, even where it has coordinates. */
-    if (!is_on_curve || point_is_identity(r)) {
-        return 0;
-    }
-    return !is_member || is_in_subgroup(r);
+    return point_at(r, &x, &y, is_member);
 }
 
 /* (x, y) = p, in the spec's own model. For the identity they are of no use. */

@@ -35,6 +35,13 @@ static const uint8_t *placed(uint8_t *room, size_t size, const ROM char *hex)
     return room + size - hex_bytes(hex);
 }
 
+static MAY_BE_UNUSED int small_integer(const ROM char *hex)
+{
+    uint8_t byte;
+    from_hex(&byte, hex);
+    return byte < 0x80 ? byte : byte - 0x100;
+}
+
 static void read_fe(fe *r, const ROM char *hex)
 {
     uint8_t bytes[FIELD_BYTES];
@@ -47,6 +54,58 @@ static int is_fe(const fe *a, const ROM char *hex)
     uint8_t bytes[FIELD_BYTES];
     fe_encode(bytes, a);
     return equals_hex(bytes, FIELD_BYTES, hex);
+}
+
+static NEVER_INLINE void answers_of_ecdh_plain(void)
+{
+    static const ROM struct {
+        char k[63], peer[131], expected_out[65];
+        int returned;
+    } CASES[] = {
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "00",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "047588b3d967a9c3787c65c1e582e2e6627be0dec34da5e709d4713d60c8a70639398db95e2c657cd5dc42d0cdd8e5cbf1266aa883e3d0db7e99bcf28c8a7bfb2e",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "0461202da522429deebcdcf58947f92ba50e362f89b338d82f3b58cdc636e7365f4f05d01f082a70e9e447bf60d2e1753a64ccb4d8162ec1ec42c084208c217ac6",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"29cbc14e5e0a72f05397829cbc14e5dfbd004dfe0f79992fb2540ec7768ce7",
+         "04210a7d9f9782a38cdffd6556d311ce4358d4179cfc261e7b023c5e59afc61df42db3fc78c3d93dfe35a2323d01cb626c44c04cb98a015452ee7c9525e2919bf8",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "04210a7d9f9782a38cdffd6556d311ce4358d4179cfc261e7b023c5e59afc61df42db3fc78c3d93dfe35a2323d01cb626c44c04cb98a015452ee7c9525e2919bf8",
+         "729b3931e2f599e3253a4f0a977a6598017d5e10915799987fbae3e3fa4e25c3", 0},
+        {"1560a614b044d79acd8acde5f6db1d76b6745180b65386569c803601a5ba51",
+         "032db3fc78c3d93dfe35a2323d01cb626c44c04cb98a015452ee7c9525e2919bf8",
+         "729b3931e2f599e3253a4f0a977a6598017d5e10915799987fbae3e3fa4e25c3", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[31];
+        uint8_t peer[65];
+        check((int)cs_fourq_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t peer[65];
+        check((int)cs_fourq_ecdh_plain(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over k", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[65];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[31];
+        check((int)cs_fourq_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(found_out, hex_bytes(CASES[i].peer), CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over peer", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over peer", i);
+    }
 }
 
 static NEVER_INLINE void answers_of_fe_decode(void)
@@ -67,7 +126,7 @@ static NEVER_INLINE void answers_of_fe_decode(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[32];
         check((int)cs_fourq_fe_decode(&found_r, placed(in, sizeof in, CASES[i].in)) == CASES[i].returned, "fe_decode", i);
@@ -93,7 +152,7 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         cs_fourq_fe_encode(found_out, &a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
@@ -120,28 +179,28 @@ static NEVER_INLINE void answers_of_fe_add(void)
          "4f2be417fe89e559cdd81a829a8b51813bff4a6fafb0afaab7fdc9a36f819b9a", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_add(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_add(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_fourq_fe_add(&found_r, &a, &found_r);
@@ -169,28 +228,28 @@ static NEVER_INLINE void answers_of_fe_sub(void)
          "40aa4cd9e6b035f95ca67760a6b39be850b2982d1b69047e73ce4c47b7f86e03", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_sub(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_sub(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_fourq_fe_sub(&found_r, &a, &found_r);
@@ -218,28 +277,28 @@ static NEVER_INLINE void answers_of_fe_mul(void)
          "158bc8b26c48ef0caa3cd96f1f32de635ff8d69b42b71dc1f9bafd34dc2e258e", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_mul(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         cs_fourq_fe_mul(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_fourq_fe_mul(&found_r, &a, &found_r);
@@ -263,15 +322,15 @@ static NEVER_INLINE void answers_of_fe_negate(void)
          "7814e7870d62f2566ac0b70e5f60894a79a70eb19a7325eb6a19f50a6c42fb30", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         cs_fourq_fe_negate(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_fourq_fe_negate(&found_r, &found_r);
@@ -295,15 +354,15 @@ static NEVER_INLINE void answers_of_fe_square(void)
          "3227298358894a423229edd1aa758c0e0d57ccbe738a0643f4718b11f9a1f58d", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         cs_fourq_fe_square(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_fourq_fe_square(&found_r, &found_r);
@@ -327,15 +386,15 @@ static NEVER_INLINE void answers_of_fe_invert(void)
          "43d11673ece2f0e6e4ebca7016913e69015cda9c3c1befd7d2fb24fe7b1f67a0", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         cs_fourq_fe_invert(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_fourq_fe_invert(&found_r, &found_r);
@@ -367,9 +426,9 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "4740cb9f0becd7b03898d190f9ebdacc35a659214a23d5962217beaddbc496cb", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_fourq_fe b;
         read_fe(&b, CASES[i].b);
         check((int)cs_fourq_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
     }
@@ -385,15 +444,15 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         check((int)cs_fourq_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         check((int)cs_fourq_fe_sqrt(&found_r, &found_r) == CASES[i].returned, "fe_sqrt over a", i);
@@ -423,7 +482,7 @@ static NEVER_INLINE void answers_of_fe_reduce(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[33];
         cs_fourq_fe_reduce(&found_r, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in));
@@ -460,16 +519,16 @@ static NEVER_INLINE void answers_of_fe_pow(void)
          "13743aaa5790f82ec1d3fcff2a3af4d47afb41b4940b939682d3507d1115341d", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_fourq_fe a;
         read_fe(&a, CASES[i].a);
         uint8_t exponent[33];
         cs_fourq_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_fourq_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         uint8_t exponent[33];
@@ -819,7 +878,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[31];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_fourq_point found_key;
         memset(&found_key, 1, sizeof found_key);
         uint8_t seed[47];
         check((int)cs_fourq_keygen(found_secret, &found_key, placed(seed, sizeof seed, CASES[i].seed)) == CASES[i].returned, "keygen", i);
@@ -829,7 +888,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[47];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_fourq_point found_key;
         memset(&found_key, 1, sizeof found_key);
         check((int)cs_fourq_keygen(found_secret, &found_key, placed(found_secret, hex_bytes(CASES[i].seed), CASES[i].seed)) == CASES[i].returned, "keygen over seed", i);
         check(equals_hex((uint8_t *)&found_secret, hex_bytes(CASES[i].expected_secret), CASES[i].expected_secret), "keygen over seed", i);
@@ -839,6 +898,7 @@ static NEVER_INLINE void answers_of_keygen(void)
 
 void test_answers(void)
 {
+    answers_of_ecdh_plain();
     answers_of_fe_decode();
     answers_of_fe_encode();
     answers_of_fe_add();

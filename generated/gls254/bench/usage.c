@@ -24,7 +24,7 @@ static inline void call_mul2_prepared_vartime(void) { (void)cs_gls254_mul2_prepa
 #define STATED(optimised, unoptimised) unoptimised
 #endif
 
-#define DEPTH (160752 + (128 << 10))
+#define DEPTH (160768 + (128 << 10))
 #define PAINT 0xa5
 
 /* Returns how much of the area was changed since the last call, and paints it again. */
@@ -67,7 +67,7 @@ int main(void)
     set_secrets(FIRST_RANDOM_SECRET);
     report("point_identity", call_point_identity, STATED(384, 576));
     report("point_generator", call_point_generator, STATED(384, 576));
-    report("point_decode", call_point_decode, STATED(1984, 25200));
+    report("point_decode", call_point_decode, STATED(2208, 25408));
     report("point_encode", call_point_encode, STATED(1760, 28496));
     report("point_encode_compressed", call_point_encode_compressed, STATED(1824, 28496));
     report("point_add", call_point_add, STATED(2080, 107216));
@@ -81,7 +81,8 @@ int main(void)
     report("mul2_vartime", call_mul2_vartime, STATED(8016, 114000));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(14240, 119056));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(5136, 112576));
-    report("ecdh", call_ecdh, STATED(5200, 160752));
+    report("ecdh", call_ecdh, STATED(5296, 160768));
+    report("ecdh_plain", call_ecdh_plain, STATED(5168, 160576));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(1056, 3248));
     report("fe_reduce", call_fe_reduce, STATED(1280, 10096));

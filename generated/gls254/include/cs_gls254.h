@@ -15,7 +15,7 @@
  *                                -O1 to -O3, -Os      -O0
  *     point_identity                         384      576
  *     point_generator                        384      576
- *     point_decode                          1984    25200
+ *     point_decode                          2208    25408
  *     point_encode                          1760    28496
  *     point_encode_compressed               1824    28496
  *     point_add                             2080   107216
@@ -29,7 +29,8 @@
  *     mul2_vartime                          8016   114000
  *     key_prepare_vartime                  14240   119056
  *     mul2_prepared_vartime                 5136   112576
- *     ecdh                                  5200   160752
+ *     ecdh                                  5296   160768
+ *     ecdh_plain                            5168   160576
  *     fe_decode                             1024     1824
  *     fe_encode                             1056     3248
  *     fe_reduce                             1280    10096
@@ -154,6 +155,13 @@ void cs_gls254_mul2_prepared_vartime(cs_gls254_point *r, const uint8_t a[CS_GLS2
  */
 int cs_gls254_ecdh(uint8_t out[CS_GLS254_FIELD_BYTES], const uint8_t k[CS_GLS254_SCALAR_BYTES], const uint8_t *peer,
     size_t len);
+
+/*
+ * As cs_gls254_ecdh, but of [k]peer, which is what OpenSSL derives by default. It also fails for a peer outside the
+ * subgroup.
+ */
+int cs_gls254_ecdh_plain(uint8_t out[CS_GLS254_FIELD_BYTES], const uint8_t k[CS_GLS254_SCALAR_BYTES],
+    const uint8_t *peer, size_t len);
 
 /* Reads a field element. Fails, with r set to 0, if a coefficient is out of range. */
 int cs_gls254_fe_decode(cs_gls254_fe *r, const uint8_t in[CS_GLS254_FIELD_BYTES]);

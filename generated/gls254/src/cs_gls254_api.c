@@ -37,7 +37,7 @@ static OWN_FRAME int point_decode_body(point *r, const uint8_t *in, size_t len)
 
 int cs_gls254_point_decode(point *r, const uint8_t *in, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(1632, 24620), point_decode_body(r, in, len));
+    return (int)WIPED_RESULT(DEPTH(1856, 24820), point_decode_body(r, in, len));
 }
 
 static OWN_FRAME size_t point_encode_body(uint8_t out[POINT_BYTES], const point *p)
@@ -121,20 +121,25 @@ static word decode_peer(point *r, const uint8_t *peer, size_t len)
     return !point_is_identity(r);
 }
 
+static inline int shared_secret(uint8_t out[FIELD_BYTES], const point *p)
+{
+    uint8_t encoding[POINT_BYTES];
+    (void)point_encode(encoding, p);
+    memcpy(out, encoding + 1, FIELD_BYTES);
+    return -(int)are_zero(encoding, 1);
+}
+
 static NEVER_INLINE int key_agreement(uint8_t out[FIELD_BYTES], const uint8_t secret[SCALAR_BYTES], const uint8_t *peer,
     size_t len)
 {
-    point p;
-    uint8_t encoding[POINT_BYTES];
+    point p, t;
     const word is_valid = decode_peer(&p, peer, len);
     if (!is_valid) {
         memset(out, 0, FIELD_BYTES);
         return -1;
     }
-    point_mul(&p, &p, secret);
-    (void)point_encode(encoding, &p);
-    memcpy(out, encoding + 1, FIELD_BYTES);
-    return -(int)are_zero(encoding, 1);
+    point_mul(&t, &p, secret);
+    return shared_secret(out, &t);
 }
 
 static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
@@ -144,5 +149,23 @@ static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_
 
 int cs_gls254_ecdh(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(4847, 160169), ecdh_body(out, k, peer, len));
+    return (int)WIPED_RESULT(DEPTH(4943, 160184), ecdh_body(out, k, peer, len));
+}
+
+static OWN_FRAME int ecdh_plain_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer,
+    size_t len)
+{
+    point p, t;
+    const word is_valid = decode_point(&p, peer, len, 1);
+    if (!is_valid) {
+        memset(out, 0, FIELD_BYTES);
+        return -1;
+    }
+    point_mul(&t, &p, k);
+    return shared_secret(out, &t);
+}
+
+int cs_gls254_ecdh_plain(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
+{
+    return (int)WIPED_RESULT(DEPTH(4815, 159992), ecdh_plain_body(out, k, peer, len));
 }

@@ -31,6 +31,16 @@ static void evaluate(fe *r, const ROM fe *coefficients, size_t count, const fe *
     *r = value;
 }
 
+static void lifting_value(fe *r, const fe *kept)
+{
+    fe value, t;
+    evaluate(&value, TOP, 4, kept);
+    evaluate(&t, BOTTOM, 3, kept);
+    fe_invert(&t, &t);
+    fe_mul(&value, &value, &t);
+    *r = value;
+}
+
 /* The lowest bit of the first coefficient. */
 static inline word sign_of(const fe *a)
 {
@@ -48,10 +58,7 @@ static word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_BYTES])
     if ((in[0] != TAG_EVEN && !sign) || !is_in_range) {
         return 0;
     }
-    evaluate(&value, TOP, 4, kept);
-    evaluate(other, BOTTOM, 3, kept);
-    fe_invert(other, other);
-    fe_mul(&value, &value, other);
+    lifting_value(&value, kept);
     if (fe_trace(&value)) {
         return 0;
     }
@@ -61,6 +68,18 @@ static word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_BYTES])
         fe_add(other, other, kept);
     }
     return 1;
+}
+
+/* As decode_point, from the coordinates. */
+static word point_at(point *p, const fe *x, const fe *y, word is_member)
+{
+    const word is_on_curve = point_from_xy(p, x, y);
+    /* The identity has one encoding, even where it has coordinates. */
+    if (!is_on_curve || point_is_identity(p)) {
+        return 0;
+    }
+    const word answer = !is_member || has_halves(x, y);
+    return answer;
 }
 
 word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
@@ -79,12 +98,7 @@ word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
     if (!is_well_formed) {
         return 0;
     }
-    const word is_on_curve = point_from_xy(r, &x, &y);
-    /* The identity has one encoding, even where it has coordinates. */
-    if (!is_on_curve || point_is_identity(r)) {
-        return 0;
-    }
-    return !is_member || has_halves(&x, &y);
+    return point_at(r, &x, &y, is_member);
 }
 
 /* (x, y) = p, in the spec's own model. For the identity they are of no use. */

@@ -35,6 +35,13 @@ static const uint8_t *placed(uint8_t *room, size_t size, const ROM char *hex)
     return room + size - hex_bytes(hex);
 }
 
+static MAY_BE_UNUSED int small_integer(const ROM char *hex)
+{
+    uint8_t byte;
+    from_hex(&byte, hex);
+    return byte < 0x80 ? byte : byte - 0x100;
+}
+
 static void read_fe(fe *r, const ROM char *hex)
 {
     uint8_t bytes[FIELD_BYTES];
@@ -47,6 +54,58 @@ static int is_fe(const fe *a, const ROM char *hex)
     uint8_t bytes[FIELD_BYTES];
     fe_encode(bytes, a);
     return equals_hex(bytes, FIELD_BYTES, hex);
+}
+
+static NEVER_INLINE void answers_of_ecdh_plain(void)
+{
+    static const ROM struct {
+        char k[65], peer[131], expected_out[65];
+        int returned;
+    } CASES[] = {
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "00",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "041759edc372ae22448b0163c1cd9d2b7d7d41e602eece328bff7b118e820865d63bed93d99b3f2d8043270bad02bbd8be7a994eb359bc4bdf33da636e54633d8a",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "0400000000000000000000000000000000000000000000000000000000000000002a46edcf5cc52f13ae81985e2b6b3bbb00000000000000000000000000000000",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"1fffffffffffffffffffffffffffffffdac40d1195270779877daba2a44750a5",
+         "0443b6410f19a9c4fe15ab3c59020bc866456e4bdee21e30f448df8d228ec283730455a15cd05134c059c5bdd7105cda1b319fb4bb15fc4d39806f2bb18a89ecd6",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "0443b6410f19a9c4fe15ab3c59020bc866456e4bdee21e30f448df8d228ec283730455a15cd05134c059c5bdd7105cda1b319fb4bb15fc4d39806f2bb18a89ecd6",
+         "1cd2d97443bebb5b637250f191506ec318c74bb7b8919835997ec961f31cd32b", 0},
+        {"15a7106bddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "0343b6410f19a9c4fe15ab3c59020bc866456e4bdee21e30f448df8d228ec28373",
+         "1cd2d97443bebb5b637250f191506ec318c74bb7b8919835997ec961f31cd32b", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        uint8_t peer[65];
+        check((int)cs_gls254_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t peer[65];
+        check((int)cs_gls254_ecdh_plain(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over k", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[65];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        check((int)cs_gls254_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(found_out, hex_bytes(CASES[i].peer), CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over peer", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over peer", i);
+    }
 }
 
 static NEVER_INLINE void answers_of_fe_decode(void)
@@ -67,7 +126,7 @@ static NEVER_INLINE void answers_of_fe_decode(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[32];
         check((int)cs_gls254_fe_decode(&found_r, placed(in, sizeof in, CASES[i].in)) == CASES[i].returned, "fe_decode", i);
@@ -93,7 +152,7 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         cs_gls254_fe_encode(found_out, &a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
@@ -120,28 +179,28 @@ static NEVER_INLINE void answers_of_fe_add(void)
          "6876e7baacb4856a222f5b5ef270a3111b4dd87b52de92503ece87eb55770313", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_add(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_add(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_gls254_fe_add(&found_r, &a, &found_r);
@@ -169,28 +228,28 @@ static NEVER_INLINE void answers_of_fe_sub(void)
          "6876e7baacb4856a222f5b5ef270a3111b4dd87b52de92503ece87eb55770313", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_sub(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_sub(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_gls254_fe_sub(&found_r, &a, &found_r);
@@ -218,28 +277,28 @@ static NEVER_INLINE void answers_of_fe_mul(void)
          "7b2fcdea829628f55edf256b345ebec102ff13df23f839b4b6eda64353e0450e", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_mul(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         cs_gls254_fe_mul(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_gls254_fe_mul(&found_r, &a, &found_r);
@@ -263,15 +322,15 @@ static NEVER_INLINE void answers_of_fe_negate(void)
          "3f98e2774cbd87ad5c90a9587403e4304cdd2055930d6eaf14f4733f3e7d1bfb", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         cs_gls254_fe_negate(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_gls254_fe_negate(&found_r, &found_r);
@@ -295,15 +354,15 @@ static NEVER_INLINE void answers_of_fe_square(void)
          "7e1a6123f509181d98e4bf765ddf584570e5a6b20d517233a7feb75121edffcd", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         cs_gls254_fe_square(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_gls254_fe_square(&found_r, &found_r);
@@ -327,15 +386,15 @@ static NEVER_INLINE void answers_of_fe_invert(void)
          "2e53a6c402aa2151eadb7f7517f302d669f2d19504daef463a1c9f91132a9bc9", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         cs_gls254_fe_invert(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_gls254_fe_invert(&found_r, &found_r);
@@ -367,9 +426,9 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "57ee05cde00902c77ebff206867347215790f82ec1d3fcff2a3af4d46b0a18e8", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_gls254_fe b;
         read_fe(&b, CASES[i].b);
         check((int)cs_gls254_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
     }
@@ -385,15 +444,15 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         check((int)cs_gls254_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         check((int)cs_gls254_fe_sqrt(&found_r, &found_r) == CASES[i].returned, "fe_sqrt over a", i);
@@ -423,7 +482,7 @@ static NEVER_INLINE void answers_of_fe_reduce(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[33];
         cs_gls254_fe_reduce(&found_r, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in));
@@ -460,16 +519,16 @@ static NEVER_INLINE void answers_of_fe_pow(void)
          "5e1e0b8103f6663c61956426c07e52110105fc04ea92999e29127069c09d10ba", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_gls254_fe a;
         read_fe(&a, CASES[i].a);
         uint8_t exponent[33];
         cs_gls254_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         uint8_t exponent[33];
@@ -819,7 +878,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[32];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_gls254_point found_key;
         memset(&found_key, 1, sizeof found_key);
         uint8_t seed[48];
         check((int)cs_gls254_keygen(found_secret, &found_key, placed(seed, sizeof seed, CASES[i].seed)) == CASES[i].returned, "keygen", i);
@@ -829,7 +888,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[48];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_gls254_point found_key;
         memset(&found_key, 1, sizeof found_key);
         check((int)cs_gls254_keygen(found_secret, &found_key, placed(found_secret, hex_bytes(CASES[i].seed), CASES[i].seed)) == CASES[i].returned, "keygen over seed", i);
         check(equals_hex((uint8_t *)&found_secret, hex_bytes(CASES[i].expected_secret), CASES[i].expected_secret), "keygen over seed", i);
@@ -839,6 +898,7 @@ static NEVER_INLINE void answers_of_keygen(void)
 
 void test_answers(void)
 {
+    answers_of_ecdh_plain();
     answers_of_fe_decode();
     answers_of_fe_encode();
     answers_of_fe_add();

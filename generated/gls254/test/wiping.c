@@ -22,7 +22,7 @@
 extern uint8_t __heap_start;
 #define WATCHED_BYTES (SP - (size_t)&__heap_start - 16)
 #else
-#define WATCHED_BYTES (160752 + (32 << 10))
+#define WATCHED_BYTES (160768 + (32 << 10))
 #endif
 
 #if defined(__x86_64__)

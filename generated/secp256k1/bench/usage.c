@@ -16,6 +16,8 @@ static inline void call_mul_vartime(void) { (void)cs_secp256k1_mul_vartime(&r, &
 static inline void call_mul2_vartime(void) { (void)cs_secp256k1_mul2_vartime(&r, k, &secret, seed); }
 static inline void call_key_prepare_vartime(void) { (void)cs_secp256k1_key_prepare_vartime(&prepared, &secret); }
 static inline void call_mul2_prepared_vartime(void) { (void)cs_secp256k1_mul2_prepared_vartime(&r, k, &prepared, seed); }
+static inline void call_public_key_to_der(void) { (void)cs_secp256k1_public_key_to_der(out, &secret); }
+static inline void call_public_key_from_der(void) { (void)cs_secp256k1_public_key_from_der(&r, made.public_key_to_der, sizeof made.public_key_to_der); }
 
 /* What the header states. */
 #ifdef __OPTIMIZE__
@@ -67,7 +69,7 @@ int main(void)
     set_secrets(FIRST_RANDOM_SECRET);
     report("point_identity", call_point_identity, STATED(256, 384));
     report("point_generator", call_point_generator, STATED(256, 384));
-    report("point_decode", call_point_decode, STATED(1984, 2784));
+    report("point_decode", call_point_decode, STATED(1984, 2768));
     report("point_encode", call_point_encode, STATED(1920, 2992));
     report("point_encode_compressed", call_point_encode_compressed, STATED(1952, 2992));
     report("point_add", call_point_add, STATED(1040, 1392));
@@ -81,7 +83,8 @@ int main(void)
     report("mul2_vartime", call_mul2_vartime, STATED(7216, 7776));
     report("key_prepare_vartime", call_key_prepare_vartime, STATED(14080, 14864));
     report("mul2_prepared_vartime", call_mul2_prepared_vartime, STATED(4416, 4864));
-    report("ecdh", call_ecdh, STATED(6368, 6816));
+    report("ecdh", call_ecdh, STATED(6400, 6832));
+    report("ecdh_plain", call_ecdh_plain, STATED(6400, 6832));
     report("fe_decode", call_fe_decode, STATED(1024, 1824));
     report("fe_encode", call_fe_encode, STATED(896, 1392));
     report("fe_reduce", call_fe_reduce, STATED(928, 1456));
@@ -103,5 +106,10 @@ int main(void)
     report("scalar_negate", call_scalar_negate, STATED(1120, 1680));
     report("scalar_invert", call_scalar_invert, STATED(1568, 2528));
     report("keygen", call_keygen, STATED(1712, 2464));
+    report("public_key_to_der", call_public_key_to_der, STATED(1648, 2496));
+    report("public_key_from_der", call_public_key_from_der, STATED(1632, 2192));
+    report("private_key_to_pkcs8", call_private_key_to_pkcs8, STATED(2432, 3584));
+    report("private_key_to_sec1", call_private_key_to_sec1, STATED(2416, 3568));
+    report("private_key_from_der", call_private_key_from_der, STATED(2800, 3824));
     return 0;
 }

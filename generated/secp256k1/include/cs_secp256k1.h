@@ -15,7 +15,7 @@
  *                                -O1 to -O3, -Os      -O0
  *     point_identity                         256      384
  *     point_generator                        256      384
- *     point_decode                          1984     2784
+ *     point_decode                          1984     2768
  *     point_encode                          1920     2992
  *     point_encode_compressed               1952     2992
  *     point_add                             1040     1392
@@ -29,7 +29,8 @@
  *     mul2_vartime                          7216     7776
  *     key_prepare_vartime                  14080    14864
  *     mul2_prepared_vartime                 4416     4864
- *     ecdh                                  6368     6816
+ *     ecdh                                  6400     6832
+ *     ecdh_plain                            6400     6832
  *     fe_decode                             1024     1824
  *     fe_encode                              896     1392
  *     fe_reduce                              928     1456
@@ -51,6 +52,11 @@
  *     scalar_negate                         1120     1680
  *     scalar_invert                         1568     2528
  *     keygen                                1712     2464
+ *     public_key_to_der                     1648     2496
+ *     public_key_from_der                   1632     2192
+ *     private_key_to_pkcs8                  2432     3584
+ *     private_key_to_sec1                   2416     3568
+ *     private_key_from_der                  2800     3824
  */
 
 #ifndef CS_SECP256K1_H
@@ -156,6 +162,13 @@ void cs_secp256k1_mul2_prepared_vartime(cs_secp256k1_point *r, const uint8_t a[C
 int cs_secp256k1_ecdh(uint8_t out[CS_SECP256K1_FIELD_BYTES], const uint8_t k[CS_SECP256K1_SCALAR_BYTES],
     const uint8_t *peer, size_t len);
 
+/*
+ * As cs_secp256k1_ecdh, but of [k]peer, which is what OpenSSL derives by default. It also fails for a peer outside
+ * the subgroup. On this curve the two are the same.
+ */
+int cs_secp256k1_ecdh_plain(uint8_t out[CS_SECP256K1_FIELD_BYTES], const uint8_t k[CS_SECP256K1_SCALAR_BYTES],
+    const uint8_t *peer, size_t len);
+
 /* Reads a field element. Fails, with r set to 0, if a coefficient is out of range. */
 int cs_secp256k1_fe_decode(cs_secp256k1_fe *r, const uint8_t in[CS_SECP256K1_FIELD_BYTES]);
 
@@ -232,6 +245,38 @@ void cs_secp256k1_scalar_invert(uint8_t r[CS_SECP256K1_SCALAR_BYTES], const uint
  */
 int cs_secp256k1_keygen(uint8_t secret[CS_SECP256K1_SCALAR_BYTES], cs_secp256k1_point *key,
     const uint8_t seed[CS_SECP256K1_SEED_BYTES]);
+
+#define CS_SECP256K1_PUBLIC_KEY_DER_BYTES (23 + CS_SECP256K1_POINT_BYTES)
+
+/* Writes a SubjectPublicKeyInfo, and returns its length. For the identity it writes zeros, and returns 0. */
+size_t cs_secp256k1_public_key_to_der(uint8_t out[CS_SECP256K1_PUBLIC_KEY_DER_BYTES], const cs_secp256k1_point *key);
+
+/*
+ * Fails, with key set to the identity, unless the len bytes are a SubjectPublicKeyInfo that names the curve as
+ * 1.3.132.0.10, with a point of the subgroup in either form.
+ */
+int cs_secp256k1_public_key_from_der(cs_secp256k1_point *key, const uint8_t *in, size_t len);
+
+#define CS_SECP256K1_PKCS8_BYTES (33 + CS_SECP256K1_SCALAR_BYTES + 5 + CS_SECP256K1_POINT_BYTES)
+
+/*
+ * Writes k with its public key, not encrypted, and returns the length. For a multiple of the order it writes zeros,
+ * and returns 0.
+ */
+size_t cs_secp256k1_private_key_to_pkcs8(uint8_t out[CS_SECP256K1_PKCS8_BYTES],
+    const uint8_t k[CS_SECP256K1_SCALAR_BYTES]);
+
+#define CS_SECP256K1_SEC1_BYTES (7 + CS_SECP256K1_SCALAR_BYTES + 14 + CS_SECP256K1_POINT_BYTES)
+
+/* The same as an ECPrivateKey. */
+size_t cs_secp256k1_private_key_to_sec1(uint8_t out[CS_SECP256K1_SEC1_BYTES],
+    const uint8_t k[CS_SECP256K1_SCALAR_BYTES]);
+
+/*
+ * Reads PKCS #8 or SEC 1 that is not encrypted, and names the curve as 1.3.132.0.10. Fails, with k set to zeros, for
+ * anything else, for a secret that is not valid, and for a public key that is not its own.
+ */
+int cs_secp256k1_private_key_from_der(uint8_t k[CS_SECP256K1_SCALAR_BYTES], const uint8_t *in, size_t len);
 
 #ifdef __cplusplus
 }

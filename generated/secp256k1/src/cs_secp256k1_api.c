@@ -18,8 +18,7 @@ void cs_secp256k1_point_generator(point *r)
     point_set_generator(r);
 }
 
-/* As cs_secp256k1_point_decode, but without its wipe. */
-static int point_decode(point *r, const uint8_t *in, size_t len)
+int point_decode(point *r, const uint8_t *in, size_t len)
 {
     const word is_valid = decode_point(r, in, len, 1);
     if (is_valid) {
@@ -37,7 +36,7 @@ static OWN_FRAME int point_decode_body(point *r, const uint8_t *in, size_t len)
 
 int cs_secp256k1_point_decode(point *r, const uint8_t *in, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(1632, 2196), point_decode_body(r, in, len));
+    return (int)WIPED_RESULT(DEPTH(1632, 2188), point_decode_body(r, in, len));
 }
 
 static OWN_FRAME size_t point_encode_body(uint8_t out[POINT_BYTES], const point *p)
@@ -107,20 +106,25 @@ static inline word decode_peer(point *r, const uint8_t *peer, size_t len)
     return is_valid;
 }
 
+static inline int shared_secret(uint8_t out[FIELD_BYTES], const point *p)
+{
+    uint8_t encoding[POINT_BYTES];
+    (void)point_encode(encoding, p);
+    memcpy(out, encoding + 1, FIELD_BYTES);
+    return -(int)are_zero(encoding, 1);
+}
+
 static NEVER_INLINE int key_agreement(uint8_t out[FIELD_BYTES], const uint8_t secret[SCALAR_BYTES], const uint8_t *peer,
     size_t len)
 {
-    point p;
-    uint8_t encoding[POINT_BYTES];
+    point p, t;
     const word is_valid = decode_peer(&p, peer, len);
     if (!is_valid) {
         memset(out, 0, FIELD_BYTES);
         return -1;
     }
-    point_mul(&p, &p, secret);
-    (void)point_encode(encoding, &p);
-    memcpy(out, encoding + 1, FIELD_BYTES);
-    return -(int)are_zero(encoding, 1);
+    point_mul(&t, &p, secret);
+    return shared_secret(out, &t);
 }
 
 static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
@@ -130,5 +134,16 @@ static OWN_FRAME int ecdh_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_
 
 int cs_secp256k1_ecdh(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
 {
-    return (int)WIPED_RESULT(DEPTH(6001, 6233), ecdh_body(out, k, peer, len));
+    return (int)WIPED_RESULT(DEPTH(6033, 6248), ecdh_body(out, k, peer, len));
+}
+
+static OWN_FRAME int ecdh_plain_body(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer,
+    size_t len)
+{
+    return key_agreement(out, k, peer, len);
+}
+
+int cs_secp256k1_ecdh_plain(uint8_t out[FIELD_BYTES], const uint8_t k[SCALAR_BYTES], const uint8_t *peer, size_t len)
+{
+    return (int)WIPED_RESULT(DEPTH(6033, 6248), ecdh_plain_body(out, k, peer, len));
 }

@@ -23,6 +23,11 @@ static void evaluate(fe *r, const ROM fe *coefficients, size_t count, const fe *
     *r = value;
 }
 
+static inline void lifting_value(fe *value, const fe *kept)
+{
+    evaluate(value, TOP, 4, kept);
+}
+
 /* The lowest bit. */
 static inline word sign_of(const fe *a)
 {
@@ -40,7 +45,7 @@ static inline word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_B
     if ((in[0] != TAG_EVEN && !sign) || !is_in_range) {
         return 0;
     }
-    evaluate(&value, TOP, 4, kept);
+    lifting_value(&value, kept);
     const word is_square = fe_sqrt(other, &value);
     if (is_square && sign_of(other) != sign) {
         fe_negate(other, other);
@@ -48,9 +53,20 @@ static inline word decompress(fe *kept, fe *other, const uint8_t in[COMPRESSED_B
     return is_square && sign_of(other) == sign; /* 0 has only one sign. */
 }
 
-word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
+/* As decode_point, from the coordinates. */
+static word point_at(point *p, const fe *x, const fe *y, word is_member)
 {
     (void)is_member;
+    const word is_on_curve = point_from_xy(p, x, y);
+    /* The identity has one encoding, even where it has coordinates. */
+    if (!is_on_curve || point_is_identity(p)) {
+        return 0;
+    }
+    return 1;
+}
+
+word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
+{
     fe x, y;
     word is_well_formed;
     if (len == COMPRESSED_BYTES) {
@@ -65,12 +81,7 @@ word decode_point(point *r, const uint8_t *in, size_t len, word is_member)
     if (!is_well_formed) {
         return 0;
     }
-    const word is_on_curve = point_from_xy(r, &x, &y);
-    /* The identity has one encoding, even where it has coordinates. */
-    if (!is_on_curve || point_is_identity(r)) {
-        return 0;
-    }
-    return 1;
+    return point_at(r, &x, &y, is_member);
 }
 
 /* (x, y) = p, in the spec's own model. For the identity they are of no use. */
@@ -80,14 +91,6 @@ static void affine_coordinates(fe *x, fe *y, const point *p)
     point_denominator(&inverse, p);
     fe_invert(&inverse, &inverse);
     point_to_xy(x, y, p, &inverse);
-}
-
-static inline void clear_if(word flag, uint8_t *data, size_t len)
-{
-    const uint8_t keep = (uint8_t)~mask_of(flag);
-    for (size_t i = 0; i < len; i++) {
-        data[i] &= keep;
-    }
 }
 
 size_t point_encode(uint8_t out[POINT_BYTES], const point *p)

@@ -63,6 +63,7 @@ typedef cs_secp256k1_prepared_key prepared_key;
 #define fe_encode                    cs_secp256k1_internal_fe_encode
 #define fe_negate                    cs_secp256k1_internal_fe_negate
 #define decode_point                 cs_secp256k1_internal_decode_point
+#define point_decode                 cs_secp256k1_internal_point_decode
 #define find_matrix                  cs_secp256k1_internal_find_matrix
 #define fe_invert                    cs_secp256k1_internal_fe_invert
 #define point_encode                 cs_secp256k1_internal_point_encode
@@ -82,6 +83,7 @@ typedef cs_secp256k1_prepared_key prepared_key;
 #define affine_from_points           cs_secp256k1_internal_affine_from_points
 #define residue_reduce               cs_secp256k1_internal_residue_reduce
 #define residue_encode               cs_secp256k1_internal_residue_encode
+#define residue_decode               cs_secp256k1_internal_residue_decode
 #define COMB_TABLE                   cs_secp256k1_internal_COMB_TABLE
 #define WIDE_TABLES                  cs_secp256k1_internal_WIDE_TABLES
 
@@ -95,6 +97,14 @@ typedef cs_secp256k1_prepared_key prepared_key;
 void residue_reduce(residue *r, const uint8_t *in, size_t len);
 
 void residue_encode(uint8_t out[SCALAR_BYTES], const residue *a);
+
+/* Returns 1 if the integer is below the order, else 0. */
+word residue_decode(residue *r, const uint8_t in[SCALAR_BYTES]);
+
+/* cs_secp256k1_api.c */
+
+/* As cs_secp256k1_point_decode, but without its wipe. */
+int point_decode(point *r, const uint8_t *in, size_t len);
 
 /* cs_secp256k1_group.c */
 
@@ -246,6 +256,14 @@ static inline void bytes_from_words(uint8_t *out, size_t len, const word *value)
     }
 }
 
+static inline void clear_if(word flag, uint8_t *data, size_t len)
+{
+    const uint8_t keep = (uint8_t)~mask_of(flag);
+    for (size_t i = 0; i < len; i++) {
+        data[i] &= keep;
+    }
+}
+
 static inline void scalar_from_bytes(scalar *whole, const uint8_t k[SCALAR_BYTES])
 {
     words_from_bytes(whole->limbs[0], 4, k, SCALAR_BYTES);
@@ -256,6 +274,16 @@ static inline word are_zero(const uint8_t *data, size_t len)
     word bits = 0;
     for (size_t i = 0; i < len; i++) {
         bits |= data[i];
+    }
+    return (bits - 1) >> (WORD_BITS - 1);
+}
+
+/* Whether a starts with all of b. */
+static inline word are_equal(const uint8_t *a, const uint8_t *b, size_t len)
+{
+    word bits = 0;
+    for (size_t i = 0; i < len; i++) {
+        bits |= a[i] ^ b[i];
     }
     return (bits - 1) >> (WORD_BITS - 1);
 }

@@ -161,3 +161,12 @@ void cs_secp256k1_scalar_invert(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_
 {
     WIPE_AFTER(DEPTH(1208, 1952), scalar_invert_body(r, a));
 }
+
+NEVER_INLINE word residue_decode(residue *r, const uint8_t in[SCALAR_BYTES])
+{
+    uint8_t reduced[SCALAR_BYTES];
+    residue_reduce(r, in, SCALAR_BYTES);
+    residue_encode(reduced, r);
+    const word answer = are_equal(in, reduced, SCALAR_BYTES);
+    return answer;
+}

@@ -35,6 +35,13 @@ static const uint8_t *placed(uint8_t *room, size_t size, const ROM char *hex)
     return room + size - hex_bytes(hex);
 }
 
+static MAY_BE_UNUSED int small_integer(const ROM char *hex)
+{
+    uint8_t byte;
+    from_hex(&byte, hex);
+    return byte < 0x80 ? byte : byte - 0x100;
+}
+
 static void read_fe(fe *r, const ROM char *hex)
 {
     uint8_t bytes[FIELD_BYTES];
@@ -47,6 +54,52 @@ static int is_fe(const fe *a, const ROM char *hex)
     uint8_t bytes[FIELD_BYTES];
     fe_encode(bytes, a);
     return equals_hex(bytes, FIELD_BYTES, hex);
+}
+
+static NEVER_INLINE void answers_of_ecdh_plain(void)
+{
+    static const ROM struct {
+        char k[65], peer[131], expected_out[65];
+        int returned;
+    } CASES[] = {
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "00",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141",
+         "04c6047f9441ed7d6d3045406e95c07cd85c778e4b8cef3ca7abac09b95c709ee51ae168fea63dc339a3c58419466ceaeef7f632653266d0e1236431a950cfe52a",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "04c6047f9441ed7d6d3045406e95c07cd85c778e4b8cef3ca7abac09b95c709ee51ae168fea63dc339a3c58419466ceaeef7f632653266d0e1236431a950cfe52a",
+         "d1ea6ec1014c752ae570d8db63afe0ea4872eea1c1cdbbf6325c5e62c440c43c", 0},
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "02c6047f9441ed7d6d3045406e95c07cd85c778e4b8cef3ca7abac09b95c709ee5",
+         "d1ea6ec1014c752ae570d8db63afe0ea4872eea1c1cdbbf6325c5e62c440c43c", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        uint8_t peer[65];
+        check((int)cs_secp256k1_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t peer[65];
+        check((int)cs_secp256k1_ecdh_plain(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over k", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[65];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        check((int)cs_secp256k1_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(found_out, hex_bytes(CASES[i].peer), CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over peer", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over peer", i);
+    }
 }
 
 static NEVER_INLINE void answers_of_fe_decode(void)
@@ -67,7 +120,7 @@ static NEVER_INLINE void answers_of_fe_decode(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[32];
         check((int)cs_secp256k1_fe_decode(&found_r, placed(in, sizeof in, CASES[i].in)) == CASES[i].returned, "fe_decode", i);
@@ -93,7 +146,7 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         cs_secp256k1_fe_encode(found_out, &a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
@@ -120,28 +173,28 @@ static NEVER_INLINE void answers_of_fe_add(void)
          "77fe94deafb0afaab7fdc9a36f819b9a9e57c82ffe89e559cdd81a829a8b5181", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_add(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_add(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_secp256k1_fe_add(&found_r, &a, &found_r);
@@ -169,28 +222,28 @@ static NEVER_INLINE void answers_of_fe_sub(void)
          "a165305a1b69047e73ce4c47b7f86e03815499b3e6b035f95ca6775fa6b39818", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_sub(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_sub(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_secp256k1_fe_sub(&found_r, &a, &found_r);
@@ -218,28 +271,28 @@ static NEVER_INLINE void answers_of_fe_mul(void)
          "1bf779afe55a070f838a03e1b1b23215d8bd52da554f3ebfb1cc77034d35a46d", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_mul(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         cs_secp256k1_fe_mul(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_secp256k1_fe_mul(&found_r, &a, &found_r);
@@ -263,15 +316,15 @@ static NEVER_INLINE void answers_of_fe_negate(void)
          "f34e1d639a7325eb6a19f50a6c42fb30f029cf0e0d62f2566ac0b70d5f60857a", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         cs_secp256k1_fe_negate(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_secp256k1_fe_negate(&found_r, &found_r);
@@ -295,15 +348,15 @@ static NEVER_INLINE void answers_of_fe_square(void)
          "39b5158f739ab3ec45a72d586c3deb8bdadf39fb55d275f9df79ffe3c3771521", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         cs_secp256k1_fe_square(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_secp256k1_fe_square(&found_r, &found_r);
@@ -327,15 +380,15 @@ static NEVER_INLINE void answers_of_fe_invert(void)
          "3f7f87732668386d4ccb40350a92078b86ef924a72fe7b74e0382cad00445c60", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         cs_secp256k1_fe_invert(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_secp256k1_fe_invert(&found_r, &found_r);
@@ -367,9 +420,9 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "6b4cb2424a23d5962217beaddbc496cb8e81973e0becd7b03898d190f9ebdacc", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_secp256k1_fe b;
         read_fe(&b, CASES[i].b);
         check((int)cs_secp256k1_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
     }
@@ -387,15 +440,15 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         check((int)cs_secp256k1_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         check((int)cs_secp256k1_fe_sqrt(&found_r, &found_r) == CASES[i].returned, "fe_sqrt over a", i);
@@ -425,7 +478,7 @@ static NEVER_INLINE void answers_of_fe_reduce(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[65];
         cs_secp256k1_fe_reduce(&found_r, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in));
@@ -462,16 +515,16 @@ static NEVER_INLINE void answers_of_fe_pow(void)
          "9474031b7f26144b98289fcd59a54a7bb1fee08f571242425051c1ccd17f9aca", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_secp256k1_fe a;
         read_fe(&a, CASES[i].a);
         uint8_t exponent[65];
         cs_secp256k1_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         uint8_t exponent[65];
@@ -821,7 +874,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[32];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_secp256k1_point found_key;
         memset(&found_key, 1, sizeof found_key);
         uint8_t seed[48];
         check((int)cs_secp256k1_keygen(found_secret, &found_key, placed(seed, sizeof seed, CASES[i].seed)) == CASES[i].returned, "keygen", i);
@@ -831,7 +884,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[48];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_secp256k1_point found_key;
         memset(&found_key, 1, sizeof found_key);
         check((int)cs_secp256k1_keygen(found_secret, &found_key, placed(found_secret, hex_bytes(CASES[i].seed), CASES[i].seed)) == CASES[i].returned, "keygen over seed", i);
         check(equals_hex((uint8_t *)&found_secret, hex_bytes(CASES[i].expected_secret), CASES[i].expected_secret), "keygen over seed", i);
@@ -839,8 +892,188 @@ static NEVER_INLINE void answers_of_keygen(void)
     }
 }
 
+static NEVER_INLINE void answers_of_public_key_to_der(void)
+{
+    static const ROM struct {
+        char key[131], expected_out[177];
+        int returned;
+    } CASES[] = {
+        {"00",
+         "00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000", 0},
+        {"048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "3056301006072a8648ce3d020106052b8104000a034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb", 88},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[88];
+        memset(&found_out, 1, sizeof found_out);
+        cs_secp256k1_point key;
+        read_point(&key, CASES[i].key);
+        check((int)cs_secp256k1_public_key_to_der(found_out, &key) == CASES[i].returned, "public_key_to_der", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "public_key_to_der", i);
+    }
+}
+
+static NEVER_INLINE void answers_of_public_key_from_der(void)
+{
+    static const ROM struct {
+        char in[179], expected_key[131];
+        int returned;
+    } CASES[] = {
+        {"",
+         "00", -1},
+        {"3056301006072a8648ce3d020106052b8104000a034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb00",
+         "00", -1},
+        {"3054300e06072a8648ce3d020106032a0304034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "00", -1},
+        {"3016301006072a8648ce3d020106052b8104000a03020000",
+         "00", -1},
+        {"3055301006072a8648ce3d020106052b8104000a034100048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5f",
+         "00", -1},
+        {"3056301006072a8648ce3d020106052b8104000a034200058defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "00", -1},
+        {"3056301006072a8648ce3d020106052b8104000a034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb", 0},
+        {"3036301006072a8648ce3d020106052b8104000a032200038defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b",
+         "048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        cs_secp256k1_point found_key;
+        memset(&found_key, 1, sizeof found_key);
+        uint8_t in[89];
+        check((int)cs_secp256k1_public_key_from_der(&found_key, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in)) == CASES[i].returned, "public_key_from_der", i);
+        check(is_point(&found_key, CASES[i].expected_key), "public_key_from_der", i);
+    }
+}
+
+static NEVER_INLINE void answers_of_private_key_to_pkcs8(void)
+{
+    static const ROM struct {
+        char k[65], expected_out[271];
+        int returned;
+    } CASES[] = {
+        {"fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141",
+         "000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000", 0},
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb", 135},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[135];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        check((int)cs_secp256k1_private_key_to_pkcs8(found_out, placed(k, sizeof k, CASES[i].k)) == CASES[i].returned, "private_key_to_pkcs8", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "private_key_to_pkcs8", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[135];
+        memset(&found_out, 1, sizeof found_out);
+        check((int)cs_secp256k1_private_key_to_pkcs8(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k)) == CASES[i].returned, "private_key_to_pkcs8 over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "private_key_to_pkcs8 over k", i);
+    }
+}
+
+static NEVER_INLINE void answers_of_private_key_to_sec1(void)
+{
+    static const ROM struct {
+        char k[65], expected_out[237];
+        int returned;
+    } CASES[] = {
+        {"fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141",
+         "00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000", 0},
+        {"ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "30740201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000aa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb", 118},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[118];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        check((int)cs_secp256k1_private_key_to_sec1(found_out, placed(k, sizeof k, CASES[i].k)) == CASES[i].returned, "private_key_to_sec1", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "private_key_to_sec1", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[118];
+        memset(&found_out, 1, sizeof found_out);
+        check((int)cs_secp256k1_private_key_to_sec1(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k)) == CASES[i].returned, "private_key_to_sec1 over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "private_key_to_sec1 over k", i);
+    }
+}
+
+static NEVER_INLINE void answers_of_private_key_from_der(void)
+{
+    static const ROM struct {
+        char in[301], expected_k[65];
+        int returned;
+    } CASES[] = {
+        {"",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5f",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb00",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"3082008184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"318184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308084020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020101301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8649ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010421ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"302e02010104200000000000000000000000000000000000000000000000000000000000000000a00706052b8104000a",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"302e0201010420fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141a00706052b8104000a",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0bf1d3fe20ee68c48f71a3fdd278a83773edd0a8e9dccfade952665239a7e39c64",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"3064020100301006072a8648ce3d020106052b8104000a044d304b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa124032200028defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa1440342000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308186020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcba001",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"308184020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"30818d020100301006072a8648ce3d020106052b8104000a047630740201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000aa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"3064020100301006072a8648ce3d020106052b8104000a044d304b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa124032200038defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"306d020100301006072a8648ce3d020106052b8104000a045630540201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000aa124032200038defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"303e020100301006072a8648ce3d020106052b8104000a042730250201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"3047020100301006072a8648ce3d020106052b8104000a0430302e0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000a",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"308193020100301006072a8648ce3d020106052b8104000a046d306b0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcba00d300b0603551d0f310403020080",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"30740201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000aa144034200048defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b0e2c01df11973b708e5c022d8757c88c122f571623305216ad99adc5581c5fcb",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"30540201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000aa124032200038defb1e33a35f5eb3797d3f85322a36e7332305d9f8148c1d6ae965d0f104d0b",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+        {"302e0201010420ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66fa00706052b8104000a",
+         "ad38835eddd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_k[32];
+        memset(&found_k, 1, sizeof found_k);
+        uint8_t in[150];
+        check((int)cs_secp256k1_private_key_from_der(found_k, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in)) == CASES[i].returned, "private_key_from_der", i);
+        check(equals_hex((uint8_t *)&found_k, hex_bytes(CASES[i].expected_k), CASES[i].expected_k), "private_key_from_der", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_k[150];
+        memset(&found_k, 1, sizeof found_k);
+        check((int)cs_secp256k1_private_key_from_der(found_k, placed(found_k, hex_bytes(CASES[i].in), CASES[i].in), hex_bytes(CASES[i].in)) == CASES[i].returned, "private_key_from_der over in", i);
+        check(equals_hex((uint8_t *)&found_k, hex_bytes(CASES[i].expected_k), CASES[i].expected_k), "private_key_from_der over in", i);
+    }
+}
+
 void test_answers(void)
 {
+    answers_of_ecdh_plain();
     answers_of_fe_decode();
     answers_of_fe_encode();
     answers_of_fe_add();
@@ -860,4 +1093,9 @@ void test_answers(void)
     answers_of_scalar_invert();
     answers_of_scalar_reduce();
     answers_of_keygen();
+    answers_of_public_key_to_der();
+    answers_of_public_key_from_der();
+    answers_of_private_key_to_pkcs8();
+    answers_of_private_key_to_sec1();
+    answers_of_private_key_from_der();
 }

@@ -26,6 +26,7 @@ int main(void)
     (void)VALGRIND_MAKE_MEM_UNDEFINED(&other_element, sizeof other_element);
     (void)VALGRIND_MAKE_MEM_UNDEFINED(elements, COUNT_OF_ELEMENTS * sizeof square);
     (void)VALGRIND_MAKE_MEM_UNDEFINED(element_bytes, sizeof element_bytes);
+    (void)VALGRIND_MAKE_MEM_UNDEFINED(&made, sizeof made);
     for (size_t i = 0; i < CALL_COUNT; i++) {
         if (CALLS[i].is_constant_time) {
             CALLS[i].run();

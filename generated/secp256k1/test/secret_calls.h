@@ -10,12 +10,17 @@
 #define MANY 2 /* in a batch */
 
 /* The secrets. k holds MANY scalars. A chain is never longer than one, so k serves as that too. */
-static uint8_t k[MANY * CS_SECP256K1_SCALAR_BYTES], seed[CS_SECP256K1_SCALAR_BYTES + 48], encoded[CS_SECP256K1_POINT_BYTES];
+static uint8_t k[MANY * CS_SECP256K1_SCALAR_BYTES], seed[135], encoded[CS_SECP256K1_POINT_BYTES];
 static cs_secp256k1_point secret, other;
 static cs_secp256k1_fe square, other_element;
 static uint8_t element_bytes[CS_SECP256K1_FIELD_BYTES];
+static struct {
+    uint8_t public_key_to_der[88];
+    uint8_t private_key_to_pkcs8[135];
+} made; /* by some of the functions, for others */
 
-static uint8_t peer[CS_SECP256K1_COMPRESSED_BYTES], out[CS_SECP256K1_POINT_BYTES + 2 * CS_SECP256K1_SCALAR_BYTES + 32];
+#define PEER_BYTES CS_SECP256K1_COMPRESSED_BYTES
+static uint8_t peer[PEER_BYTES], out[135];
 static cs_secp256k1_point r;
 static cs_secp256k1_fe r_element;
 #define COUNT_OF_ELEMENTS 1
@@ -31,7 +36,8 @@ static void call_point_equal(void) { (void)cs_secp256k1_point_equal(&secret, &ot
 static void call_point_is_identity(void) { (void)cs_secp256k1_point_is_identity(&secret); }
 static void call_mul(void) { (void)cs_secp256k1_mul(&r, &secret, k); }
 static void call_mul_base(void) { (void)cs_secp256k1_mul_base(&r, k); }
-static void call_ecdh(void) { (void)cs_secp256k1_ecdh(out, k, peer, sizeof peer); }
+static void call_ecdh(void) { (void)cs_secp256k1_ecdh(out, k, peer, PEER_BYTES); }
+static void call_ecdh_plain(void) { (void)cs_secp256k1_ecdh_plain(out, k, peer, PEER_BYTES); }
 static void call_fe_decode(void) { (void)cs_secp256k1_fe_decode(&r_element, element_bytes); }
 static void call_fe_encode(void) { (void)cs_secp256k1_fe_encode(out, &square); }
 static void call_fe_reduce(void) { (void)cs_secp256k1_fe_reduce(&r_element, seed, sizeof seed); }
@@ -53,6 +59,9 @@ static void call_scalar_mul(void) { (void)cs_secp256k1_scalar_mul(out, k, seed);
 static void call_scalar_negate(void) { (void)cs_secp256k1_scalar_negate(out, k); }
 static void call_scalar_invert(void) { (void)cs_secp256k1_scalar_invert(out, k); }
 static void call_keygen(void) { (void)cs_secp256k1_keygen(out, &r, seed); }
+static void call_private_key_to_pkcs8(void) { (void)cs_secp256k1_private_key_to_pkcs8(out, k); }
+static void call_private_key_to_sec1(void) { (void)cs_secp256k1_private_key_to_sec1(out, k); }
+static void call_private_key_from_der(void) { (void)cs_secp256k1_private_key_from_der(out, made.private_key_to_pkcs8, sizeof made.private_key_to_pkcs8); }
 
 /* The time of some may depend on their input, as the header says. */
 static const struct {
@@ -71,6 +80,7 @@ static const struct {
     {"mul", call_mul, 1},
     {"mul_base", call_mul_base, 1},
     {"ecdh", call_ecdh, 1},
+    {"ecdh_plain", call_ecdh_plain, 1},
     {"fe_decode", call_fe_decode, 1},
     {"fe_encode", call_fe_encode, 1},
     {"fe_reduce", call_fe_reduce, 1},
@@ -92,6 +102,9 @@ static const struct {
     {"scalar_negate", call_scalar_negate, 1},
     {"scalar_invert", call_scalar_invert, 1},
     {"keygen", call_keygen, 1},
+    {"private_key_to_pkcs8", call_private_key_to_pkcs8, 1},
+    {"private_key_to_sec1", call_private_key_to_sec1, 1},
+    {"private_key_from_der", call_private_key_from_der, 1},
 };
 
 #define CALL_COUNT (sizeof CALLS / sizeof CALLS[0])
@@ -120,4 +133,6 @@ static void set_secrets(unsigned number)
         cs_secp256k1_point_double(&other, &secret);
     }
     other_element = other.Z;
+    (void)cs_secp256k1_public_key_to_der(made.public_key_to_der, &secret);
+    (void)cs_secp256k1_private_key_to_pkcs8(made.private_key_to_pkcs8, k);
 }

@@ -15,7 +15,7 @@
  *                                -O1 to -O3, -Os      -O0
  *     point_identity                         256      384
  *     point_generator                        256      384
- *     point_decode                          5728     5952
+ *     point_decode                          5920     6144
  *     point_encode                          1472     2144
  *     point_encode_compressed               1504     2144
  *     point_add                             1040     1392
@@ -29,7 +29,8 @@
  *     mul2_vartime                          9248     9696
  *     key_prepare_vartime                   9632     9984
  *     mul2_prepared_vartime                 4400     4848
- *     ecdh                                  6384     6352
+ *     ecdh                                  6704     6592
+ *     ecdh_plain                            6320     6208
  *     fe_decode                             1024     1824
  *     fe_encode                              896     1392
  *     fe_reduce                              928     1456
@@ -156,6 +157,13 @@ void cs_ted127_glv4_mul2_prepared_vartime(cs_ted127_glv4_point *r, const uint8_t
  * set to zeros, if peer is not one or the result is the identity. Hash the result before using it as a key.
  */
 int cs_ted127_glv4_ecdh(uint8_t out[CS_TED127_GLV4_FIELD_BYTES], const uint8_t k[CS_TED127_GLV4_SCALAR_BYTES],
+    const uint8_t *peer, size_t len);
+
+/*
+ * As cs_ted127_glv4_ecdh, but of [k]peer, which is what OpenSSL derives by default. It also fails for a peer outside
+ * the subgroup.
+ */
+int cs_ted127_glv4_ecdh_plain(uint8_t out[CS_TED127_GLV4_FIELD_BYTES], const uint8_t k[CS_TED127_GLV4_SCALAR_BYTES],
     const uint8_t *peer, size_t len);
 
 /* Reads a field element. Fails, with r set to 0, if a coefficient is out of range. */

@@ -35,6 +35,13 @@ static const uint8_t *placed(uint8_t *room, size_t size, const ROM char *hex)
     return room + size - hex_bytes(hex);
 }
 
+static MAY_BE_UNUSED int small_integer(const ROM char *hex)
+{
+    uint8_t byte;
+    from_hex(&byte, hex);
+    return byte < 0x80 ? byte : byte - 0x100;
+}
+
 static void read_fe(fe *r, const ROM char *hex)
 {
     uint8_t bytes[FIELD_BYTES];
@@ -47,6 +54,58 @@ static int is_fe(const fe *a, const ROM char *hex)
     uint8_t bytes[FIELD_BYTES];
     fe_encode(bytes, a);
     return equals_hex(bytes, FIELD_BYTES, hex);
+}
+
+static NEVER_INLINE void answers_of_ecdh_plain(void)
+{
+    static const ROM struct {
+        char k[65], peer[131], expected_out[65];
+        int returned;
+    } CASES[] = {
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "00",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "047221efbc9558867f5ba91faf7a02420411d3b88d8133287637ebdcd9e87a16135a469b921cacf96374462c0d35827a0f62ae56d122c19e5ed1a3ca7aed50f935",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "04000000000000000000000000000000007fffffffffffffffffffffffffffe8920000000000000000000000000000000000000000000000000000000000000000",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"07fffffffffffffffffffffffffffd124e0629e4044517f0bbab79501be55759",
+         "04206a24ed4066be3a8010727259feebb1313719dab4a3d0c9f6cd78a7313da7597ca21cfcb9b05ee60992ed2a1660734320ec036470433f6c180b4b45287ce2af",
+         "0000000000000000000000000000000000000000000000000000000000000000", -1},
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "04206a24ed4066be3a8010727259feebb1313719dab4a3d0c9f6cd78a7313da7597ca21cfcb9b05ee60992ed2a1660734320ec036470433f6c180b4b45287ce2af",
+         "5c800efc627197779030080cfd2790074a2d5902f8e0d1cf2edc1e7a7ac3bbf1", 0},
+        {"0569c41addd6ff552fa73207237751aa4462ebfc5f915ef09cfbac6e7687a66f",
+         "037ca21cfcb9b05ee60992ed2a1660734320ec036470433f6c180b4b45287ce2af",
+         "5c800efc627197779030080cfd2790074a2d5902f8e0d1cf2edc1e7a7ac3bbf1", 0},
+    };
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        uint8_t peer[65];
+        check((int)cs_ted127_glv4_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[32];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t peer[65];
+        check((int)cs_ted127_glv4_ecdh_plain(found_out, placed(found_out, hex_bytes(CASES[i].k), CASES[i].k), placed(peer, sizeof peer, CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over k", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over k", i);
+    }
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        uint8_t found_out[65];
+        memset(&found_out, 1, sizeof found_out);
+        uint8_t k[32];
+        check((int)cs_ted127_glv4_ecdh_plain(found_out, placed(k, sizeof k, CASES[i].k), placed(found_out, hex_bytes(CASES[i].peer), CASES[i].peer), hex_bytes(CASES[i].peer)) == CASES[i].returned, "ecdh_plain over peer", i);
+        check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "ecdh_plain over peer", i);
+    }
 }
 
 static NEVER_INLINE void answers_of_fe_decode(void)
@@ -67,7 +126,7 @@ static NEVER_INLINE void answers_of_fe_decode(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[32];
         check((int)cs_ted127_glv4_fe_decode(&found_r, placed(in, sizeof in, CASES[i].in)) == CASES[i].returned, "fe_decode", i);
@@ -93,7 +152,7 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         cs_ted127_glv4_fe_encode(found_out, &a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
@@ -120,28 +179,28 @@ static NEVER_INLINE void answers_of_fe_add(void)
          "4f2be417fe89e559cdd81a829a8b51813bff4a6fafb0afaab7fdc9a36f819b9a", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_add(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_add(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_ted127_glv4_fe_add(&found_r, &a, &found_r);
@@ -169,28 +228,28 @@ static NEVER_INLINE void answers_of_fe_sub(void)
          "40aa4cd9e6b035f95ca67760a6b3847c50b2982d1b69047e73ce4c47b7f85697", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_sub(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_sub(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_ted127_glv4_fe_sub(&found_r, &a, &found_r);
@@ -218,28 +277,28 @@ static NEVER_INLINE void answers_of_fe_mul(void)
          "02fee61a745e7cd67f4a6f9bc5f17b5d5e3c9b8016dbfc0629491afe51baa63f", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_mul(&found_r, &a, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         cs_ted127_glv4_fe_mul(&found_r, &found_r, &b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
         cs_ted127_glv4_fe_mul(&found_r, &a, &found_r);
@@ -263,15 +322,15 @@ static NEVER_INLINE void answers_of_fe_negate(void)
          "7814e7870d62f2566ac0b70e5f6071de79a70eb19a7325eb6a19f50a6c42e3c4", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         cs_ted127_glv4_fe_negate(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_ted127_glv4_fe_negate(&found_r, &found_r);
@@ -295,15 +354,15 @@ static NEVER_INLINE void answers_of_fe_square(void)
          "4beedee2550bcd1c0ccc7104b2e7673e722ef3e9d950e3f7704417e795c85c95", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         cs_ted127_glv4_fe_square(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_ted127_glv4_fe_square(&found_r, &found_r);
@@ -327,15 +386,15 @@ static NEVER_INLINE void answers_of_fe_invert(void)
          "690230bef13f01ae96a7e93ff4bc926a0ea34bbd3b6673d23b5d6bed2a5ce14c", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         cs_ted127_glv4_fe_invert(&found_r, &a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         cs_ted127_glv4_fe_invert(&found_r, &found_r);
@@ -367,9 +426,9 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "4740cb9f0becd7b03898d190f9ebdacc35a659214a23d5962217beaddbc496cb", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
-        fe b;
+        cs_ted127_glv4_fe b;
         read_fe(&b, CASES[i].b);
         check((int)cs_ted127_glv4_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
     }
@@ -391,15 +450,15 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
          "0000000000000000000000000000000000000000000000000000000000000000", -1},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         check((int)cs_ted127_glv4_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         check((int)cs_ted127_glv4_fe_sqrt(&found_r, &found_r) == CASES[i].returned, "fe_sqrt over a", i);
@@ -429,7 +488,7 @@ static NEVER_INLINE void answers_of_fe_reduce(void)
          "0000000000000000000000000000000000000000000000000000000000000000", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         uint8_t in[33];
         cs_ted127_glv4_fe_reduce(&found_r, placed(in, sizeof in, CASES[i].in), hex_bytes(CASES[i].in));
@@ -466,16 +525,16 @@ static NEVER_INLINE void answers_of_fe_pow(void)
          "13743aaa5790f82ec1d3fcff2a3af4d47afb41b4940b939682d3507d11151cb1", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        fe a;
+        cs_ted127_glv4_fe a;
         read_fe(&a, CASES[i].a);
         uint8_t exponent[33];
         cs_ted127_glv4_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        fe found_r;
+        cs_ted127_glv4_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
         uint8_t exponent[33];
@@ -825,7 +884,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[32];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_ted127_glv4_point found_key;
         memset(&found_key, 1, sizeof found_key);
         uint8_t seed[48];
         check((int)cs_ted127_glv4_keygen(found_secret, &found_key, placed(seed, sizeof seed, CASES[i].seed)) == CASES[i].returned, "keygen", i);
@@ -835,7 +894,7 @@ static NEVER_INLINE void answers_of_keygen(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_secret[48];
         memset(&found_secret, 1, sizeof found_secret);
-        point found_key;
+        cs_ted127_glv4_point found_key;
         memset(&found_key, 1, sizeof found_key);
         check((int)cs_ted127_glv4_keygen(found_secret, &found_key, placed(found_secret, hex_bytes(CASES[i].seed), CASES[i].seed)) == CASES[i].returned, "keygen over seed", i);
         check(equals_hex((uint8_t *)&found_secret, hex_bytes(CASES[i].expected_secret), CASES[i].expected_secret), "keygen over seed", i);
@@ -845,6 +904,7 @@ static NEVER_INLINE void answers_of_keygen(void)
 
 void test_answers(void)
 {
+    answers_of_ecdh_plain();
     answers_of_fe_decode();
     answers_of_fe_encode();
     answers_of_fe_add();

@@ -10,12 +10,13 @@
 #define MANY 2 /* in a batch */
 
 /* The secrets. k holds MANY scalars. A chain is never longer than one, so k serves as that too. */
-static uint8_t k[MANY * CS_TED127_GLV4_SCALAR_BYTES], seed[CS_TED127_GLV4_SCALAR_BYTES + 48], encoded[CS_TED127_GLV4_POINT_BYTES];
+static uint8_t k[MANY * CS_TED127_GLV4_SCALAR_BYTES], seed[65], encoded[CS_TED127_GLV4_POINT_BYTES];
 static cs_ted127_glv4_point secret, other;
 static cs_ted127_glv4_fe square, other_element;
 static uint8_t element_bytes[CS_TED127_GLV4_FIELD_BYTES];
 
-static uint8_t peer[CS_TED127_GLV4_COMPRESSED_BYTES], out[CS_TED127_GLV4_POINT_BYTES + 2 * CS_TED127_GLV4_SCALAR_BYTES + 32];
+#define PEER_BYTES CS_TED127_GLV4_COMPRESSED_BYTES
+static uint8_t peer[PEER_BYTES], out[65];
 static cs_ted127_glv4_point r;
 static cs_ted127_glv4_fe r_element;
 #define COUNT_OF_ELEMENTS 1
@@ -31,7 +32,8 @@ static void call_point_equal(void) { (void)cs_ted127_glv4_point_equal(&secret, &
 static void call_point_is_identity(void) { (void)cs_ted127_glv4_point_is_identity(&secret); }
 static void call_mul(void) { (void)cs_ted127_glv4_mul(&r, &secret, k); }
 static void call_mul_base(void) { (void)cs_ted127_glv4_mul_base(&r, k); }
-static void call_ecdh(void) { (void)cs_ted127_glv4_ecdh(out, k, peer, sizeof peer); }
+static void call_ecdh(void) { (void)cs_ted127_glv4_ecdh(out, k, peer, PEER_BYTES); }
+static void call_ecdh_plain(void) { (void)cs_ted127_glv4_ecdh_plain(out, k, peer, PEER_BYTES); }
 static void call_fe_decode(void) { (void)cs_ted127_glv4_fe_decode(&r_element, element_bytes); }
 static void call_fe_encode(void) { (void)cs_ted127_glv4_fe_encode(out, &square); }
 static void call_fe_reduce(void) { (void)cs_ted127_glv4_fe_reduce(&r_element, seed, sizeof seed); }
@@ -71,6 +73,7 @@ static const struct {
     {"mul", call_mul, 1},
     {"mul_base", call_mul_base, 1},
     {"ecdh", call_ecdh, 1},
+    {"ecdh_plain", call_ecdh_plain, 1},
     {"fe_decode", call_fe_decode, 1},
     {"fe_encode", call_fe_encode, 1},
     {"fe_reduce", call_fe_reduce, 1},
