@@ -17,25 +17,27 @@
 # make conformance  checks the shipped curves against the standards' vectors in $(VECTORS); NAMES and TARGET narrow it
 # make sweep        imports and builds the prime and binary curves in $(VECTORS)/std-curves; NAMES and TARGET narrow it
 # make tools        installs PARI, wasmtime, Dask and the Debian packages that the wider checks need
+# make rust-targets installs, by rustup, the other CPUs and the oldest Rust that make test-long tries
 
 PYTHON ?= python3
 SPEC ?= ted127-glv4
 BIN := .venv/bin
 # The peers in Rust need 1.85. Debian 12 has that only as cargo-web, which apt knows once it is updated.
 CARGO_PACKAGE := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo cargo-web || echo cargo)
+RUST_LINTERS := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo rust-web-clippy rustfmt-web || echo rust-clippy rustfmt)
 PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl libsodium-dev libsecp256k1-dev libssl-dev \
 	bochs bochs-term bochsbios vgabios \
 	qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-avr avr-libc libsimavr-dev libelf-dev lld llvm wasi-libc libclang-rt-dev-wasm32 \
 	cmake g++ pkg-config python3-dev $(if $(shell command -v go),,golang-go) \
-	$(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,$(CARGO_PACKAGE) librust-cc-dev)
+	$(if $(filter-out /usr/bin/cargo,$(shell command -v cargo)),,$(CARGO_PACKAGE) $(RUST_LINTERS) librust-cc-dev)
 
 ifeq ($(origin CC),default)
 CC := $(if $(shell command -v clang),clang,cc)
 endif
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: all test test-slow test-long lint matrix regenerate check-generated test-generated bench bench-methods emulated mutants fuzz papers conformance sweep tools clean
+.PHONY: all test test-slow test-long lint matrix regenerate check-generated test-generated bench bench-methods emulated mutants fuzz papers conformance sweep tools rust-targets clean
 
 all: .venv/installed
 	$(BIN)/curvesmith build $(SPEC)
@@ -125,6 +127,10 @@ papers: .venv/installed
 tools: .venv/with-pari .venv/with-wasm .venv/with-cluster
 	$(SUDO) apt-get update -qq
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(PACKAGES)
+
+rust-targets:
+	rustup target add aarch64-unknown-linux-gnu i686-unknown-linux-musl wasm32-wasip1
+	rustup toolchain install 1.63 --profile minimal --no-self-update
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("curvesmith needs Python 3.11 or later")'

@@ -17,6 +17,7 @@ from curvesmith.emit.manifest import Language
 from curvesmith.plan.coordinates import MODELS
 from curvesmith.spec.document import shipped_specs
 from curvesmith.targets.registry import TARGETS
+from native_support import native_files
 from support import ROOT, assert_harness_passes, make, plan_of, replace_once, spec_text, write_library
 
 CURVES = {name.lower() for name in shipped_specs()}
@@ -65,6 +66,8 @@ def test_a_template_reads_only_the_members_of_its_views(monkeypatch):
     monkeypatch.setattr(environment, "get_template", get_template)
     pipeline.render_library(plan_of(spec_text("toy-w-glv2"), "x86_64-dispatch"), [*Language])
     pipeline.render_library(plan_of(spec_text("toy-w-glv2"), "avr"))
+    for language in ("rust", "go"):
+        native_files.__wrapped__(spec_text("toy-w-glv2"), "x86_64-dispatch", language)
     assert len(members) > 50
     for name, known in members.items():
         tree = environment.parse((ROOT / "templates" / name).read_text())

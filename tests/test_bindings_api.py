@@ -60,7 +60,7 @@ def test_each_wrapper_calls_exactly_the_exports(name):
     exported = names_in(files, r"include/.*\.h", r"^\w[\w *]*\b(cs_\w+)\(")
     assert "cs_test_fe_mul" in exported
     assert names_in(files, r"python/\w+/__init__\.py", r"\b_lib\.(cs_\w+)") == exported
-    assert names_in(files, r"rust/lib\.rs", r"\bffi::(cs_\w+)\(") == exported
+    assert {f"cs_test_{each}" for each in names_in(files, r"rust/lib\.rs", r"\blow::([a-z]\w+)")} == exported
 
 
 def test_those_libraries_have_every_component():
@@ -131,6 +131,7 @@ def test_python_draws_no_warning(tmp_path, names):
 
 BASE64_PROGRAM = """
 mod base64;
+mod memory { pub use std::hint::black_box as opaque; }
 pub enum Error { DamagedPem }
 fn require(holds: bool, error: Error) -> Result<(), Error> { if holds { Ok(()) } else { Err(error) } }
 fn main() {

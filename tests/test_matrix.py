@@ -158,7 +158,7 @@ def test_a_file_as_an_editor_saved_it(project, encoding):
         (ONE_CELL + "specs: other.yaml\n", 3, "specs", "repeated key"),
         (ONE_CELL + "compilers: gcc '\n", 3, "compilers", "not a command"),
         (ONE_CELL + "output: [a, b]\n", 3, "output", "one folder"),
-        (ONE_CELL + "output: a/{name.__class__}\n", 3, "output", "not one of {name} and {target}"),
+        (ONE_CELL + "output: a/{name.__class__}\n", 3, "output", "not one of {name}, {target}, {language}"),
         (ONE_CELL + "output: {name}\n", 3, "output", "put quotes"),
         (ONE_CELL + "output: {name}/{target}\n", 3, "", "output: put quotes"),
         (TWO_CELLS + "output: out/{name}\n", 3, "output", "would both write"),

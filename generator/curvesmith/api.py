@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from curvesmith import modelling, pipeline, toolchain
+from curvesmith import checking, pipeline
 from curvesmith.claims.folder import folder_obligations
 from curvesmith.emit.folder import compare, install
 from curvesmith.errors import CheckError, CurvesmithError, InputError, SpecError
 from curvesmith.plan import Plan
-from curvesmith.targets.registry import NATIVE, lacks_only_vectors
+from curvesmith.targets.registry import NATIVE
 from curvesmith_verify.smt import cache
 from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM, Options, all_pass, attempt_all
 from curvesmith_verify.smt.verdict import Status
@@ -45,14 +45,20 @@ class Library:
 
 
 def load(
-    spec: str | Path, *, target: str = NATIVE, tuning: str | Path | None = None, settings: Iterable[str] = ()
+    spec: str | Path,
+    *,
+    target: str = NATIVE,
+    tuning: str | Path | None = None,
+    settings: Iterable[str] = (),
+    language: str = "c",
 ) -> Library:
     """`spec` is a file, or the name of a shipped spec. `tuning` is a file or "none"; by default, the spec's own.
 
-    Each setting is KEY=VALUE, as for --set.
+    Each setting is KEY=VALUE, as for --set. `language` is "c", "rust" or "go".
     """
     with _file_errors():
-        plan = pipeline.plan_spec(spec, target, tuning, [settings] if isinstance(settings, str) else [*settings])
+        listed = [settings] if isinstance(settings, str) else [*settings]
+        plan = pipeline.plan_spec(spec, target, tuning, listed, pipeline.choose_language(language))
     curve = plan.request.curve
     group = (curve.order, curve.cofactor, curve.warnings) if curve else (0, 0, ())
     return Library(plan.name, plan.prefix, plan.target.name, *group, plan)
@@ -73,14 +79,7 @@ def drift(library: Library, folder: str | Path, *, bindings: Iterable[str] | Non
 def test(folder: str | Path) -> int:
     """Compiles the library as it is now and runs its harness. Returns the number of checks, which all passed."""
     with _file_errors():
-        manifest, files = pipeline.read_library(Path(folder))
-        target = pipeline.library_target(manifest, files)
-        toolchain.require_tools(target, may_model=True)
-        if lacks_only_vectors(target):
-            files = modelling.modelled(pipeline.plan_library(Path(folder)), files)
-        with toolchain.workshop(files, target) as workshop:
-            workshop.make("programs")
-            harness = workshop.run_harness()
+        harness = checking.run_harness(Path(folder))
     if not harness.succeeded:
         raise CheckError(f"the harness failed:\n{harness.output}")
     return int(harness.output.splitlines()[-1].split()[0])
@@ -111,7 +110,9 @@ def verify(
 
 def _files(library: Library, folder: Path, bindings: Iterable[str] | None) -> dict[str, bytes]:
     names = [bindings] if isinstance(bindings, str) else bindings
-    return pipeline.render_library(library._plan, pipeline.choose_bindings(names, folder))
+    return pipeline.render_library(
+        library._plan, pipeline.choose_bindings(names, folder, library._plan.request.language)
+    )
 
 
 @contextmanager

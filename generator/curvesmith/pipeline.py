@@ -1,5 +1,6 @@
 """The stages, strung together: from a spec or a generated folder to a plan and its files."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from curvesmith.derive.scope import Scope
 from curvesmith.emit.fit import require_fit
 from curvesmith.emit.library import library_files
 from curvesmith.emit.manifest import Language, Manifest, find_manifest, require_manifest
+from curvesmith.emit.native.library import require_free_prefix, target_in
 from curvesmith.emit.resolved_spec import plain_description, resolved_field_spec, resolved_spec
 from curvesmith.errors import InputError
 from curvesmith.plan import CurvePlan, Plan, Request
+from curvesmith.plan.request import Source
 from curvesmith.spec.document import Document, load_spec, read_spec
 from curvesmith.spec.limits import MAX_FILE_BYTES
 from curvesmith.spec.text import decode
@@ -32,19 +35,28 @@ BUILD_FILES = {
     "rust/build.rs": Language.RUST,
 }
 """Those that list the sources or name a file that does, with the bindings that each belongs to."""
+_NATIVE_SOURCES = {
+    Source.RUST: re.compile(r"Cargo\.toml|build\.rs|examples/proof_entries\.rs|src/(\w+/)*\w+\.(rs|s)"),
+    Source.GO: re.compile(r"go\.mod|(low/(entries/)?)?[^./_][^/]*(?<!_test)\.(go|s|S|c|h|syso)"),
+}
 OVERRIDING_MAKEFILES = ("GNUmakefile", "makefile")
 _PRECOMPILED_SUFFIXES = (".gch", ".pch")
 HEADER_SUFFIXES = (".h", *_PRECOMPILED_SUFFIXES)
 
 
 def plan_spec(
-    spec: str | Path, target: str = NATIVE, tuning: str | Path | None = None, settings: Sequence[str] = ()
+    spec: str | Path,
+    target: str = NATIVE,
+    tuning: str | Path | None = None,
+    settings: Sequence[str] = (),
+    language: Source = Source.C,
 ) -> Plan:
     """`tuning` is a file, or NO_TUNING. By default it is the spec's own, if it has one."""
     find_target(target)
     document = load_spec(spec, settings)
     chosen = tuning or document.tuning
-    return plan_document(document, target, None if chosen in (None, NO_TUNING) else _checked_tuning(Path(chosen or "")))
+    tuned = None if chosen in (None, NO_TUNING) else _checked_tuning(Path(chosen or ""))
+    return plan_document(document, target, tuned, language)
 
 
 def plan_curve(spec: str | Path, target: str = NATIVE, tuning: str | Path | None = None) -> CurvePlan:
@@ -53,10 +65,14 @@ def plan_curve(spec: str | Path, target: str = NATIVE, tuning: str | Path | None
     return plan
 
 
-def plan_document(document: Document, target: str, tuning: TuningFile | None = None) -> Plan:
+def plan_document(
+    document: Document, target: str, tuning: TuningFile | None = None, language: Source = Source.C
+) -> Plan:
+    chosen = target_for(document, target, language)
+    require_free_prefix(language, document.prefix)
     with document.placing_refusals():
         require_known_words(document.spec.preferences)
-        curve, chosen = derive(document) if document.spec.curve else None, target_for(document, target)
+        curve = derive(document) if document.spec.curve else None
         if tuning and not curve:
             raise InputError(f"{tuning.path} was made for a curve, and this spec has none; pass `--tuning none`")
         numbers = curve.field if curve else Scope(document).field
@@ -73,6 +89,7 @@ def plan_document(document: Document, target: str, tuning: TuningFile | None = N
             preferences=document.spec.preferences,
             target=chosen,
             choices=tuning.choices(curve.digest, chosen.name, scalar) if tuning and curve else Choices(),
+            language=language,
         )
         # `verify` starts from the resolved spec, which can be longer than the one that it came from.
         if (size := len(request.resolved_spec.encode())) > MAX_FILE_BYTES:
@@ -94,17 +111,23 @@ def _checked_tuning(path: Path) -> TuningFile:
     return file
 
 
-def choose_bindings(names: Iterable[str] | None, folder: Path) -> tuple[Language, ...]:
-    """By default, those that the folder has."""
+def choose_language(name: str) -> Source:
+    if name not in [*Source]:
+        raise InputError(f"there is no language {name[:40]!r}; choose from {', '.join(Source)}")
+    return Source(name)
+
+
+def choose_bindings(names: Iterable[str] | None, folder: Path, language: Source = Source.C) -> tuple[Language, ...]:
+    """By default, those that the folder has, if it stays a library in C."""
     if names is None:
-        manifest = find_manifest(folder)
+        manifest = find_manifest(folder) if language is Source.C else None
         names = manifest.bindings if manifest else ()
     chosen = set(names)
     if unknown := sorted(chosen - {*Language, NO_BINDINGS}):
         raise InputError(f"there are no bindings for {unknown[0]!r}; choose from {', '.join([*Language, NO_BINDINGS])}")
     if NO_BINDINGS in chosen and len(chosen) > 1:
         raise InputError(f"--bindings {NO_BINDINGS} cannot be combined with a language")
-    return tuple(language for language in Language if language in chosen)
+    return tuple(each for each in Language if each in chosen)
 
 
 def render_library(plan: Plan, bindings: Sequence[Language] = ()) -> dict[str, bytes]:
@@ -121,8 +144,9 @@ def library_target(manifest: Manifest, files: Mapping[str, bytes]) -> Target:
     return target_for(read_spec(decode(files.get(manifest.spec, b"")), manifest.spec), manifest.target)
 
 
-def target_for(document: Document, name: str) -> Target:
-    return find_target(name, is_binary=document.spec.field.polynomial is not None)
+def target_for(document: Document, name: str, language: Source = Source.C) -> Target:
+    is_binary = document.spec.field.polynomial is not None
+    return target_in(language, find_target(name, is_binary), is_binary)
 
 
 def plan_library(folder: Path) -> Plan:
@@ -130,12 +154,17 @@ def plan_library(folder: Path) -> Plan:
     manifest = require_manifest(folder)
     _read(folder / manifest.spec)
     tuning = tuning_beside(folder / manifest.spec)
-    return plan_spec(folder / manifest.spec, manifest.target, tuning if tuning.name in manifest.files else NO_TUNING)
+    chosen = tuning if tuning.name in manifest.files else NO_TUNING
+    return plan_spec(folder / manifest.spec, manifest.target, chosen, language=manifest.language)
 
 
 def read_sources(folder: Path) -> dict[str, bytes]:
     """All that is in the folder now and can decide what a user of the library links."""
     manifest, suffixes = require_manifest(folder), (".c", ".S", *HEADER_SUFFIXES)
+    if manifest.language is not Source.C:
+        found = (path for each in ("*", "examples/*", "low/**/*", "src/**/*") for path in folder.glob(each))
+        names = sorted(path.relative_to(folder).as_posix() for path in found if path.is_file())
+        return {name: _read(folder / name) for name in names if _NATIVE_SOURCES[manifest.language].fullmatch(name)}
     paths = [path for name in ("include", "src") for path in (folder / name).rglob("*") if path.suffix in suffixes]
     paths = [path for path in paths if not path.name.startswith("._")]  # macOS's tar leaves these
     paths += [path for path in folder.iterdir() if path.name in (*OVERRIDING_MAKEFILES, *manifest.products)]
@@ -143,6 +172,10 @@ def read_sources(folder: Path) -> dict[str, bytes]:
     # GCC looks for a precompiled header inside a folder of its name too.
     present = (path for path in sorted(paths) if path.is_file() or path.suffix in _PRECOMPILED_SUFFIXES)
     return {path.relative_to(folder).as_posix(): _read(path) if path.is_file() else b"" for path in present}
+
+
+def native_sources(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {path: data for path, data in files.items() if _NATIVE_SOURCES[plan.request.language].fullmatch(path)}
 
 
 def _read(path: Path) -> bytes:

@@ -152,14 +152,14 @@ class Workshop:
     ) -> None:
         commands = [[*command, "-iquote", "include", "-iquote", "src", "-c", x, "-o", f"{x}.o"] for x in sources]
         with ThreadPoolExecutor(usable_cores()) as pool:
-            results = list(pool.map(self._run, commands))
-        results.append(self._run([*command, "-o", output, *(f"{each}.o" for each in sources), *link_options]))
+            results = list(pool.map(self.run, commands))
+        results.append(self.run([*command, "-o", output, *(f"{each}.o" for each in sources), *link_options]))
         for status, text in results:
-            _require_compiled(status, text)
+            require_compiled(status, text)
 
     def make(self, *goals: str) -> str:
         status, output = self._make(*goals)
-        _require_compiled(status, output)
+        require_compiled(status, output)
         return output
 
     def link(self, name: str, symbols: Sequence[str]) -> bytes:
@@ -192,7 +192,7 @@ class Workshop:
         return self._translate([*shlex.split(compiler()), *options], path).decode(errors="replace")
 
     def _translate(self, command: list[str], path: str) -> bytes:
-        status, output = self._run([*command, "-iquote", "include", "-iquote", "src", path, "-o", "translated"])
+        status, output = self.run([*command, "-iquote", "include", "-iquote", "src", path, "-o", "translated"])
         if status != 0:
             raise NotCompiledError("\n".join(output.splitlines()[:_LINES_SHOWN]))
         return (self.folder / "translated").read_bytes()
@@ -205,7 +205,7 @@ class Workshop:
         return HarnessRun("\n".join(lines), status == 0 and int(tally[1]) > 0 and int(tally[2]) == 0)
 
     def run_program(self, path: str, *arguments: str) -> str:
-        status, output = self._run([str(self.folder / path), *arguments])
+        status, output = self.run([str(self.folder / path), *arguments])
         if status != 0:
             raise CheckError(f"the benchmark stopped early, with status {status}:\n{output}".rstrip())
         return output.rstrip()
@@ -216,15 +216,15 @@ class Workshop:
         settings = [f"CC={compiler(self.target)}"]
         if self.target.platform.emulator == "wasmtime" and "RUN" not in os.environ:
             settings.append(f"RUN={shlex.quote(sys.executable)} {shlex.quote(wasm_runner.__file__)}".replace("$", "$$"))
-        return self._run([program, "-s", "--no-print-directory", f"-j{usable_cores()}", *settings, *goals])
+        return self.run([program, "-s", "--no-print-directory", f"-j{usable_cores()}", *settings, *goals])
 
-    def _run(self, command: list[str]) -> tuple[int, str]:
+    def run(self, command: Sequence[str], variables: Mapping[str, str] | None = None) -> tuple[int, str]:
         # A make that called curvesmith must not pass its goals' options and job server on.
         environment = {key: value for key, value in os.environ.items() if key not in ("MAKEFLAGS", "MFLAGS")}
         with subprocess.Popen(
             command,
             cwd=self.folder,
-            env=environment,
+            env=environment | dict(variables or {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -248,6 +248,6 @@ def workshop(files: Mapping[str, bytes], target: Target = PORTABLE64) -> Iterato
         yield shop
 
 
-def _require_compiled(status: int, output: str) -> None:
+def require_compiled(status: int, output: str) -> None:
     if status != 0:
         raise CheckError("the library does not compile:\n" + "\n".join(output.splitlines()[:_LINES_SHOWN]))

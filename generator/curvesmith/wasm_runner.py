@@ -3,10 +3,11 @@
 import sys
 
 
-def run(path: str) -> int:
+def run(path: str, *arguments: str) -> int:
     import wasmtime
 
     engine, system = wasmtime.Engine(), wasmtime.WasiConfig()
+    system.argv = [path, *arguments]
     system.inherit_stdout()
     system.inherit_stderr()
     store, linker = wasmtime.Store(engine), wasmtime.Linker(engine)
@@ -25,4 +26,4 @@ def run(path: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(run(sys.argv[1]))
+    sys.exit(run(*sys.argv[1:]))

@@ -46,7 +46,9 @@ def main() -> None:
         sys.exit("make bench needs cargo, which downloads the peers")
 
     entrants = [entrant for each in contests for entrant in each.entrants]
-    built = build_all(each.library for each in entrants if isinstance(each.library, Variant))
+    built = build_all(
+        [*(x.variant for x in contests), *(x.library for x in entrants if isinstance(x.library, Variant))]
+    )
     if options.against:
         build_earlier(built, options.against)
     races = [_race(contests, built, options.rounds, options.against) for _ in range(_RUNS if options.against else 1)]
@@ -74,7 +76,13 @@ def _race(contests: Sequence[Contest], built: dict[Variant, Built], rounds: int,
             if each.agrees or (each.library, each.function) not in points:
                 points[each.library, each.function] = point
             earlier = Earlier(contest.variant, commit)
-            if commit and each is contest.ours and not contest.variant.is_field and offers(earlier, each.function):
+            if (
+                commit
+                and each is contest.ours
+                and not contest.in_c
+                and not contest.variant.is_field
+                and offers(earlier, each.function)
+            ):
                 points[earlier, each.function] = point
     arguments = [
         str(x) for (library, function), point in points.items() for x in (shared_object(library), function, point)
@@ -87,7 +95,7 @@ def _race(contests: Sequence[Contest], built: dict[Variant, Built], rounds: int,
 
 
 def _result(contest: Contest, built: Built, times: Times, commit: str) -> Result:
-    ours, answer = times[contest.variant, contest.ours.function]
+    ours, answer = times[contest.ours.library, contest.ours.function]
     for each in contest.entrants:
         if each.agrees and times[each.library, each.function][1] != answer:
             sys.exit(f"{contest.title}: {each.label} gives another answer")
@@ -98,8 +106,9 @@ def _result(contest: Contest, built: Built, times: Times, commit: str) -> Result
         return {label: Time(min(x.least for x in each), min(x.median for x in each)) for label, each in own.items()}
 
     products = built.counts.get(_COUNTED_AS.get(contest.ours.function, contest.ours.function), {}).get("words", 0)
-    floor = (not built.has_lanes) * products * times["multiplier", built.multiplier][0].least
+    floor = (not built.has_lanes and not contest.in_c) * products * times["multiplier", built.multiplier][0].least
     earlier, same = times.get((Earlier(contest.variant, commit), contest.ours.function), (None, answer))
+    earlier = None if contest.in_c else earlier
     if same != answer:
         sys.exit(f"{contest.title}: {commit} gives another answer")
     return Result(contest.title, ours, best(contest.rivals), floor, earlier)

@@ -14,7 +14,14 @@ class Earlier:
     commit: str
 
 
-Library = Variant | Earlier | str  # or a name that `peer_library` knows
+@dataclass(frozen=True)
+class InRust:
+    spec: str
+    target: str
+
+
+GO_MODULES = ("BLS12-381-G1", "Curve25519", "P-256", "secp256k1")
+Library = Variant | Earlier | InRust | str  # or a name that `peer_library` knows
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,13 @@ class Contest:
     ours: Entrant
     rivals: tuple[Entrant, ...]
     needs: str = ""  # a feature of the CPU, without which there is no rival
+    in_c: Variant | None = None  # of the same curve, if ours is in another language
 
     @property
     def variant(self) -> Variant:
-        assert isinstance(self.ours.library, Variant)
-        return self.ours.library
+        own = self.in_c or self.ours.library
+        assert isinstance(own, Variant)
+        return own
 
     @property
     def entrants(self) -> tuple[Entrant, ...]:
@@ -91,6 +100,17 @@ def _field_contest(title: str, spec: str, operation: str, *forms: str) -> Contes
     return Contest(f"{title}, 1,000 fe_{operation}", _ours(spec, f"fe_{operation}", curve=""), tuple(rivals))
 
 
+def _in_rust(title: str, spec: str, target: str, rival: Entrant) -> Contest:
+    ours = Entrant("ours", InRust(spec, target), "ecdh")
+    return Contest(f"{spec} ecdh, {title}", ours, (rival,), in_c=Variant.of(spec, NATIVE))
+
+
+def _in_go(spec: str, operation: str, function: str, rival: Entrant) -> Contest:
+    ours = Entrant("ours", "go", f"our_{function}")
+    return Contest(f"{spec} {operation}, Go", ours, (rival,), in_c=Variant.of(spec, NATIVE))
+
+
+_OUR_C = Entrant("our C", Variant.of("secp256k1", NATIVE), "ecdh")
 _FIAT_FIELDS = (
     ("2^255 - 19", "Curve25519", "curve25519"),
     ("P-256's field", "P-256", "p256"),
@@ -177,5 +197,12 @@ CONTESTS = (
         _ours("w256-j0-glv2", "ecdh"),
         (Entrant("our secp256k1", Variant.of("secp256k1", NATIVE), "ecdh", agrees=False),),
     ),
+    _in_rust("Rust", "secp256k1", "x86_64-dispatch", _OUR_C),
+    _in_rust("portable Rust", "secp256k1", "portable64", Entrant("k256", "rustcrypto", "k256_ecdh")),
+    _in_rust("portable Rust", "P-256", "portable64", Entrant("p256", "rustcrypto", "p256_ecdh")),
+    _in_go("secp256k1", "ecdh", "secp256k1", _OUR_C),
+    _in_go("P-256", "ecdh", "p256", Entrant("crypto/ecdh", "go", "standard_p256")),
+    _in_go("Curve25519", "xdh", "x25519", Entrant("crypto/ecdh", "go", "standard_x25519")),
+    _in_go("BLS12-381-G1", "mul", "g1", Entrant("gnark-crypto", "go", "gnark_g1")),
     *(_field_contest(title, spec, each, *forms) for each in ("mul", "square") for title, spec, *forms in _FIAT_FIELDS),
 )

@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from curvesmith.toolchain import compiler
-from peers.contests import Earlier, Library
+from peers.contests import Earlier, InRust, Library
+from peers.languages import go_library, rust_library
 from variants import ROOT, WITHOUT_LANES, Variant, run
 
 ADAPTERS = ROOT / "bench/peers"
@@ -57,7 +58,7 @@ def shared_object(library: Library) -> Path:
         return _our_library(f"{library.variant.prefix}-earlier", library.variant.prefix, folder)
     if isinstance(library, Variant):
         return _our_library(library.prefix, library.prefix, library.folder, library.is_field)
-    return peer_library(library)
+    return rust_library(library) if isinstance(library, InRust) else peer_library(library)
 
 
 def offers(library: Library, function: str) -> bool:
@@ -105,7 +106,9 @@ def peer_library(name: str) -> Path:
     stem, _, command = name.partition(" ")
     file = name.replace(" ", "-")
     match stem:
-        case "crrl" | "dalek" | "fiat":
+        case "go":
+            return go_library()
+        case "crrl" | "dalek" | "fiat" | "rustcrypto":
             _cargo("build", "--release", "--examples")
             return BUILD / f"crates/target/release/examples/lib{stem}.so"
         case "crypto_mb":

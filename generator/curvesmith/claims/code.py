@@ -1,6 +1,6 @@
 """Lists the claims about a library's files as they are now, from the plan that they were generated from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from curvesmith.targets.calls import kernel_routines
 from curvesmith.targets.target import Language
 from curvesmith.toolchain import NotCompiledError, Workshop, workshop
 from curvesmith_verify.code import arm, avr, c_functions, layouts, sources, x86
+from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.code.c_unit import STUB_HEADERS, stub_macros
 from curvesmith_verify.code.call import Call, Reader
 from curvesmith_verify.code.divsteps import prove_divstep, prove_packing
@@ -33,7 +34,8 @@ from curvesmith_verify.smt.obligations import Obligation, refuted
 from curvesmith_verify.smt.premises import FieldPremises
 from curvesmith_verify.smt.verdict import Level
 
-_LIFTERS: dict[Language, tuple[Callable[[bytes, str, Call], None], str]] = {
+_FileReader = tuple[str, Callable[[Workshop, str], Iterator[Obligation]]]
+LIFTERS: dict[Language, tuple[Callable[[bytes, str | Body, Call], None], str]] = {
     Language.X86_64: (x86.run_function, "EM_X86_64"),
     Language.AARCH64: (arm.Aarch64.run_function, arm.Aarch64.machine),
     Language.THUMB: (arm.Thumb.run_function, arm.Thumb.machine),
@@ -66,21 +68,34 @@ def code_obligations(
 def _proved_files(
     plan: Plan, premises: FieldPremises, files: Files, originals: Files, binary: bytes | None = None
 ) -> list[Obligation]:
-    prefix, listed = plan.prefix, list[Obligation]()
-    # A field alone has all its procedures in one file.
-    powers, divsteps = ("power", "divsteps") if isinstance(plan, CurvePlan) else ("field", "field")
-    readers: list[tuple[str, Callable[[Workshop, str], Iterator[Obligation]]]] = [
+    prefix = plan.prefix
+    readers: list[_FileReader] = [
         *(
             (each.path, partial(_unit_claims, plan, premises, each, originals[each.path], binary))
             for each in code_files(plan)
         ),
         (f"src/{prefix}_internal.h", partial(_header_claims, plan, premises)),
-        (f"src/{prefix}_{powers}.c", partial(_power_claims, plan, premises)),
     ]
     if plan.target.vectors and (lanes := Program.of(plan).lanes):
         readers.append((lanes.path, partial(lane_claims, plan, premises, lanes, originals[lanes.path], binary)))
+    return _read_files(plan, files, [*readers, *_procedure_readers(plan, premises)])
+
+
+def procedure_claims(plan: Plan, files: Files) -> list[Obligation]:
+    """About the procedures that are proved from their C text, and that the theorems take as summaries."""
+    return _read_files(plan, files, _procedure_readers(plan, premises_of(plan)))
+
+
+def _procedure_readers(plan: Plan, premises: FieldPremises) -> Iterator[_FileReader]:
+    # A field alone has all its procedures in one file.
+    powers, divsteps = ("power", "divsteps") if isinstance(plan, CurvePlan) else ("field", "field")
+    yield f"src/{plan.prefix}_{powers}.c", partial(_power_claims, plan, premises)
     if any(isinstance(each, GcdContract) for each in plan.contracts):
-        readers.append((f"src/{prefix}_{divsteps}.c", partial(_divstep_claims, plan)))
+        yield f"src/{plan.prefix}_{divsteps}.c", partial(_divstep_claims, plan)
+
+
+def _read_files(plan: Plan, files: Files, readers: Iterable[_FileReader]) -> list[Obligation]:
+    listed: list[Obligation] = []
     stubs = {f"stubs/{name}": f"#pragma once\n{text}".encode() for name, text in STUB_HEADERS.items()}
     with workshop({**files, **stubs}, plan.target) as shop:
         for path, read in (each for each in readers if each[0] in files):
@@ -101,7 +116,7 @@ def _unit_claims(
     path: str,
 ) -> Iterator[Obligation]:
     unit, language = file.unit, file.printer.language
-    internal, (lifter, machine) = f"{unit.prefix}_internal_", _LIFTERS.get(language, (None, ""))
+    internal, (lifter, machine) = f"{unit.prefix}_internal_", LIFTERS.get(language, (None, ""))
     compared = [c_functions.CARRYLESS_PRODUCT, *MATRIX_FUNCTIONS] * file.is_binary
     proof = partial(require_same_frame, (shop.folder / path).read_bytes(), original, bool(lifter), compared)
     subject = "directives, conditional code and matrix routines" if compared else "directives and conditional code"

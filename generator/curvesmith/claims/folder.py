@@ -6,8 +6,10 @@ from curvesmith import pipeline
 from curvesmith.claims.build import Files, generated_files, sources_among
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.linked import Linked, link_library, read_binary
+from curvesmith.claims.native import native_obligations
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.plan import Plan
+from curvesmith.plan.request import Source
 from curvesmith.toolchain import workshop
 from curvesmith_verify.smt.obligations import Obligation
 
@@ -21,6 +23,8 @@ def folder_obligations(
 ) -> tuple[list[Obligation], Linked]:
     """Without a `binary`, the folder's sources are linked by the generated Makefile."""
     plan, files = pipeline.plan_library(folder), pipeline.read_sources(folder)
+    if plan.request.language is not Source.C:
+        return native_obligations(plan, files, binary, is_linked)
     generated = generated_files(plan, files)
     if binary:
         linked = read_binary(plan, binary)

@@ -24,6 +24,7 @@ from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Level
 
 KIND = "function"
+FORWARDING = "each call of a routine reaches that of one path, with the same arguments"
 
 
 def function_claims(plan: Plan, module: Module, exports: Sequence[str], binary: bytes) -> Iterator[Obligation]:
@@ -51,8 +52,7 @@ def _by_invariants(plan: Plan, module: Module, library: Library, exports: Sequen
 
 def _of_dispatch(library: Library, exports: Sequence[str], binary: bytes) -> Iterator[Obligation]:
     if library.forwarders:
-        claim = "each call of a routine reaches that of one path, with the same arguments"
-        yield Obligation("procedure", claim, partial(dispatch.prove_forwarders, binary, library), Level.OBJECT)
+        yield Obligation("procedure", FORWARDING, partial(dispatch.prove_forwarders, binary, library), Level.OBJECT)
     for name in (each for each in exports if each in dispatch.STATEMENTS):
         proof = partial(dispatch.prove_choice, binary, library, name)
         yield Obligation(KIND, f"{name} {dispatch.STATEMENTS[name]}", proof, Level.OBJECT)

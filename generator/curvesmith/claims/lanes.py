@@ -1,6 +1,6 @@
 """Lists the claims about a library's routines on vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +15,7 @@ from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.algebra.laws import law_obligations
 from curvesmith_verify.algebra.outputs import formula_of
 from curvesmith_verify.code import sources
+from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.code.frames import require_same_frame
 from curvesmith_verify.linked.functions.library import LaneFacts
 from curvesmith_verify.linked.loading import load_code
@@ -47,17 +48,29 @@ def lane_claims(
     routines = [*map(interface_of, file.lane_routines)]
     for each in routines:
         read = binary if binary and internal + each.name in load_code(binary).program.symbols else code
-        if each.scalar:
-            proof, claim = partial(prove_carryless_routine, read, internal + each.name, each), "computes its proved IR"
-        elif each.formula:
-            proof = partial(prove_lane_routine, read, internal + each.name, each, premises.meaning)
-            claim = f"computes {each.formula.name}{' in each lane' * (each.calls > 1)}, with each factor below 2^52"
-        else:
-            proof = partial(prove_lane_scan, read, internal + each.name, each)
-            claim = f"gives the indexed one of {each.parameters[1].count} entries"
-        yield Obligation("code", f"{each.name} in {path} {claim}", proof, Level.OBJECT)
+        claim, prove = lane_statement(each, premises)
+        yield Obligation(
+            "code", f"{each.name} in {path} {claim}", partial(prove, read, internal + each.name), Level.OBJECT
+        )
     proof = partial(sources.require_exports, code, sorted(internal + each.name for each in routines), "EM_X86_64")
     yield Obligation("code", f"{path} defines nothing else", proof, Level.OBJECT)
+    yield from lane_meanings(plan, premises, routines, path)
+
+
+def lane_statement(routine: LaneRoutine, premises: FieldPremises) -> tuple[str, Callable[[bytes, str | Body], None]]:
+    """And its proof, which takes the file and the function."""
+    if routine.scalar:
+        return "computes its proved IR", partial(prove_carryless_routine, routine=routine)
+    if routine.formula:
+        claim = f"computes {routine.formula.name}{' in each lane' * (routine.calls > 1)}, with each factor below 2^52"
+        return claim, partial(prove_lane_routine, routine=routine, field=premises.meaning)
+    return f"gives the indexed one of {routine.parameters[1].count} entries", partial(prove_lane_scan, routine=routine)
+
+
+def lane_meanings(
+    plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutine], path: str
+) -> Iterator[Obligation]:
+    """What does not depend on their machine code."""
     scalar = [replace(each, lines=()) for each in plan.field_routines]
     proof = partial(prove_storages, routines, scalar, premises.radix)
     yield Obligation("ranges", f"what a routine of {path} stores, any other can load", proof)

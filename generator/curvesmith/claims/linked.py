@@ -39,13 +39,17 @@ class Linked:
         return Linked([*self.claims, *other.claims], self.binary or other.binary, left_out)
 
 
+def wish_for_linking(option: bool | None) -> bool | None:
+    if option is not None or not (setting := os.environ.get("CURVESMITH_LINKED", "")):
+        return option
+    if setting not in ("0", "1"):
+        raise InputError("CURVESMITH_LINKED must be 0 or 1")
+    return setting == "1"
+
+
 def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = None) -> Linked:
     """By default, only if the prover is known to follow what this compiler makes. Then it says why not."""
-    if is_wanted is None and (setting := os.environ.get("CURVESMITH_LINKED", "")):
-        if setting not in ("0", "1"):
-            raise InputError("CURVESMITH_LINKED must be 0 or 1")
-        is_wanted = setting == "1"
-    if is_wanted is False:
+    if (is_wanted := wish_for_linking(is_wanted)) is False:
         return Linked()
     module, target, is_forced = Program.of(plan).library.module, plan.target, bool(is_wanted)
     is_followed = not is_emulated(target) or coverage.follows(plan, _machine_of(target) or "")

@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from curvesmith import modelling, pipeline, toolchain
-from curvesmith.claims.folder import all_obligations
-from curvesmith.claims.linked import link_library
+from curvesmith import checking, pipeline, toolchain
 from curvesmith.cli import proof_report, report
+from curvesmith.cli.building import build_in_c, build_natively, render
 from curvesmith.cli.output import diagnose, print_facts, step
 from curvesmith.cli.security_report import security_facts
 from curvesmith.cli.settings import SetOption
@@ -19,12 +18,13 @@ from curvesmith.derive.security.report import DEFAULT_FACTOR_SECONDS, security_r
 from curvesmith.emit import folder
 from curvesmith.emit.bindings import require_bindable
 from curvesmith.emit.facts import plan_facts, subject_facts
-from curvesmith.emit.manifest import MANIFEST, Language, Manifest, find_manifest
+from curvesmith.emit.manifest import MANIFEST, Manifest, find_manifest
 from curvesmith.errors import CheckError, InputError
-from curvesmith.footprint import size_text, stack_text
+from curvesmith.native_toolchain import native_workshop
 from curvesmith.plan import CurvePlan, Plan
+from curvesmith.plan.request import Source
 from curvesmith.spec.document import load_spec, shipped_specs
-from curvesmith.targets.registry import NATIVE, TARGETS, find_target, is_emulated, lacks_only_vectors
+from curvesmith.targets.registry import NATIVE, TARGETS, find_target, is_emulated
 from curvesmith.targets.target import Target
 from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM, all_pass
 
@@ -42,6 +42,7 @@ BindingsOption = Annotated[
     list[str] | None,
     typer.Option("--bindings", metavar="python|rust|none", help="Repeatable.", show_default="those that DIR has"),
 ]
+LanguageOption = Annotated[str, typer.Option("--language", metavar="|".join(Source), help="Of the library.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _SUMMARY_FACTS = ("Field", "Curve", "Security", "Dimension")
@@ -58,35 +59,23 @@ def build(
     cpu_seconds: CpuSecondsOption = SECONDS_PER_CLAIM,
     is_linked: LinkedOption = None,
     settings: SetOption = None,
+    language: LanguageOption = Source.C,
 ) -> None:
     """Generate a library, compile it, run its harness and prove it."""
-    plan = plan_with_warnings(spec, target, tuning, settings)
+    plan = plan_with_warnings(spec, target, tuning, settings, language)
     destination = _destination(plan, output)
-    languages = pipeline.choose_bindings(bindings or None, destination)
+    languages = pipeline.choose_bindings(bindings or None, destination, plan.request.language)
     require_bindable(plan, languages)  # before the user is sent to install tools in vain
-    toolchain.require_tools(plan.target, may_model=True)
-    files = _render(plan, languages)
-    products = Manifest.model_validate_json(files[MANIFEST]).products[: 1 + plan.target.platform.is_hosted]
-    folder.plan_changes(destination, files | dict.fromkeys(products, b""))
-    with toolchain.workshop(files, plan.target) as workshop:
-        with step("Compiling"):
-            workshop.make("all", "programs")
-        is_modelled = lacks_only_vectors(plan.target)
-        with step("Testing"):
-            harness = modelling.run_harness(plan, files) if is_modelled else workshop.run_harness()
-        if not harness.succeeded:
-            raise CheckError(f"the harness failed, and nothing was written:\n{harness.output}")
-        sizes = [("Size", size_text(workshop.folder / "obj/src"))]
-        sizes += [] if is_modelled else [("Stack", stack_text(workshop.make("usage")))]
-        made = (name for name in products if (workshop.folder / name).exists())  # bare metal has no shared library
-        built = {name: (workshop.folder / name).read_bytes() for name in made}
-        linked = link_library(plan, workshop, is_linked)
-    verdicts = prove(all_obligations(plan, files | built, files, linked), no_cache, cpu_seconds)
+    is_c = plan.request.language is Source.C
+    built = (
+        build_in_c(plan, languages, destination, is_linked) if is_c else build_natively(plan, destination, is_linked)
+    )
+    verdicts = prove(built.claims, no_cache, cpu_seconds)
     if not all_pass(verdicts):
         raise CheckError("\n".join(["a proof failed, and nothing was written:", *proof_report.failures(verdicts)]))
-    _install(destination, files | built)
+    _install(destination, built.files)
     facts = [fact for fact in subject_facts(plan) if fact[0] in _SUMMARY_FACTS]
-    results = [*sizes, ("Harness", harness.output), ("Proofs", proof_report.tally(verdicts))]
+    results = [*built.facts, ("Proofs", proof_report.tally(verdicts))]
     print_facts([("Name", plan.name), *facts, *plan_facts(plan), *results, ("Library", str(destination))])
 
 
@@ -98,11 +87,12 @@ def generate(
     tuning: TuningOption = None,
     bindings: BindingsOption = None,
     settings: SetOption = None,
+    language: LanguageOption = Source.C,
 ) -> None:
     """Write a library's sources. Needs no compiler."""
-    plan = plan_with_warnings(spec, target, tuning, settings)
+    plan = plan_with_warnings(spec, target, tuning, settings, language)
     destination = _destination(plan, output)
-    files = _render(plan, pipeline.choose_bindings(bindings or None, destination))
+    files = render(plan, pipeline.choose_bindings(bindings or None, destination, plan.request.language))
     if not check:
         _install(destination, files)
         print(f"Wrote {plan.name} for {plan.target.name} to {destination}")
@@ -114,16 +104,8 @@ def generate(
 
 def test(directory: FolderArgument) -> None:
     """Compile a library as it is now, and run its harness."""
-    manifest, files = pipeline.read_library(directory)
-    target = pipeline.library_target(manifest, files)
-    toolchain.require_tools(target, may_model=True)
-    if lacks_only_vectors(target):
-        files = modelling.modelled(pipeline.plan_library(directory), files)
-    with toolchain.workshop(files, target) as workshop:
-        with step("Compiling"):
-            workshop.make("programs")
-        with step("Testing"):
-            harness = workshop.run_harness()
+    with step("Compiling and testing"):
+        harness = checking.run_harness(directory)
     print(harness.output)
     if not harness.succeeded:
         raise typer.Exit(CheckError.exit_status)
@@ -174,31 +156,40 @@ def bench(
     target: TargetOption = NATIVE,
     tuning: TuningOption = None,
     settings: SetOption = None,
+    language: Annotated[str | None, typer.Option("--language", metavar="|".join(Source), help="For a spec.")] = None,
 ) -> None:
     """Time a library's public functions on this CPU."""
     if Path(source).is_dir() and find_manifest(Path(source)):
         manifest, files = pipeline.read_library(Path(source))
         if target not in (NATIVE, manifest.target):
             raise InputError(f"{source} was generated for {manifest.target}, not {target}")
-        if tuning or settings:
-            raise InputError(
-                f"{source} is generated already, so {'--tuning' if tuning else '--set'} cannot apply to it"
-            )
+        if tuning or settings or language not in (None, manifest.language):
+            option = "--tuning" if tuning else "--set" if settings else "--language"
+            raise InputError(f"{source} is generated already, so {option} cannot apply to it")
     else:
-        files = _render(plan_with_warnings(source, target, tuning, settings))
+        files = render(plan_with_warnings(source, target, tuning, settings, language or Source.C))
         manifest = Manifest.model_validate_json(files[MANIFEST])
-    require_real_time(pipeline.library_target(manifest, files))
-    compiler = toolchain.compiler()
-    with toolchain.workshop(files) as workshop:
-        with step("Compiling"):
-            workshop.make("obj/timing")
-        with step("Timing"):
-            table = workshop.run_program("obj/timing")
+    own = pipeline.library_target(manifest, files)
+    if manifest.language is Source.C:
+        require_real_time(own)
+        compiler = toolchain.compiler()
+        with toolchain.workshop(files) as workshop:
+            with step("Compiling"):
+                workshop.make("obj/timing")
+            with step("Timing"):
+                table = workshop.run_program("obj/timing")
+    else:
+        _require_no_emulator(own)
+        with native_workshop(manifest.language, manifest.prefix, files, own) as native, step("Compiling and timing"):
+            native.require_runnable()
+            compiler, table = native.version, native.timings()
     print(f"{manifest.name} on {manifest.target}, compiled by {compiler}\n{table}")
 
 
-def plan_with_warnings(spec: str, target: str, tuning: str | None, settings: Sequence[str] | None) -> Plan:
-    plan = pipeline.plan_spec(spec, target, tuning, settings or ())
+def plan_with_warnings(
+    spec: str, target: str, tuning: str | None, settings: Sequence[str] | None, language: str = Source.C
+) -> Plan:
+    plan = pipeline.plan_spec(spec, target, tuning, settings or (), pipeline.choose_language(language))
     for warning in plan.curve.warnings if isinstance(plan, CurvePlan) else ():
         diagnose("warning", warning)
     return plan
@@ -208,17 +199,16 @@ def _destination(plan: Plan, output: Path | None) -> Path:
     return output or Path("build", plan.name)
 
 
-def _render(plan: Plan, bindings: Sequence[Language] = ()) -> dict[str, bytes]:
-    with step(f"Generating {plan.name} for {plan.target.name}"):
-        return pipeline.render_library(plan, bindings)
-
-
 def _install(destination: Path, files: dict[str, bytes]) -> None:
     for path, kept in folder.install(destination, files).items():
         diagnose("warning", f"{destination / path} had been edited; that version is now {kept}")
 
 
 def require_real_time(target: Target) -> None:
+    _require_no_emulator(target)
+    toolchain.require_tools(target)
+
+
+def _require_no_emulator(target: Target) -> None:
     if is_emulated(target):
         raise InputError(f"code for {target.name} runs here only under an emulator, whose times mean nothing")
-    toolchain.require_tools(target)

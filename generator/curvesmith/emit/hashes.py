@@ -31,13 +31,13 @@ class _Hash:
 
 
 def hash_files(outline: Outline, chosen: Hash) -> dict[str, str]:
-    path, view = f"src/{outline.prefix}_{chosen.name}", _view(chosen)
+    path, view = f"src/{outline.prefix}_{chosen.name}", hash_view(chosen)
     code = "runtime/sha2.c.j2" if chosen.size else "runtime/shake.c.j2"
     return {f"{path}.h": render("runtime/hash.h.j2", outline, view), f"{path}.c": render(code, outline, view)}
 
 
 @cache
-def _view(chosen: Hash) -> _Hash:
+def hash_view(chosen: Hash) -> _Hash:
     size, block = int(chosen.size), int(chosen.block)
     if not size:
         return _Hash(chosen.name, chosen.title, 0, block, [], _keccak_constants(), _keccak_rotations())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from curvesmith.backends.c.linking import needs_of_signature
+from curvesmith.backends.needs import needs_of_signature
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.language.module import Module
 from curvesmith.language.types import Record

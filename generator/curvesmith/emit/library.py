@@ -12,12 +12,14 @@ from curvesmith.emit.facts import Facts, plan_facts, subject_facts
 from curvesmith.emit.harness.files import harness_files, part_names
 from curvesmith.emit.integration import Build, integration_files
 from curvesmith.emit.manifest import MANIFEST, Language, Manifest
+from curvesmith.emit.native.library import native_files, native_readme
 from curvesmith.emit.program import Program
 from curvesmith.emit.sources import source_files
 from curvesmith.emit.units import code_files
 from curvesmith.emit.views import Outline, RoutineFiles
 from curvesmith.footprint import main_functions
 from curvesmith.plan import CurvePlan, Plan
+from curvesmith.plan.request import Source
 from curvesmith.rendering import render
 from curvesmith.spec.tuning import FORMAT, Choices, Tuning, tuning_beside
 from curvesmith.targets.platforms import CORTEX_M4, Platform
@@ -44,23 +46,31 @@ class _Readme:
 
 def library_files(plan: Plan, bindings: Sequence[Language] = ()) -> Files:
     require_bindable(plan, bindings)
-    program, spec = Program.of(plan), spec_file(plan)
+    program, spec, language = Program.of(plan), spec_file(plan), plan.request.language
+    files = _c_files(program, bindings) if language is Source.C else _native_files(program)
+    files |= with_banners(plan, {spec: plan.request.resolved_spec})
+    if isinstance(plan, CurvePlan) and plan.choices != Choices():
+        tuning = Tuning(format=FORMAT, curve=plan.curve.digest, targets={plan.target.name: plan.choices})
+        files[tuning_beside(Path(spec)).name] = tuning.text()
+    manifest = Manifest.describing(files, plan.name, plan.prefix, plan.target.name, spec, bindings, language)
+    return dict(sorted((files | {MANIFEST: manifest.text()}).items()))
+
+
+def _c_files(program: Program, bindings: Sequence[Language]) -> Files:
+    plan = program.plan
     sources, outline, routines = source_files(plan, program), Outline.of(program), RoutineFiles.of(plan)
     others = {
         **harness_files(program, outline, routines),
         **_bench_files(program, outline, routines),
         "README.md": render("build/README.md.j2", outline, routines, _readme(program, bindings)),
-        spec: plan.request.resolved_spec,
         **binding_files(program, outline, Build.of(plan, sources), bindings),
     }
-    # Rust's templates write their own banners.
-    files = sources | others | with_banners(plan, {x: text for x, text in others.items() if not x.endswith(".rs")})
-    files |= build_files(program, sources)
-    if isinstance(plan, CurvePlan) and plan.choices != Choices():
-        tuning = Tuning(format=FORMAT, curve=plan.curve.digest, targets={plan.target.name: plan.choices})
-        files[tuning_beside(Path(spec)).name] = tuning.text()
-    manifest = Manifest.describing(files, plan.name, plan.prefix, plan.target.name, spec, bindings)
-    return dict(sorted((files | {MANIFEST: manifest.text()}).items()))
+    return sources | with_banners(plan, others) | build_files(program, sources)
+
+
+def _native_files(program: Program) -> Files:
+    readme = render("build/README.native.md.j2", Outline.of(program), _readme(program, ()), native_readme(program))
+    return with_banners(program.plan, native_files(program) | {"README.md": readme})
 
 
 def build_files(program: Program, sources: Collection[str]) -> Files:

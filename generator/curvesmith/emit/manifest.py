@@ -11,6 +11,7 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 
 from curvesmith import __version__
 from curvesmith.errors import InputError
+from curvesmith.plan.request import Source
 from curvesmith.spec.schema import PREFIX_PATTERN
 from curvesmith.spec.text import decode, read_limited
 
@@ -42,12 +43,19 @@ class Manifest(BaseModel):
     target: str
     spec: _InsidePath
     license: str
+    language: Source = Source.C
     bindings: tuple[Language, ...] = ()
     files: dict[_InsidePath, str]  # SHA-256
 
     @staticmethod
     def describing(
-        files: dict[str, str], name: str, prefix: str, target: str, spec: str, bindings: Sequence[Language] = ()
+        files: dict[str, str],
+        name: str,
+        prefix: str,
+        target: str,
+        spec: str,
+        bindings: Sequence[Language] = (),
+        language: Source = Source.C,
     ) -> "Manifest":
         hashes = {path: digest(text.encode()) for path, text in sorted(files.items())}
         return Manifest(
@@ -59,6 +67,7 @@ class Manifest(BaseModel):
             target=target,
             spec=spec,
             license="MIT-0",
+            language=language,
             bindings=tuple(bindings),
             files=hashes,
         )
@@ -66,7 +75,7 @@ class Manifest(BaseModel):
     @property
     def products(self) -> tuple[str, ...]:
         """What the library's Makefile builds beside the sources."""
-        return f"lib{self.prefix}.a", f"lib{self.prefix}.so"
+        return (f"lib{self.prefix}.a", f"lib{self.prefix}.so") * (self.language is Source.C)
 
     def text(self) -> str:
         return json.dumps(self.model_dump(exclude_defaults=True), indent=2) + "\n"

@@ -28,6 +28,7 @@ def resolved_field_spec(document: Document, field: FiniteField) -> str:
 
 def _heading(document: Document) -> list[str]:
     lines = [f"name: {json.dumps(document.name)}", f"prefix: {json.dumps(document.prefix)}"]
+    lines += [f"module: {json.dumps(document.spec.module)}"] * bool(document.spec.module)
     description = plain_description(document)
     return lines + [f"description: {json.dumps(description, ensure_ascii=False)}"] * bool(description)
 

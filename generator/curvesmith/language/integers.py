@@ -8,6 +8,7 @@ from curvesmith.language.tree import Expression, LanguageError, Literal, Operati
 from curvesmith.language.types import BYTE, FLAG, INT, INT8, INT16, INT32, SIZE, UINT16, UINT32, WORD, Integer, text_of
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+OPPOSITES = dict(zip(COMPARISONS, ("!=", "==", ">=", ">", "<=", "<"), strict=True))
 SHIFTS = ("<<", ">>")
 BITWISE = ("&", "|", "^")
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -57,14 +58,14 @@ def widens(source: Integer, target: Integer) -> bool:
     return source == target or target in _WIDER.get(source, ())
 
 
-def _fits(value: int, kind: Integer) -> bool:
+def fits(value: int, kind: Integer) -> bool:
     limit = 1 << (kind.bits or 64) - kind.is_signed
     return -limit * kind.is_signed <= value < limit
 
 
 def widened(value: Operand, kind: Integer) -> Expression:
     if isinstance(value, int):
-        if not _fits(value, kind):
+        if not fits(value, kind):
             raise LanguageError(f"{value} does not fit the type {kind.name}")
         return Literal(int(value) if isinstance(value, bool) else value, kind)
     match value:
@@ -78,7 +79,7 @@ def widened(value: Operand, kind: Integer) -> Expression:
 def converted(value: Operand, kind: Integer) -> Expression:
     """To an unsigned type, it keeps the lowest bits. A signed type, a size or a flag must hold the value."""
     if isinstance(value, int):
-        return widened(value, kind) if _fits(value, kind) else Operation("convert", (Literal(value, INT),), kind)
+        return widened(value, kind) if fits(value, kind) else Operation("convert", (Literal(value, INT),), kind)
     return value if integer_type(value) == kind else Operation("convert", (value,), kind)
 
 
@@ -86,7 +87,7 @@ def common_type(*operands: Operand) -> Integer:
     kinds = [integer_type(each) for each in operands if not isinstance(each, int)]
     numbers = [each for each in operands if isinstance(each, int)]
     for kind in (*kinds, *[WORD] * (FLAG in kinds and min(numbers, default=0) >= 0), INT):
-        if all(widens(each, kind) for each in kinds) and all(_fits(each, kind) for each in numbers):
+        if all(widens(each, kind) for each in kinds) and all(fits(each, kind) for each in numbers):
             return kind
     raise LanguageError(f"the types {' and '.join(each.name for each in kinds)} do not mix; convert one")
 

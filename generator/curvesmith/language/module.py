@@ -3,7 +3,7 @@
 import ast
 import inspect
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, get_args, get_origin
@@ -49,19 +49,7 @@ class Module:
         return [each for each in self.public if isinstance(each, Function)]
 
     def functions(self) -> list[Function]:
-        """Each after those that it calls."""
-        found: dict[Function, None] = {}
-
-        def visit(function: Function) -> None:
-            if function not in found:
-                for each in function.callees:
-                    visit(each)
-                found[function] = None
-
-        for item in (*self.public, *self.kept):
-            if isinstance(item, Function):
-                visit(item)
-        return [*found]
+        return reached_from(each for each in (*self.public, *self.kept) if isinstance(each, Function))
 
     def function(self, callee: Any) -> Function:
         """Of a procedure that has no static parameter but `self`, and no type variable."""
@@ -128,6 +116,21 @@ class Module:
         check_secrecy(function)
         place_variables(function)
         return function
+
+
+def reached_from(roots: Iterable[Function]) -> list[Function]:
+    """Each after those that it calls."""
+    found: dict[Function, None] = {}
+
+    def visit(function: Function) -> None:
+        if function not in found:
+            for each in function.callees:
+                visit(each)
+            found[function] = None
+
+    for root in roots:
+        visit(root)
+    return [*found]
 
 
 def _counted(function: Function, arguments: list[object]) -> list[object]:

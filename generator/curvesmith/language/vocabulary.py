@@ -206,5 +206,8 @@ def require(condition: object) -> None:
 
 
 def run_tasks(pool: Any, task: Callable[[T, int], None], job: T, count: int) -> None:
-    """Calls task(job, i) for each i < count, on whichever cores are free, and waits for them all."""
+    """Calls task(job, i) for each i < count, on whichever cores are free, and waits for them all.
+
+    The job's first member is an array, of which call i may write item i, and nothing else.
+    """
     raise NotImplementedError

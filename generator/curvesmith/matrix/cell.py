@@ -20,10 +20,11 @@ class Cell:
     target: str
     compilers: tuple[Compiler, ...] = ()  # without any, CC stays as it is
     output: Path | None = None  # without one, the library goes to a scratch folder
+    language: str = "c"
 
     @property
     def label(self) -> str:
-        return f"{self.spec_label} on {self.target}"
+        return f"{self.spec_label} on {self.target}" + f" in {self.language.title()}" * (self.language != "c")
 
 
 @dataclass(frozen=True)

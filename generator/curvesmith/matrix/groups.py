@@ -11,7 +11,7 @@ from curvesmith.spec.text import decode, read_limited
 from curvesmith.spec.tree import KeyPath, Node, Places, read_tree
 
 _GROUPS = "groups"
-_KEYS = ("specs", "targets", "compilers", "output")
+_KEYS = ("specs", "targets", "languages", "compilers", "output")
 _REQUIRED = ("specs", "targets")
 _EMPTY = ("", "~", "null")
 _UNSET_BY = {"compilers": "default", "output": "none"}
@@ -31,6 +31,7 @@ class Group:
     targets: list[Value]
     compilers: list[Value]
     output: Value | None
+    languages: list[Value]
 
 
 def read_groups(file: Path) -> list[Group]:
@@ -67,7 +68,7 @@ def _group(values: dict[str, list[Value]], path: KeyPath, places: Places) -> Gro
         if not values.get(key):
             raise SpecError(places.of(*path, key), "the list is empty" if key in values else "this key is required")
     output = next(iter(values.get("output", [])), None)
-    return Group(values["specs"], values["targets"], values.get("compilers", []), output)
+    return Group(values["specs"], values["targets"], values.get("compilers", []), output, values.get("languages", []))
 
 
 def _values_by_key(node: Node, path: KeyPath, places: Places) -> dict[str, list[Value]]:

@@ -23,7 +23,7 @@ class Shard:
     def select(self, cells: Sequence[Cell]) -> list[Cell]:
         """Plain turns could give one shard every cell of a slow target, so a cell goes where it has the least kin."""
         hands: list[list[Cell]] = [[] for _ in range(min(self.count, len(cells)))]
-        for cell in sorted(cells, key=lambda each: (-len(each.compilers), each.spec_label, each.target)):
+        for cell in sorted(cells, key=lambda each: (-len(each.compilers), each.spec_label, each.target, each.language)):
             fewest = min(map(len, hands))
             min((hand for hand in hands if len(hand) == fewest), key=lambda hand: _kin(cell, hand)).append(cell)
         chosen = set(hands[self.number - 1] if self.number <= len(hands) else ())

@@ -11,6 +11,7 @@ from curvesmith.errors import InputError
 from curvesmith.matrix import fingerprints
 from curvesmith.matrix.cache import Passes
 from curvesmith.matrix.cell import Cell, CellResult, Compiler, Outcome, Settings, StepResult
+from curvesmith.plan.request import Source
 from curvesmith.spec.document import load_spec
 from curvesmith.targets.registry import TARGETS, lacks_only_vectors, why_not_runnable
 from curvesmith.targets.target import Target
@@ -76,14 +77,14 @@ class _Run:
         if (
             step.command == "test"
             and (reason := why_not_runnable(own := self._target()))
-            and not lacks_only_vectors(own)
+            and not (self._cell.language == Source.C and lacks_only_vectors(own))
         ):
             return StepResult(step.name, Outcome.SKIPPED, reason)
         return StepResult(step.name, Outcome.CACHED) if self._passes.holds(self._key(step)) else None
 
     def _target(self) -> Target:
         try:
-            return pipeline.target_for(load_spec(self._cell.spec), self._cell.target)
+            return pipeline.target_for(load_spec(self._cell.spec), self._cell.target, Source(self._cell.language))
         except InputError:  # The spec was changed during the run, and `generate` tells what is wrong with it.
             return TARGETS[self._cell.target]
 
@@ -106,7 +107,8 @@ class _Run:
     def _arguments(self, step: _Step) -> list[str]:
         if step is _GENERATE:
             check = ["--check"] if self._settings.check and self._cell.output else []
-            return [str(self._cell.spec), "--target", self._cell.target, "--output", str(self._folder), *check]
+            options = ["--target", self._cell.target, "--language", self._cell.language, "--output", str(self._folder)]
+            return [str(self._cell.spec), *options, *check]
         return [str(self._folder), *(["--no-cache"] if step is _VERIFY and not self._settings.use_cache else [])]
 
     def _key(self, step: _Step) -> str | None:
@@ -116,6 +118,8 @@ class _Run:
         contents = fingerprints.of_folder(self._folder) if self._cell.output else "scratch"
         if contents is None:
             return None
-        tools = None if step is _GENERATE else fingerprints.of_toolchain(step.compiler, self._children)
+        tools = (
+            None if step is _GENERATE else fingerprints.of_toolchain(step.compiler, self._children, self._cell.language)
+        )
         processor = toolchain.processor_name() if step.command == "test" else None
         return fingerprints.digest(step.command, self._inputs, contents, tools, processor)

@@ -1,6 +1,7 @@
 """What the planner is asked for. It refuses by naming a key of the spec, and never sees the spec's text."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.field import FiniteField
@@ -9,6 +10,14 @@ from curvesmith.errors import RefusalError
 from curvesmith.spec.schema import Preferences
 from curvesmith.spec.tuning import Choices
 from curvesmith.targets.target import Target
+
+
+class Source(StrEnum):
+    """The language of a library."""
+
+    C = "c"
+    RUST = "rust"
+    GO = "go"
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Request:
     preferences: Preferences
     target: Target
     choices: Choices  # from a tuning
+    language: Source = Source.C
 
 
 @dataclass(frozen=True)

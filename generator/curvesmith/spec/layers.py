@@ -20,7 +20,7 @@ from curvesmith.spec.tuning import tuning_beside
 EXTENDS = "extends"
 _SETTING = "--set"
 _OF_THE_GROUP = ("field", "constants", "curve", "endomorphisms")  # a tuning holds while these stay
-_NOT_INHERITED = ("name", "prefix")
+_NOT_INHERITED = ("name", "prefix", "module")
 
 
 @dataclass(frozen=True)

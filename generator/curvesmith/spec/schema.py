@@ -14,6 +14,8 @@ PREFIX_PATTERN = r"[A-Za-z][A-Za-z0-9_]*"
 DEFAULT_PREFIX_START = "cs_"
 _BYTE_COUNT_PATTERN = r"([0-9]{1,12})\s*(?:([kKmM])i?[bB]?|B|bytes)?"
 _OID_PATTERN = rf"[012](\.(0|[1-9][0-9]{{0,38}})){{1,{MAX_OID_ARCS - 1}}}"
+_MODULE_PART = r"[A-Za-z0-9_]([A-Za-z0-9_.~-]{0,98}[A-Za-z0-9_])?"
+_MODULE_PATTERN = rf"{_MODULE_PART}(/{_MODULE_PART}){{0,15}}"
 # As a prefix, these would clash with the library's short internal names, or hide a header of the C library.
 _RESERVED_PREFIXES = re.compile(
     "fe|base|point|entry|affine|plain|mumford|pair|pool|scalar|table|word|test|run|harness|counting|std[a-z]*|strings?|time"
@@ -96,6 +98,12 @@ def is_object_identifier(text: str) -> bool:
 def _object_identifier(text: str) -> str:
     if not is_object_identifier(text):
         raise ValueError(f"expected an object identifier of up to {MAX_OID_ARCS} numbers, such as 1.3.132.0.34")
+    return text
+
+
+def _module_path(text: str) -> str:
+    if not re.fullmatch(_MODULE_PATTERN, text):
+        raise ValueError("expected the path of a Go module, such as example.com/team/curve")
     return text
 
 
@@ -279,6 +287,12 @@ class Preferences(Section):
         ]
         | None
     ) = _key("The curve's object identifier, for keys in DER.", None)
+    module: (
+        Annotated[
+            str, AfterValidator(_module_path), WithJsonSchema({"type": "string", "pattern": f"^{_MODULE_PATTERN}$"})
+        ]
+        | None
+    ) = _key("The path of the module in Go. By default it is the prefix.", None)
 
 
 class Spec(Preferences, Subject):
@@ -289,7 +303,7 @@ class Spec(Preferences, Subject):
         return Preferences.model_construct(**{key: getattr(self, key) for key in Preferences.model_fields})
 
 
-FIELD_KEYS = ("extends", "name", "prefix", "description", "field", "constants", "optimize")
+FIELD_KEYS = ("extends", "name", "prefix", "description", "field", "constants", "optimize", "module")
 """Those that mean something without a curve."""
 
 

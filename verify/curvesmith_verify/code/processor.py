@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from curvesmith_verify.code.bodies import Body, start_of
 from curvesmith_verify.code.call import RETURNED, Call, Pointer, unsupported
 from curvesmith_verify.code.objects import load_object
 from curvesmith_verify.code.terms import Term
@@ -17,6 +18,7 @@ from curvesmith_verify.smt.verdict import NotProvedError, require
 STACK = "the stack"
 Instruction = tuple[str, list[str]]
 _MOST_BYTES = 1 << 20
+_BODY_INSTRUCTION_BYTES = 4  # Only AArch64 has bodies.
 
 
 class Processor(ABC):
@@ -26,28 +28,34 @@ class Processor(ABC):
     def __init__(self, call: Call) -> None:
         self.call, self.terms = call, call.terms
         self.registers: dict[str, Any] = {}
-        self.stack_pointer = 0
+        self.stack_pointer = self._top = 0
+        self._reserved = range(0)
         self.carry = self.terms.input("the carry flag", 1)
         self._stack: dict[int, Any] = {}
         self._word_bytes = self.terms.bits // 8
 
     @classmethod
-    def run_function(cls, data: bytes, name: str, call: Call) -> None:
-        image = load_object(data, cls.machine)
-        require(name in image.symbols, f"the object does not define {name}")
-        self = cls(call)
+    def run_function(cls, data: bytes, name: str | Body, call: Call) -> None:
+        image, self, body = load_object(data, cls.machine), cls(call), name if isinstance(name, Body) else None
+        if body:
+            self.stack_pointer = self._top = -body.frame.stop
+            self._reserved = range(self._top, self._top + body.frame.start)
         self.receive_arguments()
-        before = {each: self.get(each) for each in cls.saved}
-        # A Thumb function's address has its lowest bit set.
-        for mnemonic, operands in self.decode(image.bytes_at(image.symbols[name] & ~1, _MOST_BYTES)):
+        before = {each: self.get(each) for each in (body.kept if body else cls.saved)}
+        start = start_of(image, name) & ~1  # A Thumb function's address has its lowest bit set.
+        code, count = image.bytes_at(start, body.end - start if body else _MOST_BYTES), 0
+        for mnemonic, operands in self.decode(code):
             try:
+                count += 1
                 if self.step(mnemonic, operands):
+                    require(not body, "it returns without leaving its frame")
                     break
             except NotProvedError as failure:
                 raise NotProvedError(failure.status, f"`{mnemonic} {', '.join(operands)}`: {failure.detail}") from None
         else:
-            raise unsupported("it runs into bytes that are no known instruction")
-        require(self.stack_pointer == 0, "it does not restore the stack pointer")
+            if not body or _BODY_INSTRUCTION_BYTES * count != body.end - start:
+                raise unsupported("it runs into bytes that are no known instruction")
+        require(self.stack_pointer == self._top, "it does not restore the stack pointer")
         for register, value in before.items():
             require(self.get(register) == value, f"it does not restore {register}")
         if call.returns:
@@ -98,7 +106,7 @@ class Processor(ABC):
 
     def move_stack(self, offset: int) -> None:
         """An interrupt may overwrite whatever lies below the stack."""
-        require(offset <= 0, "it moves the stack pointer above its frame")
+        require(offset <= self._top, "it moves the stack pointer above its frame")
         if offset > self.stack_pointer:
             self._stack = {i: value for i, value in self._stack.items() if i * self._word_bytes >= offset}
         self.stack_pointer = offset
@@ -108,9 +116,8 @@ class Processor(ABC):
             raise unsupported("an address depends on data")
         if (address := pointer.offset + offset) % self._word_bytes:
             raise unsupported("an access is not to a whole word")
-        require(
-            pointer.argument != STACK or self.stack_pointer <= address < 0, "it touches the stack outside its frame"
-        )
+        is_own = self.stack_pointer <= address < 0 and address not in self._reserved
+        require(pointer.argument != STACK or is_own, "it touches the stack outside its frame")
         return pointer.argument, address // self._word_bytes
 
 

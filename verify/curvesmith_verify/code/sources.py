@@ -21,7 +21,9 @@ def require_same_tokens(found: bytes, generated: bytes) -> None:
 
 def require_same_text(path: str, found: bytes, generated: bytes) -> None:
     """Of a build file, apart from the comment at its top and the form of its line ends."""
-    banner = _BANNER % (b"//" if path.endswith(".rs") else rb"#(?!\[)")  # In CMake, #[ can start a longer comment.
+    banner = _BANNER % (
+        b"//" if path.endswith((".rs", ".go", ".s", ".mod")) else rb"#(?!\[)"
+    )  # In CMake, #[ can start a longer comment.
     texts = (re.sub(banner, b"", each.replace(b"\r\n", b"\n")).strip() for each in (found, generated))
     for ours, theirs in zip(*([*each.split(b"\n"), None] for each in texts), strict=False):
         line = (ours or theirs or b"").decode(errors="replace").strip()

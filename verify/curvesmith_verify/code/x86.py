@@ -10,6 +10,7 @@ from typing import Any
 import capstone
 from capstone import x86
 
+from curvesmith_verify.code.bodies import Body, start_of
 from curvesmith_verify.code.call import Call, Pointer, unsupported
 from curvesmith_verify.code.objects import Image, load_object
 from curvesmith_verify.code.terms import BITS, Term
@@ -31,20 +32,25 @@ _CONDITIONS = {
 }
 
 
-def run_function(data: bytes, symbol: str, call: Call, abi: Abi = SYSTEM_V) -> None:
-    image = load_object(data)
-    require(symbol in image.symbols, f"the object file does not define {symbol}")
-    machine, start = _Machine(image, call, abi), image.symbols[symbol]
-    address = start
+def run_function(data: bytes, symbol: str | Body, call: Call, abi: Abi = SYSTEM_V) -> None:
+    image, end = load_object(data), None
+    if isinstance(symbol, Body):
+        require(symbol.frame.start == 0 and len(call.arguments) <= len(abi.arguments), "its frame is not modelled")
+        abi, end = abi._replace(callee_saved=symbol.kept, red_zone=0, given_frame=len(symbol.frame)), symbol.end
+    machine = _Machine(image, call, abi)
+    address = start = start_of(image, symbol)
     decoded: dict[int, Any] = {}
     for _ in range(_MOST_STEPS):
+        if address == end:
+            machine.leave()
+            return
         if address not in decoded:
             decoded.update((each.address, each) for each in _decode(image, address))
         if address not in decoded:
             raise unsupported(f"at +{address - start:#x} there is no instruction, or one that the linker will change")
         instruction = decoded[address]
         try:
-            if instruction.mnemonic == "ret" and instruction.size == 1:
+            if instruction.mnemonic == "ret" and instruction.size == 1 and end is None:
                 machine.leave()
                 return
             address = machine.step(instruction)

@@ -24,6 +24,7 @@ class Abi(NamedTuple):
     callee_saved: tuple[str, ...]
     saved_vectors: range  # their low 128 bits
     red_zone: int  # the bytes below the stack pointer that nothing else may write
+    given_frame: int = 0  # the bytes above it that are the function's own already
 
 
 _ALWAYS_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
@@ -52,7 +53,7 @@ class State:
         self.flags: dict[str, Callable[[], Term]] = {}  # one that is missing is undefined
         self.vectors = {number: self._vector_on_entry(number) for number in abi.saved_vectors}
         self.registers: dict[str, Content] = {family[0]: Saved(family[0]) for family in _FAMILIES}
-        self.registers["rsp"] = Pointer(STACK, 0)
+        self.registers["rsp"] = Pointer(STACK, -abi.given_frame)
         given = [Pointer(each.name, 0) if each.is_pointer else call.read(each.name, 0) for each in call.arguments]
         self.registers.update(zip(abi.arguments, given, strict=False))
         self._stack: dict[int, Content] = dict(enumerate(given[len(abi.arguments) :], abi.first_on_stack))
@@ -61,7 +62,9 @@ class State:
         return [self.terms.input(("on entry", number, word)) for word in range(4)]
 
     def leave(self) -> None:
-        require(self.registers["rsp"] == Pointer(STACK, 0), "it returns with another stack pointer")
+        require(
+            self.registers["rsp"] == Pointer(STACK, -self._abi.given_frame), "it returns with another stack pointer"
+        )
         for register in self._abi.callee_saved:
             require(self.registers[register] == Saved(register), f"it does not restore {register}")
         for number in self._abi.saved_vectors:
@@ -158,7 +161,7 @@ class State:
     def check_stack_pointer(self) -> None:
         """A signal can overwrite whatever lies below the red zone."""
         top = self.registers["rsp"]
-        if not isinstance(top, Pointer) or top.argument != STACK or top.offset > 0:
+        if not isinstance(top, Pointer) or top.argument != STACK or top.offset > -self._abi.given_frame:
             raise unsupported("the stack pointer leaves the function's own frame")
         if self._stack and 8 * min(self._stack) < top.offset - self._abi.red_zone:
             self._stack = {

@@ -1,7 +1,8 @@
 """The blocks of a program, lifted as they are reached. This file is trusted."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from curvesmith_verify.linked.blocks import Bits, Block, Builder, Exit, joined
 from curvesmith_verify.linked.cpus.cpu import Cpu, NotModelledError, Place
@@ -9,27 +10,63 @@ from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.linked.program import Program
 from curvesmith_verify.smt.verdict import NotProvedError, Status
 
-_COPIES = ("memcpy", "memmove", "__memcpy_chk", "__memmove_chk")
-_FILLS = ("memset", "__memset_chk")
-_ENDINGS = ("abort", "__stack_chk_fail")
 _LONGEST_BLOCK = 4000  # steps
 
 END = 2
 """The return address of an exported function. No program has a function there."""
 
 
+@dataclass(frozen=True)
+class Runtime:
+    """The functions that are taken on trust, also where they are linked in: each has code for many processors."""
+
+    copies: tuple[str, ...]
+    fills: tuple[str, ...]
+    clears: tuple[str, ...]
+    endings: re.Pattern[str]  # after which the prover follows nothing
+
+
+C_AND_RUST = Runtime(
+    ("memcpy", "memmove", "__memcpy_chk", "__memmove_chk"),
+    ("memset", "__memset_chk"),
+    (),
+    re.compile(r"abort|__stack_chk_fail|_(ZN|R\w*?)4core(9panicking|(5slice|6option|6result)\w*_fail).*"),
+)
+# Once the stack has grown, the function starts again.
+GO = Runtime(
+    ("runtime.memmove",),
+    (),
+    ("runtime.memclrNoHeapPointers",),
+    re.compile(r"runtime\.(morestack(_noctxt)?\.abi0|gopanic|(panic|goPanic)\w+)"),
+)
+
+
 class Code:
-    def __init__(self, program: Program, cpu: Cpu) -> None:
-        self.program, self.cpu = program, cpu
+    def __init__(self, program: Program, cpu: Cpu, runtime: Runtime = C_AND_RUST) -> None:
+        self.program, self.cpu, self.runtime = program, cpu, runtime
+        self._only_stops: dict[int, bool] = {}
         self._blocks: dict[int, Block] = {}
-        # These are taken on trust also where they are linked in, as the C library has one for each kind of processor.
-        linked_in = ((x, name) for name in (*_COPIES, *_FILLS, *_ENDINGS) for x in program.symbols.get(name, ()))
-        self.outside = dict(linked_in) | program.imports
+        names = (*runtime.copies, *runtime.fills, *runtime.clears, *filter(runtime.endings.fullmatch, program.symbols))
+        self.outside = {x: name for name in names for x in program.symbols.get(name, ())} | program.imports
 
     def block(self, address: int) -> Block:
         if address not in self._blocks:
             self._blocks[address] = self._outside(address) if address in self.outside else self._lifted(address)
         return self._blocks[address]
+
+    def only_stops(self, address: int) -> bool:
+        """Whether Go's code goes straight from there to a panic, or to growing the stack."""
+        if address not in self._only_stops:
+            self._only_stops[address] = False  # for a loop
+            if self.runtime is GO and address in self.outside:
+                self._only_stops[address] = bool(GO.endings.fullmatch(self.outside[address]))
+            elif self.runtime is GO:
+                block = self.block(address)
+                condition, target = block.steps[block.condition], block.steps[block.target]
+                is_fixed = condition.op is target.op is Op.CONSTANT and condition.number == 1
+                is_ahead = is_fixed and (block.exit is Exit.JUMP or target.number in self.outside)
+                self._only_stops[address] = is_ahead and self.only_stops(target.number)
+        return self._only_stops[address]
 
     def symbol(self, name: str) -> int:
         if len(found := self.program.symbols.get(name, [])) != 1:
@@ -62,11 +99,16 @@ class Code:
 
     def _outside(self, address: int) -> Block:
         b, name, bits = self.builder(address), self.outside[address], self.cpu.pointer_bits
-        if name in _ENDINGS:
+        if self.runtime.endings.fullmatch(name):
             b.leave(Exit.STOP, b.constant(0, bits))
-        elif name in (*_COPIES, *_FILLS):
+        elif name in self.runtime.clears:
+            to, count = self.arguments(b, [bits] * 2)
+            b.effect(Op.FILL, 0, to, b.constant(0, 8), count)
+            return self._returning(b, to)
+        elif name in (*self.runtime.copies, *self.runtime.fills):
             to, source, count = self.arguments(b, [bits] * 3)
-            b.effect(Op.COPY, 0, to, source, count) if name in _COPIES else b.effect(Op.FILL, 0, to, source[:8], count)
+            is_copy = name in self.runtime.copies
+            b.effect(Op.COPY if is_copy else Op.FILL, 0, to, source if is_copy else source[:8], count)
             return self._returning(b, to)
         else:
             raise NotProvedError(Status.UNKNOWN, f"it calls {name}, whose code is not in the file")

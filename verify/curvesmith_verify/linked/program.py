@@ -39,6 +39,7 @@ class Program:
     flash: list[Segment]  # the AVR's other memory. Elsewhere, the same ones.
     bias: int = 0  # what is added to the file's own addresses
     symbols: dict[str, list[int]] = field(default_factory=dict)  # a static name may have several
+    sizes: dict[int, int] = field(default_factory=dict)  # of the objects at these addresses
     functions: dict[int, str] = field(default_factory=dict)
     imports: dict[int, str] = field(default_factory=dict)  # each at an address that nothing else has
     sealed: list[range] = field(default_factory=list)  # writable only by the loader
@@ -57,6 +58,12 @@ class Program:
             return None
         start = address - segment.start
         return bytes(segment.data[start : start + size].ljust(size, b"\0"))
+
+    def initial(self, address: int) -> bytes:
+        """Of the object there, as the program starts."""
+        size = self.sizes.get(address, 0)
+        segment = self.segment_at(address, size)
+        return bytes(segment.data[address - segment.start :][:size].ljust(size, b"\0")) if segment else b""
 
     def code(self, address: int, most: int) -> bytes:
         segment = self.segment_at(address, 1, is_flash=True)
@@ -125,6 +132,8 @@ def _load(elf: ELFFile, size: int) -> Program:
             resolvers[address] = min(symbol.name, resolvers.get(address, symbol.name), key=len)
         elif address not in (found := program.symbols.setdefault(symbol.name.partition("@")[0], [])):
             found.append(address)
+        if kind == "STT_OBJECT":
+            program.sizes[address] = symbol["st_size"]
         # The routines of the AVR's runtime have no type.
         is_untyped = kind == "STT_NOTYPE" and symbol["st_info"]["bind"] == "STB_GLOBAL" and symbol["st_size"]
         if kind == "STT_FUNC" or is_untyped:

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 import capstone
 
 from curvesmith.ir.lanes import LaneParameter
+from curvesmith_verify.code.bodies import Body, start_of
 from curvesmith_verify.code.call import unsupported
 from curvesmith_verify.code.objects import Image, load_object
 from curvesmith_verify.smt.verdict import NotProvedError, require
@@ -35,21 +36,21 @@ _Decoded = tuple[int, str, list[str]]
 
 
 @lru_cache(maxsize=32)
-def _decoded(code: bytes, start: int) -> list[_Decoded]:
-    """Up to the first return. Each comes with the address after it."""
-    found = []
+def _decoded(code: bytes, start: int, end: int | None) -> list[_Decoded]:
+    """Up to the `end`, or else to the first return. Each comes with the address after it."""
+    found: list[_Decoded] = []
     for address, size, mnemonic, operands in capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64).disasm_lite(
         code, start
     ):
-        found.append((address + size, mnemonic, operands.split(", ") if operands else []))
-        if mnemonic == "ret" and size == 1:
+        if address == end or (end is None and mnemonic == "ret" and size == 1):
             return found
+        found.append((address + size, mnemonic, operands.split(", ") if operands else []))
     raise unsupported("it runs into bytes that are no known instruction")
 
 
-def _instructions(image: Image, start: int, may_call: bool = True) -> Iterator[_Decoded]:
+def _instructions(image: Image, start: int, stop: int | None = None, may_call: bool = True) -> Iterator[_Decoded]:
     """With those of each function that it calls. That one cannot reach its return address, as no pointer does."""
-    for end, mnemonic, operands in _decoded(image.bytes_at(start, _MOST_BYTES), start)[:-1]:
+    for end, mnemonic, operands in _decoded(image.bytes_at(start, _MOST_BYTES), start, stop):
         if mnemonic == "call" and may_call and operands[0].startswith("0x"):
             yield from _instructions(image, int(operands[0], 0), may_call=False)
         elif not may_call and "rsp" in "".join(operands):
@@ -58,17 +59,20 @@ def _instructions(image: Image, start: int, may_call: bool = True) -> Iterator[_
             yield end, mnemonic, operands
 
 
-def run_function(data: bytes, name: str, parameters: Sequence[LaneParameter]) -> Machine:
+def run_function(data: bytes, name: str | Body, parameters: Sequence[LaneParameter]) -> Machine:
     image = load_object(data)
-    require(name in image.symbols, f"the object does not define {name}")
-    machine = Machine(image, parameters)
-    for machine.next_address, mnemonic, operands in _instructions(image, image.symbols[name]):
+    machine, end = Machine(image, parameters), None
+    if isinstance(name, Body):
+        require(name.frame.start == 0, "its frame is not modelled")
+        machine.depth = machine.given_frame = len(name.frame)
+        end = name.end
+    for machine.next_address, mnemonic, operands in _instructions(image, start_of(image, name), end):
         try:
             if not _general(machine, mnemonic, operands):
                 _vector(machine, mnemonic, operands)
         except NotProvedError as failure:
             raise NotProvedError(failure.status, f"`{mnemonic} {', '.join(operands)}`: {failure.detail}") from None
-    require(machine.depth == 0, "it does not restore the stack pointer")
+    require(machine.depth == machine.given_frame, "it does not restore the stack pointer")
     return machine
 
 

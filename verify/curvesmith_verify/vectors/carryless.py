@@ -7,6 +7,7 @@ from random import Random
 from curvesmith.ir import word
 from curvesmith.ir.field import Routine, Value
 from curvesmith.ir.lanes import LaneRoutine
+from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.code.call import unsupported
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 from curvesmith_verify.vectors.avx512 import run_function
@@ -18,7 +19,7 @@ _LANEWISE = {word.Code.XOR: Op.XOR, word.Code.AND: Op.AND, word.Code.OR: Op.OR}
 _SHIFTS = {word.Code.SHL: Op.SHL, word.Code.SHR: Op.SHR}
 
 
-def prove_carryless_routine(data: bytes, symbol: str, routine: LaneRoutine) -> None:
+def prove_carryless_routine(data: bytes, symbol: str | Body, routine: LaneRoutine) -> None:
     """A call's flag has two bits of its mask, which are equal."""
     scalar, machine = routine.scalar, run_function(data, symbol, routine.parameters)
     assert scalar

@@ -42,7 +42,7 @@ class Machine:
             register: Address(each.name, 0) if each.storage else self.graph.input((each.name, 0))
             for register, each in zip(SYSTEM_V.arguments, parameters, strict=False)
         }
-        self.depth = 0  # of the stack
+        self.depth = self.given_frame = 0  # of the stack, now and at the start
         self.frame_bytes = 0
         self.next_address = 0
         self._parameters = {each.name: each for each in parameters}
@@ -51,7 +51,7 @@ class Machine:
 
     def move_stack(self, down: int) -> None:
         self.depth += down
-        require(self.depth >= 0 and down % 8 == 0, "the stack pointer leaves the function's own frame")
+        require(self.depth >= self.given_frame and down % 8 == 0, "the stack pointer leaves the function's own frame")
         require(self.depth <= _MOST_STACK_BYTES, "its frame is too large")
         self.frame_bytes = 0
         self._frame.clear()

@@ -9,6 +9,7 @@ from curvesmith.ir.field import FieldMeaning
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import Kind, LaneParameter, LaneRoutine, Place, Storage
 from curvesmith_verify.algebra.evaluation import Evaluator
+from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.code.call import unsupported
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 from curvesmith_verify.vectors.avx512 import run_function
@@ -86,7 +87,7 @@ def specialised(source: Graph, roots: Sequence[int], leaves: Mapping[int, Hashab
     return graph, [new[each] for each in roots]
 
 
-def prove_lane_routine(data: bytes, symbol: str, routine: LaneRoutine, field: FieldMeaning) -> None:
+def prove_lane_routine(data: bytes, symbol: str | Body, routine: LaneRoutine, field: FieldMeaning) -> None:
     assert routine.formula
     field = replace(field, constants=dict(routine.constants))
     machine = run_function(data, symbol, routine.parameters)

@@ -1,12 +1,13 @@
 """Proves that the machine code of a scan on vectors gives the indexed entry."""
 
 from curvesmith.ir.lanes import LaneRoutine
+from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.smt.verdict import require
 from curvesmith_verify.vectors.avx512 import run_function
 from curvesmith_verify.vectors.routines import integers_of, specialised
 
 
-def prove_lane_scan(data: bytes, symbol: str, routine: LaneRoutine) -> None:
+def prove_lane_scan(data: bytes, symbol: str | Body, routine: LaneRoutine) -> None:
     """The index is a symbol while the code runs, so no access can depend on it."""
     machine, (result, table, index) = run_function(data, symbol, routine.parameters), routine.parameters
     assert result.storage

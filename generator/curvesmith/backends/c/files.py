@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from curvesmith.backends.c.declarations import PUBLIC, Declarations
 from curvesmith.backends.c.functions import Wipes, definition
-from curvesmith.backends.c.linking import HEADER, Linking, key_of, needs_of_signature, needs_of_type
+from curvesmith.backends.c.linking import HEADER, Linking
 from curvesmith.backends.c.text import wrapped
+from curvesmith.backends.needs import key_of, needs_of_signature, needs_of_type
 from curvesmith.language.constants import Constant
 from curvesmith.language.module import Item
 from curvesmith.language.tree import Function, Table

@@ -1,14 +1,15 @@
 """Gives each function, table, type and constant of a module a file, and a name there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import count
 
+from curvesmith.backends.needs import key_of, needs_of, needs_of_signature, needs_of_type
 from curvesmith.language.constants import Constant, named_in
 from curvesmith.language.module import Item, Module
-from curvesmith.language.tree import Function, LanguageError, Literal, MemberOf, RunTasks, Table, Take, Variable
-from curvesmith.language.types import Array, Integer, Record, Type
+from curvesmith.language.tree import Function, LanguageError, RunTasks, Table
+from curvesmith.language.types import Record
 from curvesmith.language.vocabulary import Unit
 
 HEADER = ""
@@ -16,41 +17,6 @@ HEADER = ""
 
 FRAME_CONSTANTS = ("WORD_BITS", "DEGREE", "LIMBS", "STORED_BITS", "SCRATCH_ALIGNMENT")
 """The headers of the routines and of the runtime define these."""
-
-
-def needs_of_type(kind: Type) -> Sequence[Constant | Record]:
-    """Each after what it needs itself."""
-    if isinstance(kind, Record):
-        return _needs_of_record(kind)
-    if isinstance(kind, Integer):
-        return ()
-    return [*needs_of_type(kind.element), *(named_in(kind.length) if isinstance(kind, Array) else ())]
-
-
-@lru_cache(maxsize=256)
-def _needs_of_record(record: Record) -> list[Constant | Record]:
-    return [*{id(x): x for each in record.members for x in needs_of_type(each.type)}.values(), record]
-
-
-def needs_of_signature(function: Function) -> Iterator[Constant | Record]:
-    return (each for variable in (*function.results, *function.parameters) for each in needs_of_type(variable.type))
-
-
-def _needs_of(function: Function) -> Iterator[Constant | Record | Table]:
-    yield from needs_of_signature(function)
-    for part in {id(each): each for each in function.expressions}.values():
-        if isinstance(part, Literal):
-            yield from named_in(part.value)
-        elif isinstance(part, Variable | Table | Take):
-            yield from needs_of_type(part.type)
-            if isinstance(part, Table):
-                yield part
-        elif isinstance(part, MemberOf) and isinstance(part.type, Array):
-            yield from named_in(part.type.length)
-
-
-def key_of(item: Item) -> object:
-    return (item.name, int(item)) if isinstance(item, Constant) else item
 
 
 class Linking:
@@ -129,7 +95,7 @@ class Linking:
         return self.units.setdefault(unit.name, unit).name
 
     def _place_data(self, files: dict[Function, list[str]]) -> None:
-        self._needs = needs = {each: [*{id(x): x for x in _needs_of(each)}.values()] for each in files}
+        self._needs = needs = {each: [*{id(x): x for x in needs_of(each)}.values()] for each in files}
         users: dict[int, set[str]] = defaultdict(set)
         for function, items in needs.items():
             for item in items:

@@ -36,17 +36,21 @@ def routine_tests(plan: Plan) -> RoutineTests:
     prime, bits = plan.field.numbers.prime, plan.target.machine.word_bits  # of the C type `word`
     tests = []
     for routine in plan.routines:
-        maxima = [cell.max for cell, _ in routine.loads]
-        inputs = [
-            tuple(maxima),
-            tuple(0 if maximum == 1 else limb_pattern(rng, maximum, prime, bits) for maximum in maxima),
-            tuple(rng.randint(0, maximum) for maximum in maxima),
-        ]
-        inputs = [tuple(x.clamped(y) for (_, x), y in zip(routine.loads, each, strict=True)) for each in inputs]
-        cases = [_case(routine, each, bits) for each in dict.fromkeys(inputs)]
+        cases = [_case(routine, each, bits) for each in routine_inputs(routine, rng, prime, bits)]
         written = list(dict.fromkeys(cell.variable for cell, _ in routine.stores))
         tests.append(RoutineTest(routine, cases, _calls(routine), written))
     return RoutineTests(tests)
+
+
+def routine_inputs(routine: Routine, rng: Random, prime: int, bits: int) -> list[tuple[int, ...]]:
+    maxima = [cell.max for cell, _ in routine.loads]
+    inputs = [
+        tuple(maxima),
+        tuple(0 if maximum == 1 else limb_pattern(rng, maximum, prime, bits) for maximum in maxima),
+        tuple(rng.randint(0, maximum) for maximum in maxima),
+    ]
+    inputs = [tuple(x.clamped(y) for (_, x), y in zip(routine.loads, each, strict=True)) for each in inputs]
+    return [*dict.fromkeys(inputs)]
 
 
 def _case(routine: Routine, inputs: tuple[int, ...], bits: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import ClassVar
 
 from curvesmith_verify.linked.blocks import FLASH, Bits, Builder, Exit, joined
@@ -31,7 +32,7 @@ class Avr(Cpu):
     stack_alignment = 1
     result_register = "r24"
     kept_registers = frozenset(("sp", "I", *(f"r{i}" for i in (*range(1, 18), 28, 29))))
-    fixed_registers: ClassVar[Mapping[str, int]] = {"r1": 0}
+    fixed_registers = MappingProxyType({"r1": 0})
 
     def lift(self, b: Builder, code: bytes) -> int:
         first = decoded(code)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 from curvesmith_verify.linked.blocks import Bits, Builder
@@ -27,7 +28,7 @@ class Cpu(ABC):
     kept_registers: ClassVar[
         frozenset[str]
     ]  # that a C function preserves, with the stack pointer and any link register
-    fixed_registers: ClassVar[Mapping[str, int]] = {}  # whose values the ABI promises at a call
+    fixed_registers: Mapping[str, int] = MappingProxyType({})  # whose values the ABI promises at a call
 
     LONGEST: ClassVar[int] = 32
     """`code` has this many bytes below, unless its segment ends sooner."""

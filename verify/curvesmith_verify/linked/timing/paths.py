@@ -43,6 +43,7 @@ class Paths:
         self._waiting: dict[object, _Path] = {}
         self._seen: dict[object, State] = {}
         self.ended: State | None = None  # what holds on each path that has returned
+        self.stopped_at = 0  # the last jump of the last path that did not
 
     def follow(self, state: State, address: int) -> None:
         self._wait(_Path(state, address, visits=({},)))
@@ -84,6 +85,7 @@ class Paths:
             if condition == 0:
                 path.address = block.following
             elif block.exit is Exit.STOP:
+                self.stopped_at = path.site
                 return
             elif self._leave(path, block, target) or not isinstance(condition, int):
                 result = bytes_of(

@@ -12,6 +12,7 @@ from curvesmith_verify.linked.timing.summaries import Summaries
 from curvesmith_verify.linked.timing.values import (
     PUBLIC,
     SECRET,
+    Byte,
     Pointer,
     Region,
     Value,
@@ -20,9 +21,8 @@ from curvesmith_verify.linked.timing.values import (
     new_stack,
     stack_residues,
 )
-from curvesmith_verify.smt.verdict import NotProvedError, Status
 
-_STACKED_BYTES = 64  # above the stack pointer, for arguments
+_STACKED_BYTES = 256  # above the stack pointer, for arguments
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,14 @@ class Buffer:
     items: Sequence["Number | Buffer"] = ()  # if it is an array of public numbers or of pointers
 
 
-Argument = Number | Buffer
+@dataclass(frozen=True)
+class Several:
+    """Words that are passed as one argument, as those of a slice are in Go."""
+
+    words: Sequence[Number | Buffer]
+
+
+Argument = Number | Buffer | Several
 
 
 @dataclass(frozen=True)
@@ -55,9 +62,10 @@ class Timing:
     declassifier: str  # the function whose argument may be known
     flag_bits: int  # of that argument
     declassified: int = 0  # in how many places
-    setting: str = ""  # an int among the program's data, which is taken to have each of these values
+    setting: str = ""  # an integer among the program's data, which is taken to have each of these values
     values: Sequence[int] = (0,)
     pool: str = ""  # the function that runs tasks
+    unchanged: Sequence[str] = ()  # more of its data, which is taken to be as it starts
 
 
 def prove_constant_time(data: bytes, claim: Timing) -> None:
@@ -69,7 +77,9 @@ def prove_constant_time(data: bytes, claim: Timing) -> None:
     [place] = code.cpu.places([claim.flag_bits])
     assert not isinstance(place, int)
     for value in claim.values:
-        settings = dict(enumerate(value.to_bytes(4, "little"), code.symbol(claim.setting))) if claim.setting else {}
+        address = code.symbol(claim.setting) if claim.setting else 0
+        settings = dict(enumerate(value.to_bytes(len(code.program.initial(address)), "little"), address))
+        settings |= {i: y for x in map(code.symbol, claim.unchanged) for i, y in enumerate(code.program.initial(x), x)}
         for arguments in claim.cases:
             world = World(code, settings, declassifier, pool)
             for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
@@ -90,28 +100,32 @@ def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument
     state.run(b.finished(start))
     top, regions = state.register(cpu.stack_pointer), dict[str, Region]()
     assert isinstance(top, Pointer)
-    widths = [each.bits if isinstance(each, Number) else cpu.pointer_bits for each in arguments]
-    for place, argument, bits in zip(cpu.places(widths), arguments, widths, strict=True):
-        parts = [*bytes_of(_given(state, argument, regions), bits // 8)]
+    groups = [each.words if isinstance(each, Several) else [each] for each in arguments]
+    contents = [_bytes_given(state, each, regions) for each in groups]
+    for place, parts in zip(cpu.places([8 * len(each) for each in contents]), contents, strict=True):
         if isinstance(place, int):
             state.write(stack, range(top.offset + place, top.offset + place + len(parts)), parts)
         for name in () if isinstance(place, int) else place:
             size = cpu.registers[name] // 8
             state.registers[name], parts = from_bytes([*parts, *[SECRET] * size][:size]), parts[size:]
-    for each in (x for x in arguments if isinstance(x, Buffer)):
+    for each in (x for group in groups for x in group if isinstance(x, Buffer)):
         regions[each.name].aliases = tuple(regions[name] for name in each.aliases)
     paths.follow(state, start)
     if not paths.ended:
-        raise NotProvedError(Status.UNKNOWN, "it never returns")
+        raise world.code.failure(paths.stopped_at or start, "it never returns")
 
 
-def _given(state: State, argument: Argument, regions: dict[str, Region]) -> Value:
+def _bytes_given(state: State, items: Sequence[Number | Buffer], regions: dict[str, Region]) -> list[Byte]:
+    widths = (each.bits if isinstance(each, Number) else state.world.code.cpu.pointer_bits for each in items)
+    return [y for x, bits in zip(items, widths, strict=True) for y in bytes_of(_given(state, x, regions), bits // 8)]
+
+
+def _given(state: State, argument: Number | Buffer, regions: dict[str, Region]) -> Value:
     if isinstance(argument, Number):
         return SECRET if argument.is_secret else PUBLIC if argument.value is None else argument.value
     size, is_public = argument.size or 0, not (argument.is_secret or argument.is_written)
     region = Region(argument.name, range(size * argument.is_written), SECRET if argument.size is not None else PUBLIC)
-    regions[argument.name], region.alignment, bits = region, argument.alignment, state.world.code.cpu.pointer_bits
-    sizes = ((x, (x.bits if isinstance(x, Number) else bits) // 8) for x in argument.items)
+    regions[argument.name], region.alignment = region, argument.alignment
     state.memory[region] = dict.fromkeys(range(size * is_public), PUBLIC)
-    state.memory[region] |= dict(enumerate(y for x, size in sizes for y in bytes_of(_given(state, x, regions), size)))
+    state.memory[region] |= dict(enumerate(_bytes_given(state, argument.items, regions)))
     return Pointer(region.terms, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Self
 
-from curvesmith_verify.linked.blocks import FLASH, Block
+from curvesmith_verify.linked.blocks import FLASH, Block, Exit
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
 from curvesmith_verify.linked.timing.arithmetic import computed, moved
@@ -112,6 +112,9 @@ class State:
         target = self.resolved(values[block.target]) if condition != 0 else 0
         if not is_public(condition) or not is_public(target):
             raise self.world.code.failure(block.last, "a branch depends on a secret", Status.REFUTED)
+        if not isinstance(condition, int) and isinstance(target, int) and block.exit is Exit.JUMP:
+            stops = self.world.code.only_stops
+            condition = 0 if stops(target) else 1 if stops(block.following) else condition
         return condition, target
 
     def _pure(self, op: Op, bits: int, number: int, operands: list[Value], widths: list[int]) -> Value:

@@ -1,0 +1,205 @@
+"""Renders a crate of Rust."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from curvesmith.backends.listing import Listing
+from curvesmith.backends.needs import needs_of_type
+from curvesmith.backends.placement import TYPES, is_public
+from curvesmith.backends.rust import assembly
+from curvesmith.backends.rust.declarations import Declarations
+from curvesmith.backends.rust.entries import entry
+from curvesmith.backends.rust.functions import definition, wrapper
+from curvesmith.backends.rust.routines import RoutineFile
+from curvesmith.backends.rust.text import documentation
+from curvesmith.components.hashing import HASHES
+from curvesmith.emit.api import Api
+from curvesmith.emit.banners import Files
+from curvesmith.emit.hashes import hash_view
+from curvesmith.emit.native.cases import export_cases, routine_cases
+from curvesmith.emit.native.rust_harness import RustCalls
+from curvesmith.emit.native.rust_traits import Traits, residue_functions
+from curvesmith.emit.native.ways import Way, Ways
+from curvesmith.emit.program import Program
+from curvesmith.emit.views import Outline
+from curvesmith.language.constants import Constant
+from curvesmith.language.module import Item
+from curvesmith.language.tree import Function, Table, Take
+from curvesmith.language.types import Record, Type
+from curvesmith.rendering import render
+
+OLDEST_RUST = "1.63"
+_KINDS = (Constant, Record, Table, Function)
+_ABIS = {"x86_64": "sysv64", "aarch64": "C"}
+_PLAIN_FILES = {
+    "Cargo.toml": "Cargo.toml",
+    "build.rs": "build.rs",
+    "rustfmt.toml": "rustfmt.toml",
+    "benches/timing.rs": "harness/timing.rs",
+    "examples/proof_entries.rs": "proof_entries.rs",
+    "src/harness/mod.rs": "harness/mod.rs",
+    "src/harness/cases.rs": "harness/cases.rs",
+    "src/harness/exports.rs": "harness/exports.rs",
+    "src/harness/routines.rs": "harness/routines.rs",
+    "src/low.rs": "low.rs",
+    "src/procedures/mod.rs": "procedures.rs",
+    "src/routines/mod.rs": "routines/mod.rs",
+    "src/runtime/mod.rs": "runtime/mod.rs",
+    "src/runtime/words.rs": "runtime/words.rs",
+    "src/runtime/wipe.rs": "runtime/wipe.rs",
+}
+
+
+@dataclass(frozen=True)
+class _Crate:
+    oldest_rust: str
+    architecture: str  # of its assembly; empty if it has none
+    has_fallback: bool
+    is_binary: bool
+    base_type: str
+    units: list[str]
+    public_names: list[str]  # of types and constants
+    wrappers: list[str]
+    entries: list[str]
+    plain_types: list[str]  # that scratch memory holds
+    ways: list[str]
+    portable_names: list[str]  # of the routines that have no other way
+    forwarders: list[str]
+
+
+@dataclass(frozen=True)
+class _Assembly:
+    way: str
+    code: str
+    constants: str
+    declarations: str
+
+
+class Crate:
+    def __init__(self, program: Program) -> None:
+        self._program, self._plan, module = program, program.plan, program.library.module
+        self.declarations = Declarations(module, residue_functions(program))
+        self._placement = self.declarations.placement
+        self.ways = Ways(program, self._placement.functions)
+        self._is_binary = self._plan.field.code.is_binary
+        self._raw = {name for name, way in self.ways.best.items() if way is not Way.PORTABLE}
+
+    def symbol_start(self, way: Way) -> str:
+        return assembly.symbol_start(self._plan.prefix, self.ways.listings[way])
+
+    def _views(self) -> list[object]:
+        program, placement = self._program, self._placement
+        taken = (x.type for each in placement.functions for x in each.expressions if isinstance(x, Take))
+        public_types = (x for x in placement.contents[TYPES] if isinstance(x, Record) and x.is_public)
+        kinds: list[Type] = [*taken, *public_types]
+        plain = (x for each in kinds for x in needs_of_type(each) if isinstance(x, Record))
+        exports = [each for each in program.library.module.exports if each.body is not None]
+        crate = _Crate(
+            oldest_rust=OLDEST_RUST,
+            architecture=self.ways.architecture,
+            has_fallback=self.ways.has_fallback,
+            is_binary=self._is_binary,
+            base_type=placement.name_of(program.library.f.base),
+            units=sorted(each.name for each in placement.contents),
+            public_names=sorted(placement.name_of(each) for each in placement.contents[TYPES] if is_public(each)),
+            wrappers=["\n".join(wrapper(self.declarations, x, program.wipes.depths[x].optimised)) for x in exports],
+            entries=["\n".join(entry(self.declarations, each, self._plan.prefix)) for each in exports],
+            plain_types=sorted({*map(placement.name_of, plain)}),
+            ways=sorted({each.value for each in (*self.ways.listings, *self.ways.best.values())} - {"carryless"}),
+            portable_names=sorted(self.ways.best.keys() - self._raw),
+            forwarders=["\n".join(each.on_references()) for each in self._forwarders()],
+        )
+        return [Outline.of(program), Api.of(program, is_native=True), crate]
+
+    def files(self, with_harness: bool = True) -> Files:
+        program, ways, views = self._program, self.ways, self._views()
+        traits = Traits.of(program, self.declarations)
+        views += [RustCalls.of(self.declarations, ways, self._raw), traits]
+        templates = {path: f"rust/{name}" for path, name in (_PLAIN_FILES | self._optional_files(traits)).items()}
+        shared = ("lib", "memory", *("base64", "pem") * ("private_key_from_der" in program.stacks))
+        templates |= {f"src/{name}.rs": f"bindings/rust/{name}.rs" for name in shared}
+        templates["tests/api.rs"] = "bindings/rust/tests.rs"
+        files = {path: render(f"{template}.j2", *views) for path, template in templates.items()}
+        for name in (each for each in HASHES if each in program.runtime_headers):
+            template = f"rust/runtime/{'sha2' if HASHES[name].hash.size else 'shake'}.rs.j2"
+            files[f"src/runtime/{name}.rs"] = render(template, hash_view(HASHES[name].hash))
+        for unit, items in self._placement.contents.items():
+            files[f"src/procedures/{unit.name}.rs"] = _text(unit.doc, ["use super::*;"], self._items(items))
+        files |= dict(self._routine_files())
+        for way, listing in ways.listings.items():
+            own = self._assembly(way, listing)
+            files[f"src/routines/{way.value}.s"] = render("rust/routines/assembly.s.j2", *views, own)
+            files[f"src/routines/{way.value}.rs"] = render("rust/routines/assembly.rs.j2", *views, own)
+        if with_harness:
+            module, prime = program.library.module, self._plan.field.numbers.prime
+            files["src/harness/exports.txt"] = export_cases(program.library)
+            files["src/harness/routines.txt"] = routine_cases(ways.routines, module.sizes, prime)
+        return files
+
+    def _optional_files(self, traits: Traits) -> dict[str, str]:
+        present = {
+            "runtime/cpu.rs": True,
+            "runtime/lane.rs": self._is_binary,
+            "runtime/pool.rs": "pool_start" in self._program.stacks,
+            "traits/mod.rs": True,
+            **{f"traits/{name}.rs": True for name in traits.trait_files},
+        }
+        return {f"src/{path}": path for path, is_present in present.items() if is_present}
+
+    def _items(self, items: Sequence[Item]) -> Iterator[list[str]]:
+        declarations = self.declarations
+        depths = {function: depth.optimised for function, depth in self._program.wipes.depths.items()}
+        for item in sorted(items, key=lambda each: _KINDS.index(type(each))):
+            match item:
+                case Constant():
+                    yield declarations.definition(item)
+                case Record():
+                    yield declarations.record(item)
+                case Table():
+                    yield declarations.table(item)
+                case Function():
+                    yield definition(declarations, item, self._raw, depths)
+
+    def _routine_files(self) -> Iterator[tuple[str, str]]:
+        ways, declarations = self.ways, self.declarations
+        portable = [x for name, x in ways.routines.items() if ways.has_fallback or ways.best[name] is not Way.ASSEMBLY]
+        doc = "The routines in portable Rust. Each follows its formula line by line, with the range of each result."
+        yield (
+            "src/routines/portable.rs",
+            _text(
+                doc,
+                ["use super::*;"],
+                RoutineFile(declarations, is_generic=bool(ways.architecture)).paragraphs(portable),
+            ),
+        )
+        if callers := ways.taking(Way.CALLS):
+            file = RoutineFile(declarations, {kernel: each.name for kernel, each in ways.kernels.items()})
+            paragraphs = [*map(assembly.kernel_wrapper, ways.kernels.values()), *file.paragraphs(callers)]
+            doc = "The routines that are too long to be assembly, as calls of kernels that are."
+            yield "src/routines/calls.rs", _text(doc, ["use super::*;"], paragraphs)
+        if self._raw:
+            doc = "The routines on pointers, so that a result may be the same object as an input."
+            forwarders = (each.on_pointers(ways.architecture) for each in self._forwarders())
+            yield "src/routines/raw.rs", _text(doc, ["use super::*;"], forwarders)
+
+    def _forwarders(self) -> Iterator[assembly.Forwarder]:
+        ways = self.ways
+        for name, function in ((x, y) for x, y in (ways.routines | ways.on_vectors).items() if x in self._raw):
+            way, is_generic = ways.best[name], bool(function.routine and function.routine.word_bits > 64)
+            best = f"portable::{name}::<Vector>" if way is Way.CARRYLESS else f"{way.value}::{name}"
+            other = "unreachable!()" if way is Way.LANES else f"portable::{name}{'::<Words>' * is_generic}"
+            condition = "HAS_ASSEMBLY" if way is Way.LANES or not self._plan.target.paths else "path() > 0"
+            yield assembly.Forwarder(
+                self.declarations, function, {best: condition, other: ""} if ways.has_fallback else {best: ""}
+            )
+
+    def _assembly(self, way: Way, listing: Listing) -> _Assembly:
+        ways, start = self.ways, self.symbol_start(way)
+        kernels = [*ways.kernels.values()] * (way is Way.ASSEMBLY)
+        block = assembly.external_block(self.declarations, ways.taking(way), kernels, start, _ABIS[ways.architecture])
+        return _Assembly(way.value, *assembly.assembly_text(listing, start), "\n".join(block))
+
+
+def _text(doc: str, imports: list[str], paragraphs: Iterable[list[str]]) -> str:
+    parts = [documentation(doc, "//!"), imports, *paragraphs]
+    return "\n\n".join("\n".join(each) for each in parts if each) + "\n"

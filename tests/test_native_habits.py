@@ -1,0 +1,90 @@
+"""A crate and a module suit the tools and the libraries of their languages."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bindings_support import CARGO, has_clippy, small
+from native_support import DISPATCH, FIXTURES, SPECS, need_language, run, written
+from support import ROOT, curvesmith, long, need_program
+
+pytestmark = pytest.mark.slow
+in_turn = pytest.mark.xdist_group("cargo")  # They share Cargo's folder, and its lock.
+KINDS = pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("prime", DISPATCH),
+        ("edwards", "portable64"),
+        *(long(name, each) for name in ("extension", "binary", "field") for each in (DISPATCH, "portable32")),
+    ],
+)
+
+
+@KINDS
+def test_a_module_is_clean_and_passes_its_own_tests(tmp_path, name, target):
+    need_language("go")
+    written(tmp_path, SPECS[name], target, "go")
+    assert run("gofmt", "-l", ".", cwd=tmp_path) + run("go", "vet", "./...", cwd=tmp_path) == ""
+    run("go", "test", ".", cwd=tmp_path)
+
+
+@KINDS
+@in_turn
+def test_a_crate_is_clean_and_passes_its_own_tests(tmp_path, name, target):
+    if not has_clippy():
+        pytest.skip("needs the packages cargo, rust-clippy and rustfmt")
+    written(tmp_path, SPECS[name], target, "rust")
+    for command in ("fmt --check", "clippy -q --all-targets --all-features", "doc -q --no-deps --all-features"):
+        assert run("cargo", *command.split(), cwd=tmp_path) == ""
+    for tests in ("--test=api", "--doc"):
+        run("cargo", "test", "--features=std", tests, cwd=tmp_path, CARGO_PROFILE_TEST_OPT_LEVEL="0")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", SPECS)
+def test_the_oldest_rust_builds_it(tmp_path, name):
+    need_program("rustup")
+    if "1.63" not in run("rustup", "toolchain", "list", cwd=ROOT):
+        pytest.skip("needs Rust 1.63: run make rust-targets")
+    assert 'rust-version = "1.63"' in (written(tmp_path, SPECS[name], DISPATCH, "rust") / "Cargo.toml").read_text()
+    options = ["--edition=2021", "-O", "--test", '--cfg=feature="std"', '--cfg=feature="alloc"']
+    run("rustc", "+1.63", *options, "src/lib.rs", "-o", "harness", cwd=tmp_path)
+    run(tmp_path / "harness", cwd=tmp_path)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", SPECS)
+def test_the_oldest_go_builds_it(tmp_path, name):
+    if not (go := Path("/usr/lib/go-1.19/bin/go")).exists():
+        pytest.skip("needs the package golang-1.19-go")
+    assert "go 1.19" in (written(tmp_path, SPECS[name], DISPATCH, "go") / "go.mod").read_text()
+    run(go, "test", "./...", cwd=tmp_path)
+
+
+@in_turn
+def test_the_example_of_the_bindings_runs_on_the_crate(tmp_path):
+    need_program("cargo")
+    shutil.copytree(ROOT / "examples/rust", example := tmp_path / "examples/rust")
+    spec = f"prefix: cs_demo\n{(ROOT / 'examples/demo.yaml').read_text()}"
+    written(tmp_path / "build/examples/demo", spec, DISPATCH, "rust")
+    assert "the keys agree, and the signature is valid" in run(CARGO, "run", "--quiet", cwd=example)
+
+
+@in_turn
+def test_the_traits_serve_the_crates_that_are_written_against_them(tmp_path):
+    need_program("cargo")
+    shutil.copytree(FIXTURES / "rust", tmp_path, dirs_exist_ok=True)
+    written(tmp_path / "bn254", f"prefix: bn254\n{small('BN254-G1', '[ecdsa, schnorr]')}", "portable64", "rust")
+    written(tmp_path / "edwards", f"prefix: edwards\n{SPECS['edwards']}", DISPATCH, "rust")
+    assert "test result: ok. 6 passed" in run("cargo", "test", cwd=tmp_path)
+
+
+def test_x509_takes_our_signers(tmp_path):
+    need_language("go")
+    shutil.copytree(FIXTURES / "go", tmp_path, dirs_exist_ok=True)
+    for name, prefix, feature in (("P-256", "p256", "ecdsa"), ("Ed25519", "edwards", "eddsa")):
+        (spec := tmp_path / f"{prefix}.yaml").write_text(f"extends: {name}\nprefix: {prefix}\nfeatures: [{feature}]\n")
+        settings = ["--set=base_table=512", "--set=wide_table=1024", "--target=portable64", "--language=go"]
+        assert curvesmith("generate", spec, *settings, "-o", tmp_path / prefix).returncode == 0
+    assert run("go", "run", ".", cwd=tmp_path) == "ECDSA verifies\nEd25519 verifies\n"
