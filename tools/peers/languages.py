@@ -17,7 +17,7 @@ def rust_library(own: InRust) -> Path:
     folder = _BUILD / f"rust/{own.spec}-{own.target}"
     api.generate(api.load(own.spec, target=own.target, language="rust"), folder)
     rustc, crate, result = ["rustc", "--edition=2021", "-Copt-level=3"], folder / "libours.rlib", folder / "ours.so"
-    run([*rustc, "--crate-type=rlib", "--crate-name=ours", str(folder / "src/lib.rs"), "-o", str(crate)])
+    run([*rustc, "--crate-type=rlib", "--crate-name=generated", str(folder / "src/lib.rs"), "-o", str(crate)])
     run([*rustc, "--crate-type=cdylib", f"--extern=ours={crate}", str(_ADAPTERS / "ours.rs"), "-o", str(result)])
     return result
 

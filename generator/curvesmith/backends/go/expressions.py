@@ -79,10 +79,7 @@ class Expressions:
 
     def typed(self, value: Expression) -> Node:
         """A constant has no type of its own."""
-        is_constant = all(
-            isinstance(each, Literal) or getattr(each, "operator", "convert") != "convert" for each in parts(value)
-        )
-        return self._converted(self.value(value), value.type) if is_constant else self.value(value)
+        return self._converted(self.value(value), value.type) if _is_constant(value) else self.value(value)
 
     def condition(self, value: Expression, holds: bool = True) -> Node:
         match value:
@@ -145,6 +142,10 @@ class Expressions:
 
     def _call(self, called: Call) -> Node:
         function, arguments = called.function, list[Node]()
+        # Go's compiler needs no barrier. A call would count against what it is willing to inline.
+        if function.body is None and function.name in ("opaque", "mask_of") and not _is_constant(called.arguments[0]):
+            own = self.value(called.arguments[0])
+            return unary("-", own) if function.name == "mask_of" else own
         for parameter, given in zip(
             (*function.results, *function.parameters), (*called.results, *called.arguments), strict=True
         ):
@@ -187,3 +188,9 @@ class Expressions:
 
     def _converted(self, node: Node, kind: Type) -> Node:
         return call(self._declarations.type_name(kind), node)
+
+
+def _is_constant(value: Expression) -> bool:
+    """To Go, which computes those without a type, and refuses one that wraps."""
+    operators = (x.operator if isinstance(x, Operation) else "" for x in parts(value) if not isinstance(x, Literal))
+    return all(each not in ("", "convert") for each in operators)
