@@ -108,5 +108,10 @@ def test_a_protocol_takes_one_component_and_one_line(tmp_path, add_from_the_manu
         assert "pedersen_commit" in (folder / name).read_text()
     assert_harness_passes(folder, flags="-O0")
     assert make(folder, "CFLAGS=-O0 -Werror", "wiping").returncode == 0
+    for language, path, name in (
+        ("rust", "src/low.rs", b"fn pedersen_commit("),
+        ("go", "low/exports.go", b"PedersenCommit("),
+    ):
+        assert name in native_files(spec_text("toy-w-glv2") + "features: [pedersen]", "portable64", language)[path]
     replace_once(folder / "src/cs_test_pedersen.c", "h, blind)", "h, value)")
     assert "FAILED: pedersen_commit" in make(folder, "CFLAGS=-O0", "test").stdout

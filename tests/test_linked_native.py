@@ -99,7 +99,7 @@ def test_a_frame_that_is_not_left_as_it_was_made_is_refused(tmp_path, language):
 
 @pytest.mark.parametrize(
     ("language", "edited", "added"),
-    [("rust", "src/routines/portable.rs", "src/extra.rs"), ("go", "low/routines_portable.go", "low/extra.go")],
+    [("rust", "src/routines/portable.rs", "src/extra.rs"), ("go", "low/routines_portable.go", "low/extra_test.s")],
 )
 def test_sources_are_compared(tmp_path, language, edited, added):
     written(tmp_path, FIELD, "portable64", language)

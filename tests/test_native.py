@@ -56,6 +56,8 @@ def test_a_folder_can_change_its_language(tmp_path):
         ("go", "portable64", ["prefix=crypto"], "cannot name a package in Go"),
         ("go", "portable64", ['module=a"b'], "the path of a Go module"),
         ("go", "portable64", ["module=example.com/../x"], "the path of a Go module"),
+        ("go", "portable64", ["module=math/bits"], "Go reserves a part of it"),
+        ("go", "portable64", ["module=example.com/vendor/c"], "Go reserves a part of it"),
         ("zig", "portable64", [], "choose from c, rust, go"),
     ],
 )
@@ -75,6 +77,14 @@ def test_the_key_module_names_the_module_and_stays_in_the_resolved_spec():
     assert b'"example.com/team/f127/low"' in files["field.go"]
     assert native_files(files["cs_test.spec.yaml"].decode(), "portable64", "go") == files
     assert b"\nmodule cs_test\n" in native_files(FIELD, "portable64", "go")["go.mod"]
+
+
+@pytest.mark.parametrize("name", ["prime", "edwards"])
+def test_the_harness_has_cases_for_each_export(name):
+    files = native_files(SPECS[name], "portable64", "go")
+    called = {*re.findall(r'testedExports\["(\w+)"\]', files["low/harness_test.go"].decode())}
+    assert len(called) > 40
+    assert called <= {line.partition(" ")[0] for line in files["low/testdata/exports.txt"].decode().splitlines()}
 
 
 def test_a_portable_crate_is_unsafe_only_in_its_runtime():

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from bindings_support import CARGO, has_clippy, small
+from bindings_support import CARGO, has_clippy, small, write
+from curvesmith import __version__
 from native_support import DISPATCH, FIXTURES, SPECS, need_language, run, written
-from support import ROOT, curvesmith, long, need_program
+from support import ROOT, curvesmith, long, need_program, replace_once
 
 pytestmark = pytest.mark.slow
 in_turn = pytest.mark.xdist_group("cargo")  # They share Cargo's folder, and its lock.
@@ -88,3 +89,21 @@ def test_x509_takes_our_signers(tmp_path):
         settings = ["--set=base_table=512", "--set=wide_table=1024", "--target=portable64", "--language=go"]
         assert curvesmith("generate", spec, *settings, "-o", tmp_path / prefix).returncode == 0
     assert run("go", "run", ".", cwd=tmp_path) == "ECDSA verifies\nEd25519 verifies\n"
+
+
+@in_turn
+def test_two_versions_of_a_crate_share_a_program_and_low_refuses_unequal_lists(tmp_path):
+    need_program("cargo")
+    for name in ("old", "new"):
+        written(tmp_path / name, SPECS["field"], DISPATCH, "rust")
+    replace_once(tmp_path / "new/Cargo.toml", f'version = "{__version__}"', 'version = "99.0.0"')
+    crates = "".join(f'{x} = {{ package = "cs_test", path = "{x}" }}\n' for x in ("old", "new"))
+    program = """fn main() {
+        assert_eq!(old::FieldElement::reduce(&[3]).square().encode(), new::FieldElement::reduce(&[9]).encode());
+        let (a, b) = ([new::low::Fe::ZERO; 2], [new::low::Fe::ZERO; 1]);
+        assert!(std::panic::catch_unwind(|| new::low::fe_mul_many(&mut b.clone(), &a, &b)).is_err());
+    }"""
+    manifest = f'[package]\nname = "both"\nversion = "0.0.0"\nedition = "2021"\n[dependencies]\n{crates}'
+    write(tmp_path, {"Cargo.toml": manifest, "src/main.rs": program})
+    for lto in ("false", "true"):
+        run("cargo", "run", "--release", cwd=tmp_path, CARGO_PROFILE_RELEASE_LTO=lto)

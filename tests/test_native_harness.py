@@ -80,6 +80,8 @@ def test_curves_made_at_random(tmp_path, language, target, bits, degree, discrim
     [
         ("rust", "src/runtime/words.rs", ".wrapping_add(c.into())", "", "gives its answer"),
         ("rust", "src/runtime/wipe.rs", "    clear_stack::<BYTES>();\n", "", "clears its stack"),
+        ("rust", "src/lib.rs", "&other.0) == 1", "&other.0) == 0", "the tests of the API"),
+        ("go", "field.go", "low.FeSub(", "low.FeAdd(", "the tests of the API"),
         ("go", "low/runtime.go", "return -flag", "return flag", "gives its answer"),
         ("go", "low/wipe.go", "if step == wipe {", "if step == reserve {", "clears its stack"),
     ],

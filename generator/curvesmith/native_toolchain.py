@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,8 +51,13 @@ class NativeWorkshop(ABC):
         status, output = self._execute(*self._harness())
         if not (tally := _TALLY.search(output)):
             raise CheckError(f"the harness stopped early:\n{output}".rstrip())
+        api_status, api_output = self._execute(*self._api_tests())
+        passed, failed = int(tally[1]), int(tally[2])
         failures = re.findall("FAILED: .*", output)[:_MOST_FAILURES_SHOWN]
-        return HarnessRun("\n".join([*failures, tally[0]]), status == 0 and int(tally[1]) > 0 and int(tally[2]) == 0)
+        if api_status:
+            failures += ["FAILED: the tests of the API", *api_output.splitlines()[:_MOST_FAILURES_SHOWN]]
+        last = f"{passed + (not api_status)} passed, {failed + bool(api_status)} failed"
+        return HarnessRun("\n".join([*failures, last]), passed > 0 and not (status or api_status or failed))
 
     @abstractmethod
     def timings(self) -> str:
@@ -65,6 +70,10 @@ class NativeWorkshop(ABC):
     @abstractmethod
     def _harness(self) -> list[str]:
         """Compiles it, and returns its command."""
+
+    @abstractmethod
+    def _api_tests(self) -> list[str]:
+        """The same, for the tests of what is around `low`. They count as one check."""
 
     def _variables(self) -> dict[str, str]:
         return {}
@@ -101,14 +110,28 @@ class _Rust(NativeWorkshop):
         return (self._shop.folder / "entries.so").read_bytes()
 
     def _harness(self) -> list[str]:
-        static = ["-Ctarget-feature=+crt-static"] * (self._architecture == "aarch64")
-        self._rustc("src/lib.rs", "harness", "--test", '--cfg=feature="std"', '--cfg=feature="alloc"', *static)
+        self._rustc("src/lib.rs", "harness", "--test", *self._for_tests())
         return ["harness", "--nocapture"]
 
-    def _with_crate(self, source: str, output: str, *options: str) -> None:
-        crate = f"lib{self._name}.rlib"
-        self._rustc("src/lib.rs", crate, "--crate-type=rlib", f"--crate-name={self._name}", "--cfg=error_needs_std")
-        self._rustc(source, output, f"--extern={self._name}={crate}", *options)
+    def _api_tests(self) -> list[str]:
+        unoptimised = [*self._for_tests(), "-Copt-level=0"]  # It is quick to compile, and checks for overflows.
+        self._with_crate("tests/api.rs", "api", "--test", shared=unoptimised)
+        return ["api", "--quiet"]
+
+    def _for_tests(self) -> list[str]:
+        threads = ['--cfg=feature="std"'] * (self._architecture != "wasm32")
+        return [
+            '--cfg=feature="alloc"',
+            *threads,
+            *["-Ctarget-feature=+crt-static"] * (self._architecture == "aarch64"),
+        ]
+
+    def _with_crate(self, source: str, output: str, *options: str, shared: Sequence[str] = ()) -> None:
+        crate, named = f"lib{self._name}.rlib", f"--crate-name={self._name}"
+        self._rustc("src/lib.rs", crate, "--crate-type=rlib", named, "--cfg=error_needs_std", *shared)
+        self._rustc(
+            source, output, "--crate-name=curvesmith_program", f"--extern={self._name}={crate}", *options, *shared
+        )
 
     def _rustc(self, source: str, output: str, *options: str) -> None:
         try:
@@ -148,6 +171,10 @@ class _Go(NativeWorkshop):
     def _harness(self) -> list[str]:
         self._compile("test", "-c", "-o", "harness", "./low")
         return ["harness", "-test.run=Harness"]
+
+    def _api_tests(self) -> list[str]:
+        self._compile("test", "-c", "-o", "api", ".")
+        return ["api", "-test.run=^Test"]
 
     def _variables(self) -> dict[str, str]:
         flags = f"{os.environ.get('GOFLAGS', '')} -trimpath -buildvcs=false"  # Then Go's cache works across folders.

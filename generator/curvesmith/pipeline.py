@@ -11,7 +11,7 @@ from curvesmith.derive.scope import Scope
 from curvesmith.emit.fit import require_fit
 from curvesmith.emit.library import library_files
 from curvesmith.emit.manifest import Language, Manifest, find_manifest, require_manifest
-from curvesmith.emit.native.library import require_free_prefix, target_in
+from curvesmith.emit.native.library import require_free_names, target_in
 from curvesmith.emit.resolved_spec import plain_description, resolved_field_spec, resolved_spec
 from curvesmith.errors import InputError
 from curvesmith.plan import CurvePlan, Plan, Request
@@ -37,7 +37,7 @@ BUILD_FILES = {
 """Those that list the sources or name a file that does, with the bindings that each belongs to."""
 _NATIVE_SOURCES = {
     Source.RUST: re.compile(r"Cargo\.toml|build\.rs|examples/proof_entries\.rs|src/(\w+/)*\w+\.(rs|s)"),
-    Source.GO: re.compile(r"go\.mod|(low/(entries/)?)?[^./_][^/]*(?<!_test)\.(go|s|S|c|h|syso)"),
+    Source.GO: re.compile(r"go\.mod|(low/(entries/)?)?[^./_][^/]*((?<!_test)\.go|\.(s|S|sx|c|h|syso))"),
 }
 OVERRIDING_MAKEFILES = ("GNUmakefile", "makefile")
 _PRECOMPILED_SUFFIXES = (".gch", ".pch")
@@ -69,7 +69,7 @@ def plan_document(
     document: Document, target: str, tuning: TuningFile | None = None, language: Source = Source.C
 ) -> Plan:
     chosen = target_for(document, target, language)
-    require_free_prefix(language, document.prefix)
+    require_free_names(language, document.prefix, document.spec.module)
     with document.placing_refusals():
         require_known_words(document.spec.preferences)
         curve = derive(document) if document.spec.curve else None

@@ -22,7 +22,7 @@ from curvesmith.language.tree import (
     Variable,
     parts,
 )
-from curvesmith.language.types import FLAG, SIZE, WORD
+from curvesmith.language.types import BYTE, FLAG, SIZE, WORD, Slice
 
 
 class Uses:
@@ -93,3 +93,10 @@ def is_test(value: Expression) -> bool:
     if isinstance(value, Property):
         return value.name == "absent"
     return isinstance(value, Operation) and value.operator in (*COMPARISONS, "and", "or", "not")
+
+
+def lists_of(export: Function) -> list[Variable]:
+    """Those that C gives one count. The first is not optional."""
+    variables = (*export.results, *export.parameters)
+    lists = (each for each in variables if isinstance(each.type, Slice) and each.type.element != BYTE)
+    return sorted(lists, key=lambda each: each.is_optional)

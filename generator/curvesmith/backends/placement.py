@@ -31,13 +31,11 @@ def as_shown(function: Function, kind: Type) -> Type:
 
 
 class Placement:
-    """Only what the exports and the `extra` functions reach is placed."""
+    """Only what the exports reach is placed."""
 
-    def __init__(
-        self, module: Module, spell: Callable[[Item], str], reserved: Collection[str], extra: Iterable[Function] = ()
-    ) -> None:
+    def __init__(self, module: Module, spell: Callable[[Item], str], reserved: Collection[str]) -> None:
         self.module, self._spell = module, spell
-        self.functions = reached_from([*module.exports, *extra])
+        self.functions = reached_from(module.exports)
         self.tasks = {x.task for each in self.functions for x in each.statements() if isinstance(x, RunTasks)}
         self.contents: dict[Unit, list[Item]] = defaultdict(list)
         self._names: dict[object, str] = {}

@@ -200,6 +200,11 @@ def _destination(plan: Plan, output: Path | None) -> Path:
 
 
 def _install(destination: Path, files: dict[str, bytes]) -> None:
+    old, new = find_manifest(destination), Manifest.model_validate_json(files[MANIFEST])
+    if old and old.language is not new.language:
+        diagnose(
+            "warning", f"{destination} was in {old.language.title()}; `--language {old.language}` brings that back"
+        )
     for path, kept in folder.install(destination, files).items():
         diagnose("warning", f"{destination / path} had been edited; that version is now {kept}")
 

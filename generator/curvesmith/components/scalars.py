@@ -117,6 +117,14 @@ class Scalars(CurveComponent):
             total = self.scale(total, self._r_shifted) + self.reduce_part(in_[done:][:size])
         return total
 
+    @procedure()
+    def residue_sum(self, a: Secret[Residue], b: Secret[Residue]) -> Secret[Residue]:
+        return a + b
+
+    @procedure()
+    def residue_difference(self, a: Secret[Residue], b: Secret[Residue]) -> Secret[Residue]:
+        return a + -b
+
     @shared()
     def residue_mul(self, a: Secret[Residue], b: Secret[Residue]) -> Secret[Residue]:
         product = self.scale(a, b)
@@ -170,12 +178,12 @@ class Scalars(CurveComponent):
     @export(results=("r",))
     def scalar_add(self, a: Secret[ScalarBytes], b: Secret[ScalarBytes]) -> Secret[ScalarBytes]:
         """r = a + b modulo the order, and below it."""
-        return self.encode(self.reduce(a) + self.reduce(b))
+        return self.encode(self.residue_sum(self.reduce(a), self.reduce(b)))
 
     @export(results=("r",))
     def scalar_sub(self, a: Secret[ScalarBytes], b: Secret[ScalarBytes]) -> Secret[ScalarBytes]:
         """r = a - b modulo the order, and below it."""
-        return self.encode(self.reduce(a) + -self.reduce(b))
+        return self.encode(self.residue_difference(self.reduce(a), self.reduce(b)))
 
     @export(results=("r",))
     def scalar_mul(self, a: Secret[ScalarBytes], b: Secret[ScalarBytes]) -> Secret[ScalarBytes]:

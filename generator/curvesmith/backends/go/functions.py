@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from curvesmith.backends.flow import Line, Uses, as_branches, lines_of
+from curvesmith.backends.flow import Line, Uses, as_branches, lines_of, lists_of
 from curvesmith.backends.go.declarations import Declarations
 from curvesmith.backends.go.expressions import LENT_SCRATCH, Expressions, is_realigned
 from curvesmith.backends.go.syntax import Node, binary, call, indented, text
-from curvesmith.backends.prose import capitalised
 from curvesmith.language import tree
 from curvesmith.language.tree import Call, Expression, Function, Literal, Operation, Statement, Variable
 from curvesmith.language.types import SCRATCH, Array, Integer, Slice
@@ -26,7 +25,11 @@ def wrapper(declarations: Declarations, export: Function, depth: int) -> list[st
         body = ["return " * bool(export.returned) + own]
     else:
         body = [*_wiped("result := " * bool(export.returned) + own, depth), *["return result"] * bool(export.returned)]
-    heading = declarations.heading(export, capitalised(export.name))
+    names = {declarations.variable_name(each.name): each.is_optional for each in lists_of(export)}
+    for name, is_optional in [*names.items()][:0:-1]:
+        differs = f"{f'{name} != nil && ' * is_optional}len({name}) != len({next(iter(names))})"
+        body = [f"if {differs} {{", "\tpanic(unequalLists)", "}", *body]
+    heading = declarations.heading(export, declarations.wrapper_name(export))
     return [*declarations.comment(export.doc), f"{heading} {{", *indented(body), "}"]
 
 

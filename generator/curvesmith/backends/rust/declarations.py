@@ -1,7 +1,7 @@
 """Prints types, constants, tables and the headings of functions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from curvesmith.backends.placement import Placement, as_shown, is_public
@@ -52,8 +52,8 @@ def integer_name(kind: Integer) -> str:
 
 
 class Declarations:
-    def __init__(self, module: Module, extra: Iterable[Function] = ()) -> None:
-        self.placement = Placement(module, spelling, {*KEYWORDS, *_OF_THE_RUNTIME.split()}, extra)
+    def __init__(self, module: Module) -> None:
+        self.placement = Placement(module, spelling, {*KEYWORDS, *_OF_THE_RUNTIME.split()})
         self.name_of, self._word_bits = self.placement.name_of, module.sizes.word_bits
         self._uses: dict[str, Counter[Integer]] = defaultdict(Counter)
         for part in (x for each in self.placement.functions for x in each.expressions if isinstance(x, Literal)):
@@ -110,7 +110,10 @@ class Declarations:
     def _type_of(self, value: Constant) -> Integer:
         """That of most of its uses. Lengths and whatever applications see are sizes."""
         usual = [] if value.is_public else [x for x, _ in self._uses[value.name].most_common(1)]
-        return next(each for each in (*usual, SIZE, INT32) if each != SIZE or 0 <= value < 1 << 32)
+        return next(each for each in (*usual, SIZE, INT32) if fits(value, self._narrowest(each)))
+
+    def _narrowest(self, kind: Integer) -> Integer:
+        return Integer(kind.name, kind.bits or (self._word_bits if kind == WORD else 32), kind.is_signed)
 
     def definition(self, value: Constant) -> list[str]:
         kind = self._type_of(value)

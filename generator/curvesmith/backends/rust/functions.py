@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from curvesmith.backends.flow import Line, as_branches, lines_of
+from curvesmith.backends.flow import Line, as_branches, lines_of, lists_of
 from curvesmith.backends.rust.borrows import Conflicts, is_inlined, unwound, uses_of
 from curvesmith.backends.rust.declarations import Declarations, lends_to_result
 from curvesmith.backends.rust.expressions import LENT_SCRATCH, OWN_SHARE, Expressions, returns_its_result
@@ -30,7 +30,14 @@ def wrapper(declarations: Declarations, export: Function, depth: int) -> list[st
         f"pub fn {export.name}(", [f"{x}: {y}" for x, y in parameters.items()], f"){declarations.returned(export)} {{"
     )
     call = f"procedures::{declarations.name_of(export)}({', '.join(parameters)})"
-    return [*declarations.doc(export), *heading, *indented([_wiped(depth, call) if export.is_wiped else call]), "}"]
+    body = [*_length_checks(declarations, export), _wiped(depth, call) if export.is_wiped else call]
+    return [*declarations.doc(export), *heading, *indented(body), "}"]
+
+
+def _length_checks(declarations: Declarations, export: Function) -> Iterator[str]:
+    names = {declarations.variable_name(each.name): each.is_optional for each in lists_of(export)}
+    for name, is_optional in [*names.items()][1:]:
+        yield f"assert!({f'{name}.is_empty() || ' * is_optional}{name}.len() == {next(iter(names))}.len());"
 
 
 def _wiped(depth: int, call: str) -> str:

@@ -80,6 +80,7 @@ def _field(variable: Variable, value: Value) -> str:
 
 def _of_field(answers: Sequence[_Case]) -> Iterator[_Case]:
     products = [values for name, values, _ in answers if name == "fe_mul"]
+    yield from (("fe_select", [own[2 - flag], flag, *own[1:]], 0) for own in products for flag in (0, 1))
     for count in (0, 1, _LONG_BATCH):
         rows = [*islice(cycle(products), count)]
         yield "fe_mul_many", [[row[i] for row in rows] for i in range(3)], 0  # type: ignore[misc]

@@ -100,8 +100,11 @@ def target_in(language: Source, target: Target, is_binary: bool) -> Target:
     return find_target(X86_64_DISPATCH.name, is_binary) if language is Source.GO and target.vectors else target
 
 
-def require_free_prefix(language: Source, prefix: str) -> None:
-    name = prefix.lower()
+def require_free_names(language: Source, prefix: str, module: str | None) -> None:
+    name, parts = prefix.lower(), (module or "").lower().split("/")
+    is_system = parts[0] in _GO_RESERVED or any(x == "vendor" or _OF_WINDOWS.fullmatch(x.split(".")[0]) for x in parts)
+    if language is Source.GO and is_system:
+        raise InputError(f"{module!r} cannot be the path of a module: Go reserves a part of it")
     is_taken = {
         Source.RUST: bool(RUST_RESERVED.fullmatch(name)) or name in _RUST_DEPENDENCIES,
         Source.GO: name in GO_KEYWORDS | _GO_RESERVED or bool(_OF_WINDOWS.fullmatch(name)),

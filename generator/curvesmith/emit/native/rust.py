@@ -18,7 +18,7 @@ from curvesmith.emit.banners import Files
 from curvesmith.emit.hashes import hash_view
 from curvesmith.emit.native.cases import export_cases, routine_cases
 from curvesmith.emit.native.rust_harness import RustCalls
-from curvesmith.emit.native.rust_traits import Traits, residue_functions
+from curvesmith.emit.native.rust_traits import Traits
 from curvesmith.emit.native.ways import Way, Ways
 from curvesmith.emit.program import Program
 from curvesmith.emit.views import Outline
@@ -70,6 +70,7 @@ class _Crate:
 @dataclass(frozen=True)
 class _Assembly:
     way: str
+    start: str  # of its symbols
     code: str
     constants: str
     declarations: str
@@ -78,7 +79,7 @@ class _Assembly:
 class Crate:
     def __init__(self, program: Program) -> None:
         self._program, self._plan, module = program, program.plan, program.library.module
-        self.declarations = Declarations(module, residue_functions(program))
+        self.declarations = Declarations(module)
         self._placement = self.declarations.placement
         self.ways = Ways(program, self._placement.functions)
         self._is_binary = self._plan.field.code.is_binary
@@ -197,7 +198,7 @@ class Crate:
         ways, start = self.ways, self.symbol_start(way)
         kernels = [*ways.kernels.values()] * (way is Way.ASSEMBLY)
         block = assembly.external_block(self.declarations, ways.taking(way), kernels, start, _ABIS[ways.architecture])
-        return _Assembly(way.value, *assembly.assembly_text(listing, start), "\n".join(block))
+        return _Assembly(way.value, start, *assembly.assembly_text(listing, start), "\n".join(block))
 
 
 def _text(doc: str, imports: list[str], paragraphs: Iterable[list[str]]) -> str:

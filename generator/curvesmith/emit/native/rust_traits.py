@@ -6,43 +6,18 @@ from itertools import count
 
 from flint import fmpz
 
-from curvesmith.algorithms.group import Group
 from curvesmith.backends.rust.declarations import Declarations
 from curvesmith.components.ecdsa import Ecdsa
-from curvesmith.components.scalars import Residue, Scalars
+from curvesmith.components.scalars import Scalars
 from curvesmith.derive.field import is_prime
 from curvesmith.emit.program import Program
 from curvesmith.ir.sizes import bytes_for
 from curvesmith.ir.word import to_words, word_count
-from curvesmith.language import Secret, Unit, shared
-from curvesmith.language.tree import Function, Table
+from curvesmith.language.tree import Table
 from curvesmith.plan import CurvePlan
 
 _ARK_MODELS = {"weierstrass": "short_weierstrass", "twisted-edwards": "twisted_edwards"}
 _FACTOR_BITS = 32  # of the factors of p - 1 that are looked for
-
-
-class _Residues:
-    unit = Unit("residue", "The sums of the type `Fr`.")
-
-    def __init__(self, g: Group) -> None:
-        self.g = g
-
-    @shared()
-    def residue_sum(self, a: Secret[Residue], b: Secret[Residue]) -> Secret[Residue]:
-        return a + b
-
-    @shared()
-    def residue_difference(self, a: Secret[Residue], b: Secret[Residue]) -> Secret[Residue]:
-        return a + -b
-
-
-def residue_functions(program: Program) -> list[Function]:
-    """Those of `Fr`, which no export may reach."""
-    if not isinstance(program.plan, CurvePlan):
-        return []
-    own = _Residues(program.library.g)
-    return [*map(program.library.module.function, (own.residue_sum, own.residue_difference))]
 
 
 @dataclass(frozen=True)
