@@ -47,7 +47,7 @@
  *     fe_select                              896     1600
  *     scalar_reduce                         1120     1680
  *     scalar_add                            1152     1712
- *     scalar_sub                            1152     1712
+ *     scalar_sub                            1184     1712
  *     scalar_mul                            1216     1712
  *     scalar_negate                         1120     1680
  *     scalar_invert                         1552     2512

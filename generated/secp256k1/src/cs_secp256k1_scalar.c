@@ -58,13 +58,18 @@ void cs_secp256k1_scalar_reduce(uint8_t r[SCALAR_BYTES], const uint8_t *in, size
     WIPE_AFTER(DEPTH(768, 1104), scalar_reduce_body(r, in, len));
 }
 
+static void residue_sum(residue *r, const residue *a, const residue *b)
+{
+    residue_add(r, a, b);
+}
+
 static OWN_FRAME void scalar_add_body(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_BYTES],
     const uint8_t b[SCALAR_BYTES])
 {
     residue t, t2;
     residue_reduce(&t, a, SCALAR_BYTES);
     residue_reduce(&t2, b, SCALAR_BYTES);
-    residue_add(&t, &t, &t2);
+    residue_sum(&t, &t, &t2);
     residue_encode(r, &t);
 }
 
@@ -73,20 +78,26 @@ void cs_secp256k1_scalar_add(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_BYT
     WIPE_AFTER(DEPTH(800, 1136), scalar_add_body(r, a, b));
 }
 
+static void residue_difference(residue *r, const residue *a, const residue *b)
+{
+    residue t;
+    residue_negate(&t, b);
+    residue_add(r, a, &t);
+}
+
 static OWN_FRAME void scalar_sub_body(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_BYTES],
     const uint8_t b[SCALAR_BYTES])
 {
     residue t, t2;
     residue_reduce(&t, a, SCALAR_BYTES);
     residue_reduce(&t2, b, SCALAR_BYTES);
-    residue_negate(&t2, &t2);
-    residue_add(&t, &t, &t2);
+    residue_difference(&t, &t, &t2);
     residue_encode(r, &t);
 }
 
 void cs_secp256k1_scalar_sub(uint8_t r[SCALAR_BYTES], const uint8_t a[SCALAR_BYTES], const uint8_t b[SCALAR_BYTES])
 {
-    WIPE_AFTER(DEPTH(800, 1136), scalar_sub_body(r, a, b));
+    WIPE_AFTER(DEPTH(832, 1136), scalar_sub_body(r, a, b));
 }
 
 static inline void residue_mul(residue *r, const residue *a, const residue *b)
