@@ -9,7 +9,7 @@ import pytest
 from native_support import need_language, run
 from support import ROOT, long
 
-COMMAND = f'curvesmith() {{ {shlex.quote(sys.executable)} -m curvesmith "$@"; }}\n'
+COMMAND = f'exec 2>&1\ncurvesmith() {{ {shlex.quote(sys.executable)} -m curvesmith "$@"; }}\n'
 SMALL_SPEC = "insecure: true\nfeatures: []\nbase_table: 512\nwide_table: 1 KB\n"
 SECTIONS = {"c": ("1.", "2.", "3.", "4."), "rust": ("1.", "Rust"), "go": ("1.", "Go")}
 
