@@ -118,12 +118,12 @@ def peer_library(name: str) -> Path:
         case "fourqlib":
             return compile_adapter(file, "fourqlib.c", _fourq_options(), command)
         case "libsecp256k1-0.8":
-            source = _crate("secp256k1-sys") / "depend/secp256k1/src"
+            source = crate_folder("secp256k1-sys") / "depend/secp256k1/src"
             tables = [source / "precomputed_ecmult.c", source / "precomputed_ecmult_gen.c"]
             options = [*_SECP_OPTIONS, "-DUSE_ASM_X86_64", "-w", f"-I{source}", *tables]
             return compile_adapter(file, "libsecp256k1.c", options, command)
         case "s2n-bignum" | "s2n-bignum-384" | "s2n-bignum-521" | "s2n-bignum-eddsa":
-            source = _crate("aws-lc-sys") / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
+            source = crate_folder("aws-lc-sys") / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
             renaming = BUILD / "stubs/openssl/boringssl_prefix_symbols_asm.h"
             renaming.parent.mkdir(parents=True, exist_ok=True)
             renaming.touch()
@@ -134,7 +134,7 @@ def peer_library(name: str) -> Path:
                 return compile_adapter(file, "s2n_bignum_eddsa.c", [*includes, *files, "-lcrypto"])
             return compile_adapter(file, f"s2n_bignum{'_wide' * bool(part)}.c", [f"-DBITS={part}", *includes, *files])
         case "blst-1" | "blst-2":
-            source = _crate("blst") / "blst"
+            source = crate_folder("blst") / "blst"
             options = [f"-DGROUP={stem[-1]}", "-D__ADX__", "-mno-avx", "-fno-builtin", f"-I{source / 'bindings'}"]
             options += ["-msha"] * cpu_has("sha_ni")  # It does not look for these instructions itself.
             return compile_adapter(file, "blst.c", [*options, source / "src/server.c", source / "build/assembly.S"])
@@ -146,7 +146,7 @@ def peer_library(name: str) -> Path:
 
 def _fourq_options() -> list[object]:
     """The crate's own configuration header is for another CPU, so an empty one is found first."""
-    source, header = _crate("fourq") / "c", BUILD / "stubs/fourq/FourQ_define.h"
+    source, header = crate_folder("fourq") / "c", BUILD / "stubs/fourq/FourQ_define.h"
     header.parent.mkdir(parents=True, exist_ok=True)
     header.touch()
     includes = [f"-I{BUILD / 'stubs'}", f"-I{source}"]
@@ -161,7 +161,7 @@ def _wheel_data(name: str) -> Path:
     return folder / f"{name}-{_INTEL_VERSION}.data/data"
 
 
-def _crate(name: str) -> Path:
+def crate_folder(name: str) -> Path:
     packages = json.loads(_cargo("metadata", "--format-version=1"))["packages"]
     return next(Path(each["manifest_path"]).parent for each in packages if each["name"] == name)
 

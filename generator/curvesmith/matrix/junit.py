@@ -1,4 +1,4 @@
-"""The results as JUnit XML: a suite for each cell, and a case for each step."""
+"""The results as JUnit XML: a suite for each cell or routine, and a case for each step or claim."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,14 +24,16 @@ def require_replaceable(path: Path) -> None:
 
 def write_report(path: Path, cells: Sequence[Cell], results: Mapping[Cell, CellResult]) -> None:
     """A cell without a result counts as failed, so that a run that was cut short cannot pass for a good one."""
-    steps = {cell: results[cell].steps if cell in results else (_UNFINISHED,) for cell in cells}
-    every_step = [step for each in steps.values() for step in each]
-    totals = _totals("curvesmith matrix", every_step)
+    suites = [(cell.label, results[cell].steps if cell in results else (_UNFINISHED,)) for cell in cells]
+    write_suites(path, "curvesmith matrix", suites)
+
+
+def write_suites(path: Path, name: str, suites: Sequence[tuple[str, Sequence[StepResult]]]) -> None:
+    totals = _totals(name, [step for _, each in suites for step in each])
     del totals["skipped"]  # JUnit's schema has it on a suite, but not on the root.
     root = ElementTree.Element("testsuites", totals)
-    for cell in cells:
-        suite = ElementTree.SubElement(root, "testsuite", _totals(cell.label, steps[cell]))
-        suite.extend([_case(cell, step) for step in steps[cell]])
+    for label, steps in suites:
+        ElementTree.SubElement(root, "testsuite", _totals(label, steps)).extend([_case(label, each) for each in steps])
     ElementTree.indent(root)
     text = _FORBIDDEN.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
     try:
@@ -52,11 +54,11 @@ def _totals(name: str, steps: Sequence[StepResult]) -> dict[str, str]:
     }
 
 
-def _case(cell: Cell, step: StepResult) -> ElementTree.Element:
-    case = ElementTree.Element("testcase", classname=cell.label, name=step.name, time=f"{step.seconds:.3f}")
+def _case(label: str, step: StepResult) -> ElementTree.Element:
+    case = ElementTree.Element("testcase", classname=label, name=step.name, time=f"{step.seconds:.3f}")
     match step.outcome:
         case Outcome.FAILED:
-            message = f"exit status {step.exit_status}" if step.exit_status else step.output
+            message = f"exit status {step.exit_status}" if step.exit_status else step.output.partition("\n")[0]
             ElementTree.SubElement(case, "failure", message=message).text = _shortened(step.output)
         case Outcome.SKIPPED:
             ElementTree.SubElement(case, "skipped", message=step.output)

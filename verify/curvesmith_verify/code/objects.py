@@ -92,12 +92,12 @@ def _load(elf: ELFFile) -> Image:
                 contents[target][each["r_offset"] : each["r_offset"] + 4] = distance.to_bytes(4, "little", signed=True)
             else:
                 unresolved.update(range(place, place + (8 if is_x86 and kind not in _FOUR_BYTES else 4)))
-    defined = [*_definitions(all_sections, tables)]
+    defined = [*definitions(all_sections, tables)]
     places: dict[str, set[int]] = {}
     for name, each in defined:
         places.setdefault(name, set()).add(address(each))
     unusable = {name: f"{len(found)} functions have that name" for name, found in places.items() if len(found) > 1}
-    unusable |= {name: "it picks a function when it is loaded" for name, each in defined if _is_indirect(each)}
+    unusable |= {name: "it picks a function when it is loaded" for name, each in defined if is_indirect(each)}
     return Image(
         {starts[i]: bytes(data) for i, data in contents.items()},
         {name: found.pop() for name, found in places.items() if name not in unusable},
@@ -107,7 +107,7 @@ def _load(elf: ELFFile) -> Image:
     )
 
 
-def _definitions(sections: Sequence[Any], tables: dict[int, list[Any]]) -> Iterator[tuple[str, Any]]:
+def definitions(sections: Sequence[Any], tables: dict[int, list[Any]]) -> Iterator[tuple[str, Any]]:
     """Under the names that a program would use. Of a name with versions, it gets the default one."""
     versions = [x["ndx"] for each in sections if each["sh_type"] == "SHT_GNU_versym" for x in each.iter_symbols()]
     dynamic = [each for i, table in tables.items() if sections[i]["sh_type"] == "SHT_DYNSYM" for each in table]
@@ -124,8 +124,8 @@ def _definitions(sections: Sequence[Any], tables: dict[int, list[Any]]) -> Itera
 
 def _is_final(symbol: Any) -> bool:
     """Another file's definition can replace a weak one."""
-    return symbol["st_info"]["bind"] in ("STB_LOCAL", "STB_GLOBAL") and not _is_indirect(symbol)
+    return symbol["st_info"]["bind"] in ("STB_LOCAL", "STB_GLOBAL") and not is_indirect(symbol)
 
 
-def _is_indirect(symbol: Any) -> bool:
+def is_indirect(symbol: Any) -> bool:
     return bool(symbol["st_info"]["type"] == "STT_LOOS")  # which GNU calls STT_GNU_IFUNC

@@ -133,6 +133,9 @@ def joined(*parts: Bits) -> Bits:
 
 
 class Builder:
+    widens_carries = False
+    """Whether a carry is the top bit of a wider sum, which suits algebra, or a comparison, which suits pointers."""
+
     def __init__(self, registers: Mapping[str, int]) -> None:
         self.steps: list[Step] = []
         self.address = 0  # of the instruction being lifted

@@ -79,13 +79,16 @@ class Program:
 
 
 @lru_cache(maxsize=2)
-def load_program(data: bytes) -> Program:
+def load_program(data: bytes, may_be_stripped: bool = False) -> Program:
     if not data.startswith(b"\x7fELF"):
         raise NotAProgramError(
             "it is an archive, and not linked" if data.startswith(b"!<") else "it is not an ELF file"
         )
     try:
-        return _load(ELFFile(BytesIO(data)), len(data))
+        program = _load(elf := ELFFile(BytesIO(data)), len(data))
+        if not may_be_stripped and not any(elf.iter_sections("SHT_SYMTAB")):
+            raise NotAProgramError("it is stripped: give the file that still has its symbols")
+        return program
     except (ELFError, ConstructError, OverflowError, IndexError, KeyError) as error:
         raise NotAProgramError(f"it is truncated or damaged: {error}") from None
 
@@ -143,8 +146,6 @@ def _load(elf: ELFFile, size: int) -> Program:
 
 
 def _defined(elf: ELFFile) -> Iterator[Any]:
-    if not any(elf.iter_sections("SHT_SYMTAB")):
-        raise NotAProgramError("it is stripped: give the file that still has its symbols")
     for table in (*elf.iter_sections("SHT_SYMTAB"), *elf.iter_sections("SHT_DYNSYM")):
         yield from (x for x in table.iter_symbols() if x.name and x["st_shndx"] != "SHN_UNDEF")  # type: ignore[attr-defined]
 

@@ -182,7 +182,7 @@ class Algebra:
             case Op.CLMUL:
                 return self._product(a, b, bits)
             case Op.EQUAL if (a ^ b).has_atoms:
-                return Form.of(1, *(self.number((op, each)) for each in self._merged.get(a ^ b, [a ^ b])))
+                return Form.of(1, *(self.number((op, each)) for each in self._operands_of_or(a ^ b)))
         found = tabulated(lambda *values: compute(op, bits, number, *values), operands)
         return self.unknown((op, bits, number, *operands), bits) if found is None else found
 
@@ -193,9 +193,15 @@ class Algebra:
             return a ^ b
         if not (a.has_atoms and b.has_atoms):
             return a ^ b ^ self.computed(Op.AND, bits, 0, a, b)
-        parts = frozenset().union(*(self._merged.get(each, [each]) for each in (a, b)))
+        parts = frozenset().union(*map(self._operands_of_or, (a, b)))
         self._merged[result := self.unknown((Op.OR, parts), bits)] = parts
         return result
+
+    def _operands_of_or(self, form: Form) -> frozenset[Form]:
+        """A compiler may apply their common mask afterwards."""
+        mask = Form.of(form.support)
+        parts = next((y for x, y in self._merged.items() if x & mask == form), None)
+        return frozenset([form] if parts is None else (each & mask for each in parts))
 
     def _product(self, a: Form, b: Form, bits: int) -> Form:
         for factor, other in ((a.constant, b), (b.constant, a)):

@@ -38,9 +38,18 @@ class Sum(NamedTuple):
     overflow: Bits
 
 
+def wide_carry(op: Op, a: Bits, b: Bits, carry: Bits | None) -> Bits:
+    """Of a sum, or the borrow of a difference."""
+    wide = a.resized(a.bits + 1).apply(op, b.resized(a.bits + 1))
+    return (wide if carry is None else wide.apply(op, carry.resized(a.bits + 1)))[a.bits]
+
+
 def added(a: Bits, b: Bits, carry: Bits | None = None) -> Sum:
     value = a + b if carry is None else a + b + carry.resized(a.bits)
-    out = value.is_below(a) if carry is None else value.equals(a).select(carry, value.is_below(a))
+    if a.builder.widens_carries:
+        out = wide_carry(Op.ADD, a, b, carry)
+    else:
+        out = value.is_below(a) if carry is None else value.equals(a).select(carry, value.is_below(a))
     return Sum(value, value.equals(0), out, (a[-1] ^ value[-1]) & (b[-1] ^ value[-1]))
 
 
@@ -50,6 +59,8 @@ def subtracted(a: Bits, b: Bits, borrow: Bits | None = None) -> Sum:
     overflow = (a[-1] ^ b[-1]) & (a[-1] ^ value[-1])
     if borrow is None:
         return Sum(value, a.equals(b), a.is_below(b), overflow)
+    if a.builder.widens_carries:
+        return Sum(value, value.equals(0), wide_carry(Op.SUB, a, b, borrow), overflow)
     return Sum(value, value.equals(0), a.equals(b).select(borrow, a.is_below(b)), overflow)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from curvesmith_verify.linked.blocks import Bits, Exit, joined
-from curvesmith_verify.linked.cpus.arithmetic import Handlers
+from curvesmith_verify.linked.cpus.arithmetic import Handlers, wide_carry
 from curvesmith_verify.linked.cpus.cpu import NotModelledError
 from curvesmith_verify.linked.cpus.x86_operands import Instruction, Kind, Operand, general, parse_operand
 from curvesmith_verify.linked.operations import Op
@@ -22,10 +22,10 @@ _LOWEST_BIT: dict[str, Callable[[Bits], tuple[Bits, Bits]]] = {  # the result, a
 
 def _sum(a: Bits, b: Bits, carry: Bits | None = None) -> tuple[Bits, Bits]:
     partial = a + b
-    if carry is None:
-        return partial, partial.is_below(a)
-    total = partial + carry.resized(a.bits)
-    return total, partial.is_below(a) | total.is_below(partial)
+    total = partial if carry is None else partial + carry.resized(a.bits)
+    if a.builder.widens_carries:
+        return total, wide_carry(Op.ADD, a, b, carry)
+    return total, partial.is_below(a) if carry is None else partial.is_below(a) | total.is_below(partial)
 
 
 def add(x: Instruction, a: Bits, b: Bits, carry: Bits | None = None) -> Bits:
@@ -38,7 +38,8 @@ def subtract(x: Instruction, a: Bits, b: Bits, borrow: Bits | None = None) -> Bi
     result, is_below, is_zero = a - b, a.is_below(b), a.equals(b)
     if borrow is not None:
         result = result - borrow.resized(a.bits)
-        is_below, is_zero = is_zero.select(borrow, is_below), result.equals(0)
+        is_below = wide_carry(Op.SUB, a, b, borrow) if x.b.widens_carries else is_zero.select(borrow, is_below)
+        is_zero = result.equals(0)
     x.set_flags(cf=is_below, zf=is_zero, sf=result[-1], of=((a ^ b) & (a ^ result))[-1])
     return result
 

@@ -1,0 +1,1 @@
+"""Tries `verify --object` on the field routines of other libraries."""

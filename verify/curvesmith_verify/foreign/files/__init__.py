@@ -1,0 +1,1 @@
+"""Finds a routine in an object, an archive or a linked file."""

@@ -1,0 +1,1 @@
+"""Proves claims about a graph as claims about integers."""

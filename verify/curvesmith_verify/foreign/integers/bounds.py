@@ -1,0 +1,83 @@
+"""Proves that a polynomial is not negative, by cases. This file is trusted, but for the choice of the cases."""
+
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from curvesmith_verify.foreign.integers.forms import Atom, Form, is_flag
+from curvesmith_verify.foreign.integers.relaxation import ZERO, Case, Linear, Relaxation
+from curvesmith_verify.foreign.integers.simplex import Simplex
+from curvesmith_verify.foreign.integers.system import System
+
+_NARROW = 4  # An atom with no more values than this is a carry of some kind.
+
+
+@dataclass(frozen=True)
+class Effort:
+    cases: int
+    pivots: int  # in each
+
+
+GLANCE, LEMMA, GOAL = Effort(16, 0), Effort(24, 12), Effort(400, 40)
+
+
+def linear(form: Form) -> Linear:
+    return {x: fmpq(y) for x, y in form.terms.items()}
+
+
+def is_within(system: System, form: Form, low: int, high: int, effort: Effort, case: Case | None = None) -> bool:
+    least, most = system.interval(form)
+    goals = [form - low] * (least < low) + [-form + high] * (most > high)
+    return all(is_nonnegative(system, each, effort, case) for each in goals)
+
+
+def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None = None) -> bool:
+    """An integer above -1 is not negative."""
+    goal, pending = linear(form), [dict(case or {})]
+    for _ in range(effort.cases):
+        relaxation = Relaxation(system, own := pending.pop())
+        factors = (x for each in goal if len(each) > 1 for x in each if x in system.selectors and is_flag(x))
+        split = next(((x, 0) for x in factors if x not in own), None)
+        if split or relaxation.lower_bound(goal, {}, -1) <= -1:
+            if not split and not effort.pivots:
+                return False
+            if not split and not _is_shown(relaxation, goal, simplex := Simplex(relaxation, goal), effort):
+                if not (split := _split(relaxation, form, simplex)):
+                    return False
+            if split:
+                atom, middle = split
+                low, high = relaxation.ranges[atom]
+                pending += [own | {atom: (low, middle)}, own | {atom: (middle + 1, high)}]
+        if not pending:
+            return True
+    return False
+
+
+def _is_shown(relaxation: Relaxation, goal: Linear, simplex: Simplex, effort: Effort) -> bool:
+    return simplex.improve(-1, effort.pivots) and relaxation.lower_bound(goal, simplex.multipliers, -1) > -1
+
+
+def _split(relaxation: Relaxation, form: Form, simplex: Simplex) -> tuple[Atom, int] | None:
+    """An atom, and the last value of its first case."""
+    system, ranges, point = relaxation.system, relaxation.ranges, simplex.point
+    weights: dict[Atom, fmpq] = {}
+    for monomial, cost in simplex.costs.items():
+        low, high = relaxation.box(monomial)
+        is_loose = len(monomial) > 1 or point.get(monomial, ZERO).q != 1
+        for atom in monomial if is_loose and cost else ():
+            if atom in system.selectors and ranges[atom] == (0, 1):
+                weights[atom] = weights.get(atom, ZERO) + abs(cost) * (high - low)
+    if weights and max(weights.values()) * 4 >= -simplex.bound:
+        return max(weights, key=weights.__getitem__), 0
+    own = set(form.atoms)
+    open_atoms = [
+        (atom in own, high - low < _NARROW, atom in system.selectors, simplex.weights.get(monomial, ZERO), atom, value)
+        for monomial, value in point.items()
+        if len(monomial) == 1 and value.q != 1
+        for atom, (low, high) in [(monomial[0], ranges[monomial[0]])]
+        if low < value < high and (atom in system.remainders or atom in own or high - low < _NARROW)
+    ]
+    if open_atoms:
+        *_, atom, value = max(open_atoms)
+        return atom, int(value.floor())
+    return (max(weights, key=weights.__getitem__), 0) if weights else None

@@ -1,0 +1,108 @@
+"""Lower bounds of a polynomial, with each monomial taken as a real number in its range. This file is trusted."""
+
+from collections.abc import Iterator, Mapping
+from heapq import heapify, heappop, heappush
+
+from flint import fmpq
+
+from curvesmith_verify.foreign.integers.forms import Atom, Monomial, times
+from curvesmith_verify.foreign.integers.system import Range, System, box
+from curvesmith_verify.smt import solver
+
+Linear = dict[Monomial, fmpq]
+Case = Mapping[Atom, Range]
+"""Narrower ranges for some atoms."""
+
+ZERO = fmpq(0)
+
+
+class Relaxation:
+    def __init__(self, system: System, case: Case) -> None:
+        self.system, self.case = system, case
+        self.ranges = {**system.ranges, **case} if case else system.ranges
+        self._boxes: dict[Monomial, Range] = {}
+        self._rules: dict[Monomial, Linear | None] = {}
+
+    def box(self, monomial: Monomial) -> Range:
+        if monomial not in self._boxes:
+            self._boxes[monomial] = box(monomial, self.ranges)
+        return self._boxes[monomial]
+
+    def rule(self, monomial: Monomial) -> Linear | None:
+        """What it equals, one step nearer to the free atoms. None if it has only those."""
+        if monomial not in self._rules:
+            self._rules[monomial] = self._rule(monomial)
+        return self._rules[monomial]
+
+    def _rule(self, monomial: Monomial) -> Linear | None:
+        definitions = self.system.in_remainders
+        for place, atom in enumerate(monomial if len(monomial) > 1 else ()):
+            if self.ranges[atom][0] == self.ranges[atom][1] and (atom in self.case or atom not in definitions):
+                return {monomial[:place] + monomial[place + 1 :]: fmpq(self.ranges[atom][0])}
+        for place in reversed(range(len(monomial))):
+            if definition := definitions.get(monomial[place]):
+                rest, rule = monomial[:place] + monomial[place + 1 :], dict[Monomial, fmpq]()
+                for own, coefficient in definition[0].terms.items():
+                    whole = times(rest, own)
+                    rule[whole] = rule.get(whole, ZERO) + fmpq(coefficient, definition[1])
+                return rule
+        return None
+
+    def least(self, monomial: Monomial, coefficient: fmpq) -> fmpq:
+        return coefficient * self.box(monomial)[coefficient < 0]
+
+    def rewriting(self, terms: Linear) -> Iterator[tuple[Monomial, fmpq, list[tuple[Monomial, fmpq]]]]:
+        """Rewrites the terms in place, the latest first. Yields each with its coefficient, and the old ones it changed."""
+
+        def turn(monomial: Monomial) -> tuple[list[int], Monomial]:
+            return [*(-x for x in reversed(monomial) if x in definitions), 1, -len(monomial)], monomial
+
+        definitions = self.system.in_remainders
+        heapify(pending := [turn(each) for each in terms if self.rule(each) is not None])
+        while pending:
+            monomial = heappop(pending)[1]
+            if not (coefficient := terms.pop(monomial)):
+                continue
+            changed, rule = [], self.rule(monomial) or {}
+            self.system.spend(len(rule))
+            for own, factor in rule.items():
+                if (old := terms.get(own)) is None and self.rule(own) is not None:
+                    heappush(pending, turn(own))
+                changed.append((own, old or ZERO))
+                terms[own] = coefficient * factor + (old or ZERO)
+            yield monomial, coefficient, changed
+
+    def lower_bound(self, goal: Linear, multipliers: Linear, enough: int | None = None) -> fmpq:
+        """Holds for any multipliers. Those terms are bounded as they stand, and the rest at each step of rewriting."""
+        terms = dict(goal)
+        for monomial, multiplier in multipliers.items():
+            terms[monomial] = terms.get(monomial, ZERO) - multiplier
+        best = bound = sum((self.least(*x) for each in (terms, multipliers) for x in each.items()), ZERO)
+        used, steps = [], self.rewriting(terms)
+        while (enough is None or best <= enough) and (step := next(steps, None)):
+            monomial, coefficient, changed = step
+            bound -= self.least(monomial, coefficient)
+            for own, old in changed:
+                bound += self.least(own, terms[own]) - self.least(own, old)
+            best = max(best, bound)
+            used.append(monomial)
+        if enough is not None and best > enough:
+            solver.record(lambda: self._query(goal, multipliers, used, enough), "unsat")
+        return best
+
+    def _query(self, goal: Linear, multipliers: Linear, used: list[Monomial], enough: int) -> str:
+        """The same step in SMT-LIB, for another solver to check."""
+
+        def name(monomial: Monomial) -> str:
+            return "_".join(["x", *map(str, monomial)])
+
+        def total(terms: Linear) -> str:
+            products = (f"(* (/ {solver.number(int(y.p))} {y.q}) {name(x)})" for x, y in terms.items())
+            return f"(+ 0 0 {' '.join(products)})"
+
+        rules = {each: self.rule(each) or {} for each in used}
+        monomials = sorted({x for each in (goal, multipliers, rules, *rules.values()) for x in each})
+        ends = [(name(each), *map(solver.number, self.box(each))) for each in monomials]
+        lines = [f"(declare-const {x} Real)(assert (<= {low} {x} {high}))" for x, low, high in ends]
+        lines += [f"(assert (= {name(each)} {total(rule)}))" for each, rule in rules.items()]
+        return "\n".join([*lines, f"(assert (<= {total(goal)} {solver.number(enough)}))\n"])
