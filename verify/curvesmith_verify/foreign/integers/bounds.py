@@ -7,9 +7,8 @@ from flint import fmpq
 from curvesmith_verify.foreign.integers.forms import Atom, Form, is_flag
 from curvesmith_verify.foreign.integers.relaxation import ZERO, Case, Linear, Relaxation
 from curvesmith_verify.foreign.integers.simplex import Simplex
-from curvesmith_verify.foreign.integers.system import System
+from curvesmith_verify.foreign.integers.system import Range, System
 
-_NARROW = 4  # An atom with no more values than this is a carry of some kind.
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,11 @@ class Effort:
 
 
 GLANCE, LEMMA, GOAL = Effort(16, 0), Effort(24, 12), Effort(400, 40)
+
+
+def is_narrow(values: Range) -> bool:
+    """As a carry is."""
+    return values[1] - values[0] < 4
 
 
 def linear(form: Form) -> Linear:
@@ -37,17 +41,18 @@ def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None
     for _ in range(effort.cases):
         relaxation = Relaxation(system, own := pending.pop())
         factors = (x for each in goal if len(each) > 1 for x in each if x in system.selectors and is_flag(x))
-        split = next(((x, 0) for x in factors if x not in own), None)
-        if split or relaxation.lower_bound(goal, {}, -1) <= -1:
-            if not split and not effort.pivots:
+        split = next(((x, 0) for x in factors if relaxation.ranges[x] == (0, 1)), None)
+        if not split and relaxation.lower_bound(goal, {}, -1) <= -1:
+            if not effort.pivots:
                 return False
-            if not split and not _is_shown(relaxation, goal, simplex := Simplex(relaxation, goal), effort):
-                if not (split := _split(relaxation, form, simplex)):
-                    return False
-            if split:
-                atom, middle = split
-                low, high = relaxation.ranges[atom]
-                pending += [own | {atom: (low, middle)}, own | {atom: (middle + 1, high)}]
+            simplex = Simplex(relaxation, goal)
+            if not _is_shown(relaxation, goal, simplex, effort) and not (split := _split(relaxation, form, simplex)):
+                return False
+        if split:
+            atom, middle = split
+            low, high = relaxation.ranges[atom]
+            assert low <= middle < high
+            pending += [own | {atom: (low, middle)}, own | {atom: (middle + 1, high)}]
         if not pending:
             return True
     return False
@@ -71,11 +76,11 @@ def _split(relaxation: Relaxation, form: Form, simplex: Simplex) -> tuple[Atom, 
         return max(weights, key=weights.__getitem__), 0
     own = set(form.atoms)
     open_atoms = [
-        (atom in own, high - low < _NARROW, atom in system.selectors, simplex.weights.get(monomial, ZERO), atom, value)
+        (atom in own, is_narrow((low, high)), atom in system.decisions, simplex.weights.get(monomial, ZERO), atom, value)
         for monomial, value in point.items()
         if len(monomial) == 1 and value.q != 1
         for atom, (low, high) in [(monomial[0], ranges[monomial[0]])]
-        if low < value < high and (atom in system.remainders or atom in own or high - low < _NARROW)
+        if low < value < high and (atom in system.remainders or atom in own or is_narrow((low, high)))
     ]
     if open_atoms:
         *_, atom, value = max(open_atoms)

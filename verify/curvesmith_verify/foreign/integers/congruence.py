@@ -4,9 +4,9 @@ Once it is written in quotients and inputs, the terms that do not vanish are the
 """
 
 from collections.abc import Iterator
-from math import isqrt, lcm
+from math import gcd, isqrt, lcm
 
-from curvesmith_verify.foreign.integers.bounds import GOAL, LEMMA, Effort, is_nonnegative, is_within
+from curvesmith_verify.foreign.integers.bounds import GOAL, LEMMA, Effort, is_narrow, is_nonnegative, is_within
 from curvesmith_verify.foreign.integers.forms import Form, Monomial
 from curvesmith_verify.foreign.integers.relaxation import Case
 from curvesmith_verify.foreign.integers.system import System
@@ -26,7 +26,7 @@ def unexplained(system: System, form: Form, prime: int) -> Form:
     for effort, limit in ((LEMMA, _NEAR_RATIOS[0]), (GOAL, _NEAR_RATIOS[1]), (GOAL, prime)):
         for scale, part in _parts(rest, prime, limit):
             values = set(system.values(part))
-            if len(values) == 1 and is_within(system, part, value := values.pop(), value, effort):
+            if len(values) == 1 and _equals(system, part, value := values.pop(), effort, {}):
                 rest = reduced(rest - (part - value) * scale)
                 _learn(system, part, value)
     return Form() if _vanishes(system, rest, prime, {}, GOAL) else rest
@@ -34,6 +34,16 @@ def unexplained(system: System, form: Form, prime: int) -> Form:
 
 def _centred(value: int, prime: int) -> int:
     return (value + prime // 2) % prime - prime // 2
+
+
+def _equals(system: System, form: Form, value: int, effort: Effort, case: Case) -> bool:
+    """Its wide quotients nearly cancel. As one atom, their sum has few cases."""
+    wide = Form((x, y) for x, y in form.terms.items() if len(x) == 1 and not is_narrow(system.ranges[x[0]]))
+    if len(wide.terms) > 1:
+        factor = gcd(*wide.terms.values())
+        total = wide.mapped(lambda each: each // factor)
+        form += system.named(total, *system.interval(total)) * factor - wide
+    return is_within(system, form, value, value, effort, case)
 
 
 def _learn(system: System, part: Form, value: int) -> None:
@@ -80,13 +90,13 @@ def _vanishes(system: System, form: Form, prime: int, case: Case, effort: Effort
     form = form.given({x: y for x, (y, _) in case.items()}).mapped(lambda each: _centred(each, prime))
     if not form.terms:
         return True
-    narrow = [x for x in form.atoms if system.ranges[x][1] - system.ranges[x][0] <= 2]
+    narrow = [x for x in form.atoms if is_narrow(system.ranges[x])]
     if not narrow or len(case) == _MOST_SPLITS:
         if not form.atoms:
             return is_nonnegative(system, Form.of(-1), effort, case)
         scale, part = next(_parts(form, prime, prime))
         value = _centred(-form.offset * pow(scale, -1, prime), prime)
-        return is_within(system, part, value, value, effort, case)
+        return _equals(system, part, value, effort, case)
     atom = max(narrow, key=lambda each: (each in system.selectors, each))
     low, high = system.ranges[atom]
     return all(_vanishes(system, form, prime, {**case, atom: (x, x)}, effort) for x in range(low, high + 1))

@@ -14,20 +14,21 @@ Division = tuple[Form, Form]
 """The remainder and the quotient."""
 
 _LONGEST_UNNAMED = 4
+_MOST_ALIKE = 8  # values that the samples cannot tell apart
 
 
 class Divider:
     def __init__(self, system: System) -> None:
         self.system = system
-        self._known: dict[Values, Form] = {}  # values that are not negative
-        self._splits: dict[Atom, Form] = {}  # of an atom into its digits
+        self._known: dict[Values, dict[Form, None]] = {}  # values that are not negative
+        self._splits: dict[Form, tuple[Form, int]] = {}  # into two digits, with the bits of the first
         self._done: dict[tuple[Form, int], Division] = {}
         self._digits: dict[tuple[Form, int, int], Form] = {}
         self._tried: dict[tuple[Form, int, int, Effort], Form | None] = {}
 
     def remember(self, form: Form) -> Form:
         if form.atoms:
-            self._known.setdefault(self.system.values(form), form)
+            self._known.setdefault(self.system.values(form), {})[form] = None
         return form
 
     def within(self, form: Form, low: int, high: int, effort: Effort = LEMMA) -> Form | None:
@@ -49,9 +50,8 @@ class Divider:
         system, mask = self.system, (1 << bits) - 1
         values = tuple(each & mask for each in system.values(form))
         candidates = [Form.of(values[0])] if len(set(values)) == 1 else []
-        candidates += [self._known[values]] if values in self._known else []
-        if other := self._known.get(tuple(mask - each for each in values)):
-            candidates.append(-other + mask)
+        candidates += [*self._known.get(values, ())][-_MOST_ALIKE:]
+        candidates += [-x + mask for x in self._known.get(tuple(mask - each for each in values), ())][-_MOST_ALIKE:]
         for remainder in candidates:
             least, most = system.interval(remainder)
             if least >= 0 and most <= mask:
@@ -67,13 +67,17 @@ class Divider:
         key = form, bits, len(self.system.remainders)
         if key not in self._digits:
             found = self.known_remainder(form, bits)
-            self._digits[key] = found[0] if found and len(found[0].atoms) <= 1 else form
+            split, low_bits = self._splits.get(form - form.offset, (form, bits))
+            usual = split + form.offset if low_bits < bits and len(form.atoms) > 1 else form
+            self._digits[key] = found[0] if found and len(found[0].atoms) <= 1 else usual
         return self._digits[key]
 
-    def unwrapped(self, form: Form, bits: int, is_wrap: bool = True) -> Form | None:
-        """Its remainder, if the quotient is a sum of carries that exist."""
-        guess = related_quotient(self.system, form, bits, is_wrap)
-        return None if guess is None else self.within(form - guess * (1 << bits), 0, (1 << bits) - 1)
+    def by_carries(self, form: Form, bits: int, is_wrap: bool = True) -> Division | None:
+        """If the quotient is a sum of carries that exist."""
+        if (guess := related_quotient(self.system, form, bits, is_wrap)) is None:
+            return None
+        remainder = self.within(form - guess * (1 << bits), 0, (1 << bits) - 1)
+        return None if remainder is None else (remainder, guess)
 
     def divide(self, form: Form, bits: int, is_wrap: bool = False) -> Division:
         """`is_wrap` says that the code drops the quotient, so that it had better be known."""
@@ -91,28 +95,26 @@ class Divider:
                 return found
         if found := self._by_fields(rest, bits, is_wrap):
             return found[0], found[1] + whole
-        if (atoms := rest.atoms) == [*self._splits.keys() & atoms] and len(atoms) == 1 and rest.is_linear:
-            digits = self._splits[atoms[0]] * rest.terms[atoms[0],] + rest.offset
+        if len(atoms := rest.atoms) == 1 and rest.is_linear and (split := self._splits.get(Form.atom(atoms[0]))):
+            digits = split[0] * rest.terms[atoms[0],] + rest.offset
             if found := self._by_fields(digits, bits, is_wrap):
                 return found[0], found[1] + whole
         least, most = (each >> bits for each in system.interval(form))
         if not is_of_flags(rest) and (found := self.known_remainder(form, bits)):
             return found[0], self._ranged(found[1], least, most)
-        effort = LEMMA if is_wrap or is_of_flags(rest) else GLANCE
-        for each, multiple in dict.fromkeys(((form, Form()), (rest, whole))):
+        effort, is_one_flag = LEMMA if is_wrap or is_of_flags(rest) else GLANCE, is_of_flags(rest) and len(atoms) == 1
+        for each, multiple in () if is_one_flag else dict.fromkeys(((form, Form()), (rest, whole))):
             if found := self._in_one_window(each, multiple, bits, effort):
                 return found
         small = self.as_flag(rest if rest.offset < base // 2 else rest - base)
         if is_of_flags(small):
             small += base * (rest.offset >= base // 2)
             return self.tabulated(small, lambda x: x % base), self.tabulated(small, lambda x: x >> bits) + whole
-        if guess := related_quotient(system, form, bits, is_wrap):
-            if (remainder := self.within(form - guess * base, 0, base - 1)) is not None:
-                return remainder, guess
+        if found := self.by_carries(form, bits, is_wrap):
+            return found
         low, high = system.interval(rest)
         remainder, quotient = system.divided(rest, base, (low >> bits, high >> bits))
-        if rest == Form.atom(atom := rest.atoms[0]):
-            self._splits.setdefault(atom, remainder + quotient * base)
+        self._splits.setdefault(rest - rest.offset, (remainder + quotient * base - rest.offset, bits))
         return remainder, self._ranged(quotient + whole, least, most)
 
     def _ranged(self, form: Form, low: int, high: int) -> Form:
@@ -156,18 +158,23 @@ class Divider:
 
     def tabulated(self, form: Form, function: Callable[[int], int]) -> Form:
         """The function of a polynomial in flags, as another."""
-        return self.by_cases(form.atoms, lambda case: Form.of(function(form.given(case).offset)))
+        table = self._interpolated(form.atoms, lambda case: Form.of(function(form.given(case).offset)))
+        return table if table.is_linear else self.selecting(table, form.atoms)
 
     def by_cases(self, flags: list[Atom], value: Callable[[dict[Atom, int]], Form]) -> Form:
+        return self.selecting(self._interpolated(flags, value), flags)
+
+    def _interpolated(self, flags: list[Atom], value: Callable[[dict[Atom, int]], Form]) -> Form:
         parts = []
         for case in assignments(flags):
             part = value(case)
             for flag, bit in case.items():
                 part = part.given({flag: bit}) * (Form.atom(flag) if bit else -Form.atom(flag) + 1)
             parts.append(part)
-        return self.selecting(Form.sum(parts), flags)
+        return Form.sum(parts)
 
     def selecting(self, form: Form, flags: list[Atom]) -> Form:
+        self.system.decisions.update(flags)
         for flag in flags:
             if any(len(each) > 1 and flag in each for each in form.terms):
                 self.system.select_by(flag)

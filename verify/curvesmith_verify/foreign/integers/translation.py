@@ -49,8 +49,8 @@ class Translation:
         half = 1 << bits - 1
         if (direct := self._divider.within(form, -half, half - 1)) is not None:
             return direct
-        if (direct := self._divider.unwrapped(form + half, bits)) is not None:
-            return direct - half
+        if found := self._divider.by_carries(form + half, bits):
+            return found[0] - half
         whole = self.number(term, bits=bits)
         return whole - (self._divider.divide(whole, bits - 1)[1] if bits > 1 else whole) * (2 * half)
 
