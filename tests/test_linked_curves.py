@@ -9,7 +9,9 @@ from curvesmith.claims.coverage import proved_exports
 from curvesmith.claims.group import group_facts
 from curvesmith.pipeline import render_library
 from curvesmith_verify.algebra.halving import prove_residues
+from curvesmith_verify.linked.binary.forms import ZERO, Algebra, Form
 from curvesmith_verify.linked.binary.routines import prove_linked_routine
+from curvesmith_verify.linked.operations import Op
 from curvesmith_verify.smt.verdict import Level, NotProvedError
 from linked_support import PRIME_ORDER, attempt, first_failure, library
 
@@ -177,3 +179,15 @@ def test_residues_that_do_not_tell_the_subgroup_are_refuted():
     other = replace(facts.outer, coefficients={**facts.outer.coefficients, "b": (1,)})
     with pytest.raises(NotProvedError):
         prove_residues(replace(facts, outer=other), 2)
+
+
+def test_a_mask_may_come_before_or_after_an_or():
+    algebra = Algebra()
+    a, b, mask = algebra.unknown("a", 64), algebra.unknown("b", 64), Form.of(2**63 - 1)
+
+    def is_zero(form):
+        return algebra.computed(Op.EQUAL, 1, 0, form, ZERO)
+
+    late = is_zero(algebra.computed(Op.OR, 64, 0, a, b) & mask)
+    assert late == is_zero(algebra.computed(Op.OR, 64, 0, a & mask, b & mask))
+    assert late != is_zero(algebra.computed(Op.OR, 64, 0, a & mask, b))

@@ -17,6 +17,7 @@ from native_support import DISPATCH, both_languages, keeping_go_cache, need_lang
 from support import curvesmith, long, replace_once
 
 pytestmark = pytest.mark.slow
+BATCHES = CURVE.replace("features: []", "features: [batch]")
 
 
 @pytest.fixture(autouse=True)
@@ -41,8 +42,14 @@ def failure_in(folder, binary, claim):
 @both_languages
 @pytest.mark.parametrize(
     ("spec", "target"),
-    [(FIELD, DISPATCH), long(CURVE, DISPATCH), long(CURVE, "portable64"), long(CURVE, "aarch64")],
-    ids=["field", "curve", "portable", "aarch64"],
+    [
+        (FIELD, DISPATCH),
+        long(CURVE, DISPATCH),
+        long(CURVE, "portable64"),
+        long(CURVE, "aarch64"),
+        long(BATCHES, DISPATCH),
+    ],
+    ids=["field", "curve", "portable", "aarch64", "batches"],
 )
 def test_all_is_proved(tmp_path, language, spec, target):
     if (language, target) == ("rust", "aarch64"):
@@ -52,7 +59,7 @@ def test_all_is_proved(tmp_path, language, spec, target):
     claims = {(x["kind"], x["claim"].split()[0], x["level"]) for x in json.loads(result.stdout)["claims"]}
     assert {("constant-time", "fe_invert", "object code"), ("function", "fe_invert", "procedures")} <= claims
     assert (("code", "fe_mul", "object code") in claims) == (target != "portable64")
-    assert (("constant-time", "ecdh", "object code") in claims) == (spec == CURVE)
+    assert (("constant-time", "ecdh", "object code") in claims) == (spec != FIELD)
 
 
 @pytest.mark.parametrize(
@@ -78,11 +85,12 @@ def test_all_is_proved(tmp_path, language, spec, target):
     ],
 )
 def test_a_planted_fault_is_found_in_the_binary(tmp_path, language, target, path, old, new, claim):
-    file = written(tmp_path / "edited", FIELD, target, language) / path
+    spec = FIELD.replace("2^127 - 1", "2^255 - 19") if "lanes" in path else FIELD
+    file = written(tmp_path / "edited", spec, target, language) / path
     text, count = re.subn(old, new, file.read_text(), count=1)
     assert count
     file.write_text(text)
-    failure = failure_in(written(tmp_path / "clean", FIELD, target, language), linked(tmp_path / "edited"), claim)
+    failure = failure_in(written(tmp_path / "clean", spec, target, language), linked(tmp_path / "edited"), claim)
     assert "constant-time" not in claim or "a branch depends on a secret" in failure.detail
 
 

@@ -1,5 +1,6 @@
 """A crate and a module suit the tools and the libraries of their languages."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -50,6 +51,10 @@ def test_the_oldest_rust_builds_it(tmp_path, name):
         pytest.skip("needs Rust 1.63: run make rust-targets")
     assert 'rust-version = "1.63"' in (written(tmp_path, SPECS[name], DISPATCH, "rust") / "Cargo.toml").read_text()
     options = ["--edition=2021", "-O", "--test", '--cfg=feature="std"', '--cfg=feature="alloc"']
+    # That cargo cannot read today's index of crates, so this runs the build script itself.
+    run("rustc", "+1.63", "--edition=2021", "build.rs", "-o", "script", cwd=tmp_path)
+    said = run(tmp_path / "script", cwd=tmp_path, RUSTC="rustc", RUSTUP_TOOLCHAIN="1.63")
+    options += [f"--cfg={each}" for each in re.findall("cargo:rustc-cfg=(.*)", said)]
     run("rustc", "+1.63", *options, "src/lib.rs", "-o", "harness", cwd=tmp_path)
     run(tmp_path / "harness", cwd=tmp_path)
 

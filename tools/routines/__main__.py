@@ -32,7 +32,17 @@ def entries(lists: list[str], patterns: list[str]) -> list[Entry]:
 def prove(entry: Entry) -> bool:
     """As a user would: with the file, the symbol, the field and the operation."""
     options = entry.options
-    command = [sys.executable, "-m", "curvesmith", "verify", "--infer", "--json", "--no-cache", "--op", options.operation]
+    command = [
+        sys.executable,
+        "-m",
+        "curvesmith",
+        "verify",
+        "--infer",
+        "--json",
+        "--no-cache",
+        "--op",
+        options.operation,
+    ]
     command += ["--object", str(options.file), "--symbol", options.symbol, "--field", options.field]
     command += ["--member", options.member] if options.member else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:

@@ -50,8 +50,7 @@ def _assembly(path: Path, library: str, compiler: str, symbols: Iterable[str]) -
     if library == "s2n":
         sources = [next(s2n.glob(f"{'arm' if is_arm else 'x86_att'}/*/{each}.S")) for each in dict.fromkeys(symbols)]
     elif library == "blst":
-        ending = "armv8.S" if is_arm else "x86_64.s"
-        sources = sorted((crate_folder("blst") / "blst/build/elf").glob(f"[am]*_[23]*-{ending}"))
+        sources = [crate_folder("blst") / "blst/build/assembly.S"]
     else:
         sources = [aws / "generated-src/linux-aarch64/crypto/fipsmodule/p256-armv8-asm.S"]
     # The crate's own build would write these headers, which give the symbols a prefix.
@@ -62,7 +61,7 @@ def _assembly(path: Path, library: str, compiler: str, symbols: Iterable[str]) -
     includes = [f"-I{each}" for each in (stubs.parent, s2n / "include", aws / "include")]
     objects = [str(folder / f"{each.stem}.o") for each in sources]
     for source, target in zip(sources, objects, strict=True):
-        run([*_COMPILERS[compiler], *includes, "-c", str(source), "-o", target])
+        run([*_COMPILERS[compiler], *includes, "-D__BLST_PORTABLE__", "-c", str(source), "-o", target])
     path.unlink(missing_ok=True)
     run(["ar", "rcS", str(path), *objects])
 
@@ -80,7 +79,7 @@ def _c(path: Path, library: str, compiler: str, symbols: list[str]) -> None:
         headers = ["private/ed25519_ref10_fe_25_5.h"]
     else:
         folder, field = crate_folder("aws-lc-sys") / "aws-lc/third_party/fiat", library.removeprefix("fiat-")
-        lines += [f"#define value_barrier_u{n}(x) ({{ uint{n}_t y = x; __asm__(\"\" : \"+r\"(y)); y; }})" for n in (32, 64)]
+        lines += [f'#define value_barrier_u{n}(x) ({{ uint{n}_t y = x; __asm__("" : "+r"(y)); y; }})' for n in (32, 64)]
         headers = [f"{_FIAT_FILES.get(field, field)}_{32 if compiler == 'cortex-m4' else 64}.h"]
     lines += [f'#include "{each}"' for each in headers]
     lines.append(f"void *const kept[] = {{{', '.join(f'(void *){each}' for each in symbols)}}};\n")

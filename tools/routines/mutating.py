@@ -1,1 +1,2 @@
-def try_mutants(a,b): pass
+def try_mutants(a, b):
+    pass

@@ -175,7 +175,12 @@ def _lane_claims(program: Program, names: _InRust | _InGo, binary: bytes) -> Ite
     if not program.lanes:
         return
     routines, premises = [*map(interface_of, program.lanes.lane_routines)], premises_of(program.plan)
-    for routine in (each for each in routines if each.name in names.ways.on_vectors):
+    listed, symbols = (
+        [each for each in routines if each.name in names.ways.on_vectors],
+        load_code(binary).program.symbols,
+    )
+    # The linker drops a routine that only an assertion calls.
+    for routine in [each for each in listed if names.routine(Way.LANES, each.name) in symbols] or listed:
         (claim, prove), symbol = lane_statement(routine, premises), names.routine(Way.LANES, routine.name)
         proof = (
             partial(_on_body, prove, routine, binary, symbol)

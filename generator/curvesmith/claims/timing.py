@@ -145,10 +145,14 @@ def _arguments(
             continue
         size = first.size if isinstance(first, Buffer) else 0
         element = each.type.element if isinstance(each.type, Slice) else BYTE
+        if isinstance(element, Slice) and isinstance(first, Buffer):  # Each has its public length beside it.
+            lengths = [Number(size_bits)] * (2 if language is Source.GO else 1)
+            first = replace(first, items=[x for item in first.items for x in (item, *lengths)])
         if element == INT and language is Source.GO and isinstance(first, Buffer):  # It is as wide as a size there.
             first = replace(first, size=2 * (size or 0))
         is_unmeasured = each.type == Slice(BYTE) and each.role is Role.INPUT and not each.has_length and not is_absent
-        count = Number(size_bits, _ENOUGH_BYTES if is_unmeasured else size and size // sizes.bytes(element))
+        items = length if isinstance(element, Slice) else size and size // sizes.bytes(element)
+        count = Number(size_bits, _ENOUGH_BYTES if is_unmeasured else items)
         if language is Source.GO:
             yield Several([first, count, count])
         else:

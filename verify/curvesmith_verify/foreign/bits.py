@@ -110,10 +110,11 @@ def _computed(term: Term, step: Step, need: int, operands: list[list[Bit]]) -> l
 class BinaryProof:
     def __init__(self, run: Run, contract: Contract) -> None:
         self._run, self._contract, self._width = run, contract, contract.inputs.layout.word_bits
+        self._result: list[Bit] = []
         self._leaves: dict[Term, list[Bit]] = {}
         for words in run.inputs.values():
             for term, most in zip(words, contract.inputs.maxima, strict=True):
-                variables = (frozenset({(term * self._width + i,)}) for i in range(most.bit_length()))
+                variables: list[Bit] = [frozenset({(term * self._width + i,)}) for i in range(most.bit_length())]
                 self._leaves[term] = [*variables, *[ZERO] * self._width][: self._width]
 
     def prove_congruence(self) -> None:

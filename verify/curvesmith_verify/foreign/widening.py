@@ -6,7 +6,7 @@ It only proposes contracts. Each is then proved like one that a user has stated.
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from curvesmith_verify.foreign.bits import BinaryProof
 from curvesmith_verify.foreign.contract import Contract, Elements, Layout
@@ -54,7 +54,7 @@ class Widening:
             contracts[1:1] = islice((x for x in map(self._attempt, covering[:3]) if x and x.feeds_back), 1)
         if not any(each.feeds_back for each in contracts) and self._is_meant_to_reduce(first):
             return Findings([replace(first, outputs=start.inputs)], leak)
-        needed = [x for x, y in zip(contracts, contracts[1:], strict=False) if not y.outputs.are_among(x.outputs)]
+        needed = [x for x, y in pairwise(contracts) if not y.outputs.are_among(x.outputs)]
         return Findings([*needed, contracts[-1]], leak)
 
     def _is_meant_to_reduce(self, contract: Contract) -> bool:

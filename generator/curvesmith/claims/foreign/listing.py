@@ -1,4 +1,4 @@
-"""Reads a file that lists routines. Its keys are the options of `verify --object`, and its paths start at its folder."""
+"""Reads a list of routines. Its keys are the options of `verify --object`, and its paths start at its folder."""
 
 import re
 from dataclasses import dataclass

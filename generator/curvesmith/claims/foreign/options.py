@@ -62,7 +62,6 @@ def given_by(options: Options) -> Given:
     order = None if options.arguments is None else _order(options.arguments, operation)
     if is_binary and (options.montgomery or options.signed or set(order or ()) & {"n0", "&n0"}):
         raise InputError("a binary field has no Montgomery form and no signed limbs")
-    flags = (each or None for each in (options.signed, options.montgomery, options.packed))
     return Given(
         operation,
         modulus,
@@ -70,10 +69,12 @@ def given_by(options: Options) -> Given:
         options.word_bits,
         options.limbs,
         _widths(options),
-        *flags,
+        options.signed or None,
+        options.montgomery or None,
+        options.packed or None,
         order,
         options.in_place,
-    )  # type: ignore[call-overload]
+    )
 
 
 def _document(options: Options) -> Document:

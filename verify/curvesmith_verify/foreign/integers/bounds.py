@@ -1,14 +1,14 @@
 """Proves that a polynomial is not negative, by cases. This file is trusted, but for the choice of the cases."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flint import fmpq
 
-from curvesmith_verify.foreign.integers.forms import Atom, Form, is_flag
+from curvesmith_verify.foreign.integers.forms import Atom, Form
 from curvesmith_verify.foreign.integers.relaxation import ZERO, Case, Linear, Relaxation
 from curvesmith_verify.foreign.integers.simplex import Simplex
 from curvesmith_verify.foreign.integers.system import Range, System
-
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Effort:
     pivots: int  # in each
 
 
-GLANCE, LEMMA, GOAL = Effort(16, 0), Effort(24, 12), Effort(400, 40)
+GLANCE, LEMMA, GOAL = Effort(16, 0), Effort(24, 20), Effort(400, 40)
 
 
 def is_narrow(values: Range) -> bool:
@@ -40,9 +40,10 @@ def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None
     goal, pending = linear(form), [dict(case or {})]
     for _ in range(effort.cases):
         relaxation = Relaxation(system, own := pending.pop())
-        factors = (x for each in goal if len(each) > 1 for x in each if x in system.selectors and is_flag(x))
-        split = next(((x, 0) for x in factors if relaxation.ranges[x] == (0, 1)), None)
-        if not split and relaxation.lower_bound(goal, {}, -1) <= -1:
+        split = _open_factor(relaxation, [form])
+        if relaxation.is_empty:
+            split = None
+        elif not split and relaxation.lower_bound(goal, {}, -1) <= -1:
             if not effort.pivots:
                 return False
             simplex = Simplex(relaxation, goal)
@@ -58,6 +59,12 @@ def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None
     return False
 
 
+def _open_factor(relaxation: Relaxation, forms: Iterable[Form]) -> tuple[Atom, int] | None:
+    """A flag that chooses between terms of these."""
+    factors = (x for form in forms for each in form.terms if len(each) > 1 for x in each)
+    return next(((x, 0) for x in factors if x in relaxation.system.selectors and relaxation.ranges[x] == (0, 1)), None)
+
+
 def _is_shown(relaxation: Relaxation, goal: Linear, simplex: Simplex, effort: Effort) -> bool:
     return simplex.improve(-1, effort.pivots) and relaxation.lower_bound(goal, simplex.multipliers, -1) > -1
 
@@ -65,6 +72,8 @@ def _is_shown(relaxation: Relaxation, goal: Linear, simplex: Simplex, effort: Ef
 def _split(relaxation: Relaxation, form: Form, simplex: Simplex) -> tuple[Atom, int] | None:
     """An atom, and the last value of its first case."""
     system, ranges, point = relaxation.system, relaxation.ranges, simplex.point
+    if near := _open_factor(relaxation, (system.in_remainders[x][0] for x in form.atoms if x in system.in_remainders)):
+        return near
     weights: dict[Atom, fmpq] = {}
     for monomial, cost in simplex.costs.items():
         low, high = relaxation.box(monomial)
@@ -76,7 +85,14 @@ def _split(relaxation: Relaxation, form: Form, simplex: Simplex) -> tuple[Atom, 
         return max(weights, key=weights.__getitem__), 0
     own = set(form.atoms)
     open_atoms = [
-        (atom in own, is_narrow((low, high)), atom in system.decisions, simplex.weights.get(monomial, ZERO), atom, value)
+        (
+            atom in own,
+            is_narrow((low, high)),
+            atom in system.decisions,
+            simplex.weights.get(monomial, ZERO) > 0,
+            atom,
+            value,
+        )
         for monomial, value in point.items()
         if len(monomial) == 1 and value.q != 1
         for atom, (low, high) in [(monomial[0], ranges[monomial[0]])]

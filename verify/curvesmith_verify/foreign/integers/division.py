@@ -64,7 +64,7 @@ class Divider:
         """Its remainder if that is an atom already, or else itself."""
         if len(form.terms) == 1 and form == Form.atom(form.atoms[0]) and not self.system.interval(form)[1] >> bits:
             return form
-        key = form, bits, len(self.system.remainders)
+        key = form, bits, len(self.system.ranges)
         if key not in self._digits:
             found = self.known_remainder(form, bits)
             split, low_bits = self._splits.get(form - form.offset, (form, bits))
@@ -102,20 +102,34 @@ class Divider:
         least, most = (each >> bits for each in system.interval(form))
         if not is_of_flags(rest) and (found := self.known_remainder(form, bits)):
             return found[0], self._ranged(found[1], least, most)
+        if (other := self._other_summand(form)) is not None:
+            return self.divide(other, bits, is_wrap=True)
         effort, is_one_flag = LEMMA if is_wrap or is_of_flags(rest) else GLANCE, is_of_flags(rest) and len(atoms) == 1
         for each, multiple in () if is_one_flag else dict.fromkeys(((form, Form()), (rest, whole))):
             if found := self._in_one_window(each, multiple, bits, effort):
                 return found
         small = self.as_flag(rest if rest.offset < base // 2 else rest - base)
-        if is_of_flags(small):
+        if is_of_flags(small) and (len(small.atoms) < 2 or system.selectors.issuperset(small.atoms)):
             small += base * (rest.offset >= base // 2)
             return self.tabulated(small, lambda x: x % base), self.tabulated(small, lambda x: x >> bits) + whole
         if found := self.by_carries(form, bits, is_wrap):
             return found
-        low, high = system.interval(rest)
-        remainder, quotient = system.divided(rest, base, (low >> bits, high >> bits))
+        low, high = (each >> bits for each in system.interval(rest))
+        if whole.atoms and most - least <= high - low:
+            rest, whole, low, high = form, Form(), least, most
+        remainder, quotient = system.divided(rest, base, (low, high))
         self._splits.setdefault(rest - rest.offset, (remainder + quotient * base - rest.offset, bits))
         return remainder, self._ranged(quotient + whole, least, most)
+
+    def _other_summand(self, form: Form) -> Form | None:
+        """C finds the carry of a sum by comparing it with a summand. Their difference is the rest of the sum."""
+        atom = max(form.atoms)
+        rule, factor = self.system.in_quotients.get(atom), form.terms.get((atom,), 0)
+        if rule is None or abs(factor) != 1 or atom in self.system.in_remainders:
+            return None
+        others = form - Form.atom(atom) * factor
+        is_cancelled = all(rule.terms.get(x, 0) * factor == -y for x, y in others.terms.items() if x)
+        return others + rule * factor if others.atoms and is_cancelled else None
 
     def _ranged(self, form: Form, low: int, high: int) -> Form:
         """It is known to be in this range."""

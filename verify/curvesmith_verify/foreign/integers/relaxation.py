@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from heapq import heapify, heappop, heappush
+from operator import itemgetter
 
 from flint import fmpq
 
-from curvesmith_verify.foreign.integers.forms import Atom, Monomial, times
-from curvesmith_verify.foreign.integers.system import Range, System, box
+from curvesmith_verify.foreign.integers.forms import Atom, Monomial, is_flag, times
+from curvesmith_verify.foreign.integers.system import Range, System, box, interval
 from curvesmith_verify.smt import solver
 
 Linear = dict[Monomial, fmpq]
@@ -20,8 +21,24 @@ class Relaxation:
     def __init__(self, system: System, case: Case) -> None:
         self.system, self.case = system, case
         self.ranges = {**system.ranges, **case} if case else system.ranges
+        self.is_empty = bool(case) and not self._propagate()
         self._boxes: dict[Monomial, Range] = {}
         self._rules: dict[Monomial, Linear | None] = {}
+
+    def _propagate(self) -> bool:
+        """Narrows each later range to what the atom's equation allows. Returns whether none became empty."""
+        changed, ranges = set(self.case), self.ranges
+        for atom, (form, divisor) in sorted(self.system.in_remainders.items(), key=itemgetter(0)):
+            if any(x in changed for each in form.terms for x in each):
+                least, most = interval(form, ranges)
+                low, high = max(ranges[atom][0], -(-least // divisor)), min(ranges[atom][1], most // divisor)
+                if low > high:
+                    return False
+                if (low, high) != ranges[atom]:
+                    ranges[atom] = low, high
+                    changed.add(atom)
+        self.system.spend(len(self.system.in_remainders) // 2)
+        return True
 
     def box(self, monomial: Monomial) -> Range:
         if monomial not in self._boxes:
@@ -39,7 +56,7 @@ class Relaxation:
         for place, atom in enumerate(monomial if len(monomial) > 1 else ()):
             if self.ranges[atom][0] == self.ranges[atom][1] and (atom in self.case or atom not in definitions):
                 return {monomial[:place] + monomial[place + 1 :]: fmpq(self.ranges[atom][0])}
-        for place in reversed(range(len(monomial))):
+        for place in sorted(range(len(monomial)), key=lambda each: -self.system.depths[monomial[each]]):
             if definition := definitions.get(monomial[place]):
                 rest, rule = monomial[:place] + monomial[place + 1 :], dict[Monomial, fmpq]()
                 for own, coefficient in definition[0].terms.items():
@@ -52,12 +69,14 @@ class Relaxation:
         return coefficient * self.box(monomial)[coefficient < 0]
 
     def rewriting(self, terms: Linear) -> Iterator[tuple[Monomial, fmpq, list[tuple[Monomial, fmpq]]]]:
-        """Rewrites the terms in place, the latest first. Yields each with its coefficient, and the old ones it changed."""
+        """Rewrites the terms in place, the latest first. Yields each, its coefficient, and the old ones it changed."""
 
         def turn(monomial: Monomial) -> tuple[list[int], Monomial]:
-            return [*(-x for x in reversed(monomial) if x in definitions), 1, -len(monomial)], monomial
+            # A product of words waits, since its range is lost once its factors are rewritten.
+            is_product = sum(not is_flag(x) for x in monomial) > 1
+            return [is_product, *sorted(-depths[x] for x in monomial if x in definitions), 1, -len(monomial)], monomial
 
-        definitions = self.system.in_remainders
+        definitions, depths = self.system.in_remainders, self.system.depths
         heapify(pending := [turn(each) for each in terms if self.rule(each) is not None])
         while pending:
             monomial = heappop(pending)[1]
@@ -101,7 +120,7 @@ class Relaxation:
             return f"(+ 0 0 {' '.join(products)})"
 
         rules = {each: self.rule(each) or {} for each in used}
-        monomials = sorted({x for each in (goal, multipliers, rules, *rules.values()) for x in each})
+        monomials = sorted({*goal, *multipliers, *rules, *(x for each in rules.values() for x in each)})
         ends = [(name(each), *map(solver.number, self.box(each))) for each in monomials]
         lines = [f"(declare-const {x} Real)(assert (<= {low} {x} {high}))" for x, low, high in ends]
         lines += [f"(assert (= {name(each)} {total(rule)}))" for each, rule in rules.items()]

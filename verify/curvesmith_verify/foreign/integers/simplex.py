@@ -4,6 +4,8 @@ With each free monomial at the better end of its range, some other monomial is u
 that one at its end instead. So only the few constraints that matter ever get a row.
 """
 
+from math import prod
+
 from flint import fmpq
 
 from curvesmith_verify.foreign.integers.forms import Monomial
@@ -21,10 +23,16 @@ class Simplex:
         self._held: dict[Monomial, fmpq] = {}
         self.point: Linear = {}
         self.is_optimal = False
+        self._visited: list[tuple[Monomial, fmpq]] = []
+        # What the goal leaves alone starts as in a sample, where it meets every constraint.
+        ranges, samples = relaxation.case.items(), system.samples
+        sample = max(
+            range(1, system.count), key=lambda i: sum(low <= samples[x][i] <= high for x, (low, high) in ranges)
+        )
         for each in self._order:
             if relaxation.rule(each) is None:
                 low, high = relaxation.box(each)
-                self._held[each] = fmpq(low + high, 2) if high - low > 1 else fmpq(low)
+                self._held[each] = fmpq(max(low, min(high, prod(samples[x][sample] for x in each))))
 
     def _reachable(self, starts: list[Monomial]) -> list[Monomial]:
         """Each after those that its rule mentions."""
@@ -89,8 +97,7 @@ class Simplex:
         if monomial in self._rows:
             return self._rows.pop(monomial)
         row = {monomial: fmpq(1)}
-        visited = [(x, abs(y)) for x, y, _ in self._relaxation.rewriting(row)]
-        self._visited = visited
+        self._visited = [(x, abs(y)) for x, y, _ in self._relaxation.rewriting(row)]
         for each in [x for x in row if x in self._rows]:
             _add(row, self._rows[each], row.pop(each))
         return row
@@ -98,7 +105,7 @@ class Simplex:
     def _pivot(self, monomial: Monomial, enough: int) -> None:
         """Raises the monomial's multiplier while the bound grows. Each cost that changes its sign slows the growth."""
         relaxation, excess = self._relaxation, self._excess(monomial)
-        self._visited: list[tuple[Monomial, fmpq]] = []
+        self._visited.clear()
         row, sign = self._row(monomial), -1 if excess > 0 else 1
         turns = []
         for each, factor in row.items():

@@ -26,6 +26,7 @@ class System:
         self.ranges: dict[Atom, Range] = {}
         self.samples: dict[Atom, Values] = {}
         self.places: dict[Atom, int] = {}
+        self.depths: dict[Atom, int] = {}  # how many equations lie between each and the inputs
         self.place = 0  # of the instruction that is being translated
         self.in_quotients: dict[Atom, Form] = {}
         self.in_remainders: dict[Atom, tuple[Form, int]] = {}  # with a divisor
@@ -40,10 +41,11 @@ class System:
         if self.work > _MOST_WORK:
             raise NotProvedError(Status.UNKNOWN, "the prover has reached its limit of work")
 
-    def new(self, low: int, high: int, samples: Sequence[int]) -> Atom:
+    def new(self, low: int, high: int, samples: Sequence[int], source: Form | None = None) -> Atom:
         assert all(low <= each <= high for each in samples)
         atom = 2 * len(self.ranges) + ((low, high) == (0, 1))
         self.ranges[atom], self.samples[atom], self.places[atom] = (low, high), tuple(samples), self.place
+        self.depths[atom] = 1 + max(self.depths[each] for each in source.atoms) if source and source.atoms else 0
         return atom
 
     def named(self, form: Form, low: int, high: int) -> Form:
@@ -51,12 +53,12 @@ class System:
         offset = low if high - low <= 1 else 0
         if low == high:
             return Form.of(low)
-        atom = self.new(low - offset, high - offset, self.values(form - offset))
+        atom = self.new(low - offset, high - offset, self.values(form - offset), form)
         self.in_quotients[atom], self.in_remainders[atom] = form - offset, (form - offset, 1)
         return Form.atom(atom) + offset
 
     def assume(self, form: Form, low: int, high: int) -> None:
-        atom = self.new(low, high, self.values(form))
+        atom = self.new(low, high, self.values(form), form)
         self.in_remainders[atom] = form, 1
         self.facts.append(atom)
 
@@ -65,8 +67,8 @@ class System:
         least, most = quotients
         form -= least * divisor
         pairs = [divmod(each, divisor) for each in self.values(form)]
-        q = self.new(0, most - least, [each for each, _ in pairs])
-        r = self.new(0, divisor - 1, [each for _, each in pairs])
+        q = self.new(0, most - least, [each for each, _ in pairs], form)
+        r = self.new(0, divisor - 1, [each for _, each in pairs], form)
         self.remainders[q], self.in_quotients[r] = r, form - Form.atom(q) * divisor
         whole = max(form.atoms)
         if form == Form.atom(whole) and whole not in self.in_remainders and whole not in self.selectors:
@@ -104,13 +106,7 @@ class System:
 
     def interval(self, form: Form) -> Range:
         """From the atoms' ranges alone."""
-        flags = sorted({x for each in form.terms if len(each) > 1 for x in each if is_flag(x)})
-        cases = assignments(flags if len(flags) <= MOST_FLAGS else [])
-        ends = []
-        for case in cases:
-            boxes = [(y, box(x, self.ranges)) for x, y in (form.given(case) if case else form).terms.items()]
-            ends += [sum(y * own[y < 0] for y, own in boxes), sum(y * own[y > 0] for y, own in boxes)]
-        return min(ends), max(ends)
+        return interval(form, self.ranges)
 
     def expanded(self, form: Form, is_settled: Callable[[int], bool], must_settle: bool = False) -> Form | None:
         """The same value, in which each term has only quotients and inputs, or else a settled coefficient.
@@ -153,3 +149,13 @@ def box(monomial: Monomial, ranges: Mapping[Atom, Range]) -> Range:
         corners = [x * y for x in (low, high) for y in ranges[atom]]
         low, high = min(corners), max(corners)
     return (max(low, 0) if len(monomial) == 2 and monomial[0] == monomial[1] else low), high
+
+
+def interval(form: Form, ranges: Mapping[Atom, Range]) -> Range:
+    flags = sorted({x for each in form.terms if len(each) > 1 for x in each if is_flag(x)})
+    ends = []
+    for case in assignments(flags if len(flags) <= MOST_FLAGS else []):
+        if all(ranges[x][0] <= y <= ranges[x][1] for x, y in case.items()):
+            boxes = [(y, box(x, ranges)) for x, y in (form.given(case) if case else form).terms.items()]
+            ends += [sum(y * own[y < 0] for y, own in boxes), sum(y * own[y > 0] for y, own in boxes)]
+    return min(ends), max(ends)

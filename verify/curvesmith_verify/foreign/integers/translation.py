@@ -10,11 +10,12 @@ from operator import or_
 
 from curvesmith_verify.foreign.integers.division import Divider, is_of_flags
 from curvesmith_verify.foreign.integers.forms import Atom, Form
-from curvesmith_verify.foreign.integers.system import MOST_FLAGS, System
+from curvesmith_verify.foreign.integers.system import MOST_FLAGS, System, assignments
 from curvesmith_verify.foreign.running.graph import BITWISE, Graph, Term
 from curvesmith_verify.linked.blocks import Bits
 from curvesmith_verify.linked.operations import PURE, Op, compute, signed
 
+_WORD_BITS = 64
 _MOST_LOGIC = 12  # operations in one expression of masks
 
 
@@ -24,6 +25,7 @@ class Translation:
         self._leaves, self._needs = leaves, graph.needed_bits(roots)
         self._residues: dict[tuple[Term, int], Form] = {}
         self._numbers: dict[tuple[Term, int, bool], Form] = {}
+        self._of_masks: dict[tuple[Term, int], bool] = {}
         self.opaque: dict[Atom, Op] = {}  # results of which little or nothing is known
         for each in leaves.values():
             self._divider.remember(each)
@@ -67,7 +69,7 @@ class Translation:
     def _residue(self, term: Term, bits: int) -> Form:
         op, width, operands, number, _, _ = self._graph.steps[term]
         if op is Op.CONSTANT:
-            return Form.of(signed(number % (1 << bits), bits) if bits > 1 else number & 1)
+            return Form.of(_least(number, bits))
         if op not in PURE:
             return self._leaves.get(term) or self._unknown(term, [0] * self._system.count, bits)
         first, last = operands[0], operands[-1]
@@ -76,8 +78,11 @@ class Translation:
                 a, b = self.residue(first, bits), self.residue(last, bits)
                 return a + b if op is Op.ADD else a - b if op is Op.SUB else self._product(a, b)
             case Op.EXTRACT:
-                form = self.residue(first, number + bits)
-                return self._quotient(term, form, number) if number else form
+                if not number:
+                    return self.residue(first, bits)
+                is_top = number + bits == self._graph.steps[first].bits <= _WORD_BITS
+                form = self._unwrapped(first, number + bits) if is_top else self.residue(first, number + bits)
+                return self._quotient(term, form, number)
             case Op.CONCAT | Op.SIGN_EXTEND if bits <= number:
                 return self.residue(first, bits)
             case Op.CONCAT:
@@ -102,6 +107,13 @@ class Translation:
         given = zip(*(self._system.values(self.number(each)) for each in operands), strict=True)
         return self._unknown(term, [compute(op, width, number, *each) for each in given], bits)
 
+    def _unwrapped(self, term: Term, bits: int) -> Form:
+        """Its residue, as the number itself if that takes no new unknown."""
+        form = self.residue(term, bits)
+        self._system.place = self._graph.places[term]
+        exact = None if is_of_flags(form) else self._divider.within(form, 0, (1 << bits) - 1)
+        return form if exact is None else self._divider.remember(exact)
+
     def _product(self, a: Form, b: Form) -> Form:
         flags = [atom for each in (a, b) if is_of_flags(each) for atom in each.atoms]
         return self._divider.selecting(a * b, flags)
@@ -121,11 +133,15 @@ class Translation:
         first, second = graph.steps[term].operands
         if op is Op.XOR and ~(graph.value(second).constant or 0) % (1 << bits) == 0:
             return -self.residue(first, bits) + (1 if bits == 1 else -1)
-        masks = {x: mask for x in self._logic_leaves(term) if (mask := self._mask(x, bits)) is not None}
+        leaves = [*self._logic_leaves(term, bits)]
+        masks = {x: mask for x in leaves if (mask := self._mask(x, bits)) is not None}
         flags = sorted({atom for each in masks.values() for atom in each.atoms})
-        if {first, second} <= masks.keys() and (total := self._exclusive(op, first, second, bits)) is not None:
-            return total
+        self._system.place = graph.places[term]
+        if {first, second} <= masks.keys() and (both := self._of_truths(op, masks[first], masks[second], bits)):
+            return both
         if masks and len(flags) <= MOST_FLAGS:
+            for each in leaves:
+                self._unwrapped(each, bits)
             for flag in flags if bits > 1 and len(masks) == 1 and graph.value(second).constant is not None else ():
                 self._system.select_by(flag)
 
@@ -139,18 +155,24 @@ class Translation:
             return common
         return self.residue(first, bits) + self.residue(second, bits) - common * (1 if op is Op.OR else 2)
 
-    def _logic_leaves(self, term: Term) -> Iterator[Term]:
+    def _logic_leaves(self, term: Term, bits: int) -> Iterator[Term]:
         """A mask may stand for the whole expression's operand, as in x ^ (x ^ y) & mask."""
         pending = [*self._graph.steps[term].operands]
         for count, each in enumerate(pending):
             step = self._graph.steps[each]
-            if step.op in BITWISE and step.bits > 1 and count < _MOST_LOGIC and not self._is_small(each):
+            if step.op in BITWISE and count < _MOST_LOGIC and not self._is_of_masks(each, bits):
                 pending += step.operands
             elif step.op is not Op.CONSTANT:
                 yield each
 
-    def _is_small(self, term: Term) -> bool:
-        return self._graph.possible[term] == 1
+    def _is_of_masks(self, term: Term, bits: int) -> bool:
+        if (term, bits) not in self._of_masks:
+            step = self._graph.steps[term]
+            if step.op in BITWISE and self._graph.possible[term] > 1 and bits > 1:
+                self._of_masks[term, bits] = all(self._is_of_masks(each, bits) for each in step.operands)
+            else:
+                self._of_masks[term, bits] = self._mask(term, bits) is not None
+        return self._of_masks[term, bits]
 
     def _mask(self, term: Term, bits: int) -> Form | None:
         """Its residue, if a few flags settle that."""
@@ -159,12 +181,33 @@ class Translation:
         form = self._divider.as_flag(form) if bits > 1 else self.number(term, bits=1)
         return form if is_of_flags(form) else None
 
-    def _exclusive(self, op: Op, first: Term, second: Term, bits: int) -> Form | None:
-        """C adds two carries with `|` where they cannot both be 1."""
-        a, b = self.number(first, bits=bits), self.number(second, bits=bits)
-        if op is Op.AND or max(self._system.interval(a)[1], self._system.interval(b)[1]) > 1 or not (a + b).is_linear:
+    def _of_truths(self, op: Op, first: Form, second: Form, bits: int) -> Form | None:
+        """If each has only two values. C adds two carries with `|` where they cannot both be 1."""
+        truths = self._truth(first, bits), self._truth(second, bits)
+        if not truths[0] or not truths[1]:
             return None
-        return self._divider.within(a + b, 0, 1)
+        (a, own), (b, other), system = truths[0], truths[1], self._system
+        table = [[_least(compute(op, bits, 0, x, y), bits) for y in other] for x in own]
+        if (a + b).is_linear and op is not Op.AND and table[0][1] == table[1][0]:
+            if (total := self._divider.within(a + b, 0, 1)) is not None:
+                return total * (table[0][1] - table[0][0]) + table[0][0]
+        entries = [*table[0], *table[1]]
+        odd = [i for i, each in enumerate(entries) if entries.count(each) == 1]
+        if len(odd) != 1 or len(set(entries)) != 2 or len((a * b).atoms) < 2:
+            return None  # An exclusive or stays a polynomial, so that a sign times itself is 1.
+        a, b = (x if is_set else -x + 1 for x, is_set in zip((a, b), divmod(odd[0], 2), strict=True))
+        both, usual = Form.atom(system.new(0, 1, system.values(a * b), a * b)), entries[odd[0] - 1]
+        system.decisions.update((*(a * b).atoms, *both.atoms))
+        for each in (a - both, b - both, a + b - both):
+            system.assume(each, 0, 1)
+        return both * (entries[odd[0]] - usual) + usual
+
+    def _truth(self, form: Form, bits: int) -> tuple[Form, list[int]] | None:
+        """A bit, and the values that it chooses between."""
+        values = sorted({form.given(each).offset % (1 << bits) for each in assignments(form.atoms)})
+        if len(values) != 2:
+            return None
+        return self._divider.tabulated(form, lambda each: values.index(each % (1 << bits))), values
 
     def _rebuilt(self, value: Bits, constants: Mapping[Term, Bits], depth: int = 0) -> Bits:
         op = self._graph.steps[value.index].op
@@ -211,3 +254,8 @@ def _runs(mask: int) -> Iterator[tuple[int, int]]:
         carried = mask + (lowest := mask & -mask)
         yield lowest.bit_length() - 1, (carried & -carried).bit_length() - 1
         mask &= carried
+
+
+def _least(value: int, bits: int) -> int:
+    """Its residue of least magnitude."""
+    return signed(value % (1 << bits), bits) if bits > 1 else value & 1
