@@ -111,7 +111,8 @@ def test_other_cpus_under_an_emulator(tmp_path, language, target):
     ],
 )
 def test_a_module_with_assembly_runs_anywhere(tmp_path, language, variables):
-    emulators = {"386": "qemu-i386", "arm": "qemu-arm", "arm64": "qemu-aarch64"}
+    """An x86-64 runs the program for 386 itself. Go's runtime cannot start its threads under qemu-i386 7.2."""
+    emulators = {"arm": "qemu-arm", "arm64": "qemu-aarch64"}
     runner = f"{sys.executable} {wasm_runner.__file__}" if "GOOS" in variables else ""
     if emulator := emulators.get(variables.get("GOARCH")):
         need_program(runner := emulator, "qemu-user")

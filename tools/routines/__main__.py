@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
+from pathlib import Path
 
 from curvesmith.claims.foreign.listing import Entry, read_routines
 from routines.building import BUILD, LISTS, build
@@ -17,7 +18,7 @@ _MOST_SECONDS, _MOST_BYTES = 60, 2 << 30
 
 def entries(lists: list[str], patterns: list[str]) -> list[Entry]:
     BUILD.mkdir(parents=True, exist_ok=True)
-    found = {each.stem: read_routines(shutil.copy(each, BUILD / each.name)) for each in sorted(LISTS.glob("*.yaml"))}
+    found = {each.stem: read_routines(Path(shutil.copy(each, BUILD))) for each in sorted(LISTS.glob("*.yaml"))}
     symbols = defaultdict(list)
     for each in (x for listed in found.values() for x in listed):
         symbols[each.options.file.name].append(each.options.symbol)

@@ -54,8 +54,12 @@ class Widening:
             contracts[1:1] = islice((x for x in map(self._attempt, covering[:3]) if x and x.feeds_back), 1)
         if not any(each.feeds_back for each in contracts) and self._is_meant_to_reduce(first):
             return Findings([replace(first, outputs=start.inputs)], leak)
-        needed = [x for x, y in pairwise(contracts) if not y.outputs.are_among(x.outputs)]
+        needed = [x for x, y in pairwise(contracts) if self._adds_to(x, y)]
         return Findings([*needed, contracts[-1]], leak)
+
+    def _adds_to(self, narrow: Contract, wide: Contract) -> bool:
+        is_reduced = narrow.outputs.most is not None and not wide.outputs.are_among(narrow.outputs)
+        return is_reduced or (narrow.feeds_back and not wide.feeds_back)
 
     def _is_meant_to_reduce(self, contract: Contract) -> bool:
         """A result that is below p for random operands, but not for all, and then is no valid input, is a fault."""
@@ -133,7 +137,7 @@ class Widening:
         # The last limb has fewer bits if the modulus leaves it fewer.
         own = (contract.inputs.most or 0).bit_length() - layout.offsets[-1]
         widths = [*layout.widths[:-1], own if 0 < own < layout.widths[-1] else layout.widths[-1]]
-        eighths = (x << shift for shift in range(layout.word_bits - min(widths)) for x in (8, 9, 10, 12, 14))
+        eighths = (x << shift for shift in range(layout.word_bits - min(widths)) for x in range(8, 16))
         listed = (tuple(min(fitting.maxima[0], (x << each >> 3) - 1) for each in widths) for x in eighths)
         return [Elements(layout, each) for each in dict.fromkeys([*listed, fitting.maxima])]
 

@@ -4,6 +4,7 @@ With each free monomial at the better end of its range, some other monomial is u
 that one at its end instead. So only the few constraints that matter ever get a row.
 """
 
+from collections.abc import Iterable
 from math import prod
 
 from flint import fmpq
@@ -20,6 +21,9 @@ class Simplex:
         self._rows: dict[Monomial, Linear] = {}  # of the free monomials that a pivot has bound
         self._urgent = [(each,) for each in (*reversed([*relaxation.case]), *system.facts)]
         self._order = self._reachable([*goal, *self._urgent])
+        # A remainder is tied to the rest only by its quotient, even where the code drops that.
+        while missing := {(q,) for q, r in system.remainders.items() if (r,) in self._order} - self._order.keys():
+            self._order = self._reachable(sorted(missing), self._order)
         self._held: dict[Monomial, fmpq] = {}
         self.point: Linear = {}
         self.is_optimal = False
@@ -34,9 +38,9 @@ class Simplex:
                 low, high = relaxation.box(each)
                 self._held[each] = fmpq(max(low, min(high, prod(samples[x][sample] for x in each))))
 
-    def _reachable(self, starts: list[Monomial]) -> list[Monomial]:
+    def _reachable(self, starts: list[Monomial], known: Iterable[Monomial] = ()) -> dict[Monomial, None]:
         """Each after those that its rule mentions."""
-        order: dict[Monomial, None] = {}
+        order = dict.fromkeys(known)
         pending = [(each, False) for each in starts]
         while pending:
             monomial, is_ready = pending.pop()
@@ -44,7 +48,7 @@ class Simplex:
                 order[monomial] = None
             elif monomial not in order:
                 pending += [(monomial, True), *((x, False) for x in self._relaxation.rule(monomial) or ())]
-        return [*order]
+        return order
 
     @property
     def multipliers(self) -> Linear:

@@ -188,9 +188,9 @@ class Translation:
             return None
         (a, own), (b, other), system = truths[0], truths[1], self._system
         table = [[_least(compute(op, bits, 0, x, y), bits) for y in other] for x in own]
-        if (a + b).is_linear and op is not Op.AND and table[0][1] == table[1][0]:
-            if (total := self._divider.within(a + b, 0, 1)) is not None:
-                return total * (table[0][1] - table[0][0]) + table[0][0]
+        is_sum = (a + b).is_linear and op is not Op.AND and table[0][1] == table[1][0]
+        if is_sum and (total := self._divider.within(a + b, 0, 1)) is not None:
+            return total * (table[0][1] - table[0][0]) + table[0][0]
         entries = [*table[0], *table[1]]
         odd = [i for i, each in enumerate(entries) if entries.count(each) == 1]
         if len(odd) != 1 or len(set(entries)) != 2 or len((a * b).atoms) < 2:

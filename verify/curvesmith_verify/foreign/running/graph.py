@@ -93,6 +93,10 @@ class Graph(Builder):
             low = (mask & -mask).bit_length() - 1
             field = a[low : mask.bit_length()].resized(a.bits - low)
             return joined(self.constant(0, low), field) if low else field
+        elif op is Op.AND and mask is None:
+            # Beside a short operand, a compiler leaves anything in the other's high bits.
+            width = (self.possible[a.index] & self.possible[b.index]).bit_length()
+            return (a[:width] & b[:width]).resized(a.bits) if 0 < width < a.bits else None
         return None
 
     def _part(self, whole: Bits, low: int, bits: int) -> Bits | None:
@@ -103,7 +107,7 @@ class Graph(Builder):
             return joined(whole[low:number], whole[number:end])
         if op is Op.SIGN_EXTEND:
             return self.operands(whole)[0][min(low, number - 1) :].sign_extended(bits)
-        if op in BITWISE and (bits == 1 or self.operands(whole)[1].constant is not None):
+        if op in BITWISE and (bits == 1 or low == 0 or self.operands(whole)[1].constant is not None):
             a, b = self.operands(whole)
             return a[low:end].apply(op, b[low:end])
         return None
