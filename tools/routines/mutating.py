@@ -21,6 +21,7 @@ from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.linked.blocks import Builder
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.smt.verdict import Status
+from mutants.outcome import EQUIVALENT, MISSED
 
 Fault = tuple[str, Callable[[], AbstractContextManager[object]]]
 
@@ -37,16 +38,16 @@ def try_mutants(entries: Sequence[Entry], count: int) -> bool:
         options, findings = entry.options, prepare(entry.options).findings
         assert findings
         source = Source(options.file.read_bytes(), options.symbol, options.member)
-        contract = next((each for each in findings.contracts if each.feeds_back), findings.contracts[-1])
-        rng = Random(entry.name)
-        carries, constants = faults(source, contract, rng)
+        carries, constants = faults(source, findings.contracts[0], rng := Random(entry.name))
         chosen = rng.sample(carries, min(len(carries), (count + 1) // 2))
         for description, planted in chosen + rng.sample(constants, min(len(constants), count - len(chosen))):
             with planted():
-                tally[result := outcome(source, contract)] += 1
+                outcomes = (outcome(source, each) for each in findings.contracts)
+                result = next((each for each in outcomes if each != EQUIVALENT), EQUIVALENT)
+            tally[result] += 1
             print(f"{result:<12}{entry.name}: {description}", flush=True)
     print(f"{tally.total()} mutants: {', '.join(f'{y} {x}' for x, y in sorted(tally.items()))}")
-    return bool(tally) and not tally["MISSED"]
+    return bool(tally) and not tally[MISSED]
 
 
 def outcome(source: Source, contract: Contract) -> str:
@@ -55,8 +56,8 @@ def outcome(source: Source, contract: Contract) -> str:
     for run, _ in distinct_runs(source, contract, next(aliasings(contract))):
         tester = Tester(run)
         if tester.first_fault(contract, islice(iter(tester.samples(contract, seed=2).hard, None), _CROSS_CHECKS)):
-            return "MISSED"
-    return "equivalent"
+            return MISSED
+    return EQUIVALENT
 
 
 def faults(source: Source, contract: Contract, rng: Random) -> tuple[list[Fault], list[Fault]]:
