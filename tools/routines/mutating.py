@@ -1,6 +1,6 @@
 """Plants faults in routines that are proved: a carry flag that is read as clear, or one bit of a constant.
 
-A mutant that is proved has to be equivalent. It is then also tried on many more inputs than any proof uses.
+A mutant that is proved has to be equivalent. It is then also tried on inputs that its proof has not seen.
 """
 
 import re
@@ -17,6 +17,7 @@ from curvesmith.claims.foreign.listing import Entry
 from curvesmith_verify.foreign.contract import Contract
 from curvesmith_verify.foreign.files.loading import Source, load_routine
 from curvesmith_verify.foreign.proof import aliasings, distinct_runs, obligations
+from curvesmith_verify.foreign.searching import THOROUGH, candidates
 from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.linked.blocks import Builder
 from curvesmith_verify.linked.code import Code
@@ -29,7 +30,6 @@ Fault = tuple[str, Callable[[], AbstractContextManager[object]]]
 _X86_CARRIES = {r"adcx?|sbb|setb": ("cf", 0), "adox|seto": ("of", 0)}
 _ARM_CARRIES = {r"adcs?(\.w)?|(cset|cinc) .*hs": ("C", 0), r"sbcs?(\.w)?|(csetm?|cinc) .*lo": ("C", 1)}
 _NUMBER = re.compile(r"(?<=, )(?:(?:ls[lr]|asr) )?#?-?(?:0x[0-9a-f]+|\d+)$")
-_CROSS_CHECKS = 20_000
 
 
 def try_mutants(entries: Sequence[Entry], count: int) -> bool:
@@ -55,7 +55,7 @@ def outcome(source: Source, contract: Contract) -> str:
         return str(status)
     for run, _ in distinct_runs(source, contract, next(aliasings(contract))):
         tester = Tester(run)
-        if tester.first_fault(contract, islice(iter(tester.samples(contract, seed=2).hard, None), _CROSS_CHECKS)):
+        if tester.first_fault(contract, candidates(tester, contract, THOROUGH // 4)):
             return MISSED
     return EQUIVALENT
 

@@ -136,7 +136,7 @@ class BinaryProof:
                 columns[len(columns) - degree + each].append(top)
         self._require_zero(map(_sum, columns))
 
-    def prove_bounds(self, outputs: Elements) -> None:
+    def prove_bounds(self, outputs: Elements, _effort: object = None) -> None:
         self._require_zero(self._result[(outputs.most or 0).bit_length() :])
 
     def _require_zero(self, bits: Iterable[Bit]) -> None:

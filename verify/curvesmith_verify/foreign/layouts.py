@@ -108,7 +108,8 @@ def _tester(routine: Routine, contract: Contract) -> tuple[Tester, tuple[str, ..
     aliases = next(aliasings(contract))
     if (run := next(runs(routine, contract, aliases))).machine.data:
         run = next(runs(routine, contract := with_its_data(routine, contract, aliases), aliases))
-    return Tester(run), contract.unchanged
+    (tester := Tester(run)).require_only_operands(contract)
+    return tester, contract.unchanged
 
 
 def _sizes(routine: Routine, given: Given, order: tuple[str, ...]) -> tuple[int, int]:

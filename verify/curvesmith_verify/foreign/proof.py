@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from curvesmith_verify.foreign.bits import BinaryProof, DifferenceError
 from curvesmith_verify.foreign.contract import Contract
 from curvesmith_verify.foreign.files.loading import Source, load_routine
 from curvesmith_verify.foreign.integers.proof import PrimeProof
 from curvesmith_verify.foreign.running.calling import Aliases, Run, runs
-from curvesmith_verify.foreign.searching import candidates
+from curvesmith_verify.foreign.searching import QUICK, THOROUGH, candidates
 from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Level, NotProvedError, Status
 
-FIRST_TRIALS = 300
 
 
 def obligations(source: Source, contract: Contract) -> list[Obligation]:
@@ -82,7 +81,7 @@ def prove(source: Source, contract: Contract, aliases: Aliases) -> None:
 def _prove_run(run: Run, contract: Contract) -> None:
     tester = Tester(run)
     tester.require_only_operands(contract)
-    if found := tester.first_fault(contract, islice(tester.samples(contract), FIRST_TRIALS)):
+    if found := tester.first_fault(contract, chain(islice(tester.samples(contract), 8), candidates(tester, contract, QUICK))):
         raise tester.refutation(contract, found)
     proof = proof_of(run, contract)
     try:
@@ -91,7 +90,7 @@ def _prove_run(run: Run, contract: Contract) -> None:
     except DifferenceError as difference:
         raise tester.refutation(contract, difference.inputs) from None
     except NotProvedError:
-        if found := tester.first_fault(contract, candidates(tester, contract, proof)):
+        if found := tester.first_fault(contract, candidates(tester, contract, THOROUGH)):
             raise tester.refutation(contract, found) from None
         raise
 

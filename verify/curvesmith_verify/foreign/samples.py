@@ -33,6 +33,14 @@ class Samples:
     def named(self, a: list[int], b: list[int]) -> Inputs:
         return dict(zip(self._contract.operands, (a, b if len(self._names) > 1 else a), strict=False))
 
+    def replaced(self, inputs: Inputs, name: str, words: list[int]) -> Inputs:
+        return inputs | {name: words} if len(self._names) > 1 else self.named(words, words)
+
+    def sparse(self) -> Inputs:
+        """With random words among zeros, so that few products reach each word of the result."""
+        chances = (self.rng.choice((0.3, 0.6, 1)) for _ in "ab")
+        return self.named(*([x if self.rng.random() < y else 0 for x in self.uniform()] for y in chances))
+
     def hard(self) -> Inputs:
         if self.rng.random() < 0.5 or self._contract.is_binary:
             return self.named(self.extreme(), self.extreme())

@@ -11,13 +11,15 @@ from itertools import islice, pairwise
 from curvesmith_verify.foreign.bits import BinaryProof
 from curvesmith_verify.foreign.contract import Contract, Elements, Layout
 from curvesmith_verify.foreign.files.loading import Source
+from curvesmith_verify.foreign.integers.bounds import GOAL, TRIAL
 from curvesmith_verify.foreign.integers.proof import PrimeProof
 from curvesmith_verify.foreign.layouts import whatever_fits
-from curvesmith_verify.foreign.proof import FIRST_TRIALS, aliasings, distinct_runs, proof_of
+from curvesmith_verify.foreign.proof import aliasings, distinct_runs, proof_of
 from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.smt.verdict import NotProvedError
 
-_WORK = 30_000_000  # after which no wider bound is tried
+_TRIALS = 300
+_WORK = 8_000_000  # after which no wider bound is tried
 _SIGNIFICANT_BITS = 4  # of a limb's bound
 
 
@@ -66,7 +68,7 @@ class Widening:
         if self._required or contract.outputs.layout != contract.inputs.layout or contract.is_binary:
             return False
         samples, reduced = self._testers[0].samples(contract), replace(contract, outputs=contract.inputs)
-        usual = (samples.named(samples.uniform(), samples.uniform()) for _ in range(FIRST_TRIALS))
+        usual = (samples.named(samples.uniform(), samples.uniform()) for _ in range(_TRIALS))
         return contract.inputs.layout.is_saturated and not self._testers[0].first_fault(reduced, usual)
 
     def _widest(self, ladder: Sequence[Elements]) -> list[Contract]:
@@ -84,7 +86,7 @@ class Widening:
         return replace(self._narrowest, inputs=inputs, outputs=self._required or self._narrowest.outputs)
 
     def _seems_right(self, contract: Contract) -> bool:
-        return not any(x.first_fault(contract, islice(x.samples(contract), FIRST_TRIALS)) for x in self._testers)
+        return not any(x.first_fault(contract, islice(x.samples(contract), _TRIALS)) for x in self._testers)
 
     def _attempt(self, inputs: Elements) -> Contract | None:
         if inputs not in self._found:
@@ -107,10 +109,11 @@ class Widening:
             fitting = whatever_fits(layout).maxima[0]
             options.append(Elements(layout, tuple(min(fitting, _rounded_up(max(each))) for each in bounds)))
         options = options[bisect_left(options, True, key=lambda x: self._seems_right(replace(start, outputs=x))) :]
+        effort = GOAL if self._required or start.inputs == self._narrowest.inputs else TRIAL
         for outputs in [self._required] if self._required else [*options[:2], *options[2:][-1:]]:
             try:
                 for each in proofs:
-                    each.prove_bounds(outputs)
+                    each.prove_bounds(outputs, effort)
                 return replace(start, outputs=outputs)
             except NotProvedError:
                 continue

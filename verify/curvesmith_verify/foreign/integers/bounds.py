@@ -15,9 +15,11 @@ from curvesmith_verify.foreign.integers.system import Range, System
 class Effort:
     cases: int
     pivots: int  # in each
+    work: int
 
 
-GLANCE, LEMMA, GOAL = Effort(16, 0), Effort(24, 20), Effort(400, 40)
+GLANCE, LEMMA = Effort(16, 0, 100_000), Effort(24, 20, 400_000)
+TRIAL, GOAL = Effort(100, 40, 1_000_000), Effort(400, 40, 4_000_000)
 
 
 def is_narrow(values: Range) -> bool:
@@ -37,8 +39,10 @@ def is_within(system: System, form: Form, low: int, high: int, effort: Effort, c
 
 def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None = None) -> bool:
     """An integer above -1 is not negative."""
-    goal, pending = linear(form), [dict(case or {})]
+    goal, pending, limit = linear(form), [dict(case or {})], system.work + effort.work
     for _ in range(effort.cases):
+        if system.work > limit:
+            break
         relaxation = Relaxation(system, own := pending.pop())
         split = _open_factor(relaxation, [form])
         if relaxation.is_empty:

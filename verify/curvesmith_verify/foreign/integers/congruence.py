@@ -23,10 +23,13 @@ def unexplained(system: System, form: Form, prime: int) -> Form:
         return whole.mapped(lambda each: _centred(each, prime))
 
     rest = reduced(system.expanded(form, lambda each: not each % prime) or Form())
+    tried = set()
     for effort, limit in ((LEMMA, _NEAR_RATIOS[0]), (GOAL, _NEAR_RATIOS[1]), (GOAL, prime)):
         for scale, part in _parts(rest, prime, limit):
             values = set(system.values(part))
-            if len(values) == 1 and _equals(system, part, value := values.pop(), effort, {}):
+            is_new = (part, effort) not in tried
+            tried |= {(part, effort), (-part, effort)}
+            if is_new and len(values) == 1 and _equals(system, part, value := values.pop(), effort, {}):
                 rest = reduced(rest - (part - value) * scale)
                 _learn(system, part, value)
     return Form() if _vanishes(system, rest, prime, {}, GOAL) else rest

@@ -4,6 +4,7 @@ The samples suggest that a sum never wraps, or that a remainder was met before. 
 """
 
 from collections.abc import Callable
+from math import gcd
 
 from curvesmith_verify.foreign.integers.bounds import GLANCE, LEMMA, Effort, is_within
 from curvesmith_verify.foreign.integers.forms import Atom, Form, is_flag
@@ -95,16 +96,18 @@ class Divider:
                 return found
         if found := self._by_fields(rest, bits, is_wrap):
             return found[0], found[1] + whole
-        if len(atoms := rest.atoms) == 1 and rest.is_linear and (split := self._splits.get(Form.atom(atoms[0]))):
-            digits = split[0] * rest.terms[atoms[0],] + rest.offset
-            if found := self._by_fields(digits, bits, is_wrap):
-                return found[0], found[1] + whole
+        for each, multiple in ((rest, whole), (form, Form())):
+            varying = each - each.offset
+            factor = 1 if varying in self._splits else gcd(*varying.terms.values())
+            split = self._splits.get(varying.mapped(factor.__rfloordiv__))
+            if split and (found := self._by_fields(split[0] * factor + each.offset, bits, is_wrap)):
+                return found[0], found[1] + multiple
         least, most = (each >> bits for each in system.interval(form))
         if not is_of_flags(rest) and (found := self.known_remainder(form, bits)):
             return found[0], self._ranged(found[1], least, most)
         if (other := self._other_summand(form)) is not None:
             return self.divide(other, bits, is_wrap=True)
-        effort, is_one_flag = LEMMA if is_wrap or is_of_flags(rest) else GLANCE, is_of_flags(rest) and len(atoms) == 1
+        effort, is_one_flag = LEMMA if is_wrap or is_of_flags(rest) else GLANCE, is_of_flags(rest) and len(rest.atoms) == 1
         for each, multiple in () if is_one_flag else dict.fromkeys(((form, Form()), (rest, whole))):
             if found := self._in_one_window(each, multiple, bits, effort):
                 return found

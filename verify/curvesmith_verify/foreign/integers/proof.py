@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from curvesmith_verify.foreign.contract import Contract, Elements
-from curvesmith_verify.foreign.integers.bounds import GOAL, is_within, linear
+from curvesmith_verify.foreign.integers.bounds import GOAL, Effort, is_within, linear
 from curvesmith_verify.foreign.integers.congruence import unexplained
 from curvesmith_verify.foreign.integers.forms import Form
 from curvesmith_verify.foreign.integers.relaxation import Relaxation
@@ -45,15 +45,15 @@ class PrimeProof:
         if rest.terms:
             raise NotProvedError(Status.UNKNOWN, self._blame(rest))
 
-    def prove_bounds(self, outputs: Elements) -> None:
+    def prove_bounds(self, outputs: Elements, effort: Effort = GOAL) -> None:
         describe = self._run.machine.code.describe
         places = [describe(self._run.machine.places[each]) for each in self._run.outputs]
         for index, (limb, (low, high)) in enumerate(zip(self.limbs, outputs.ranges, strict=True)):
             is_implied = outputs.most is not None and low == 0 and high >= outputs.most >> outputs.layout.offsets[index]
-            if not is_within(self.system, limb, low, self.system.interval(limb)[1] if is_implied else high, GOAL):
+            if not is_within(self.system, limb, low, self.system.interval(limb)[1] if is_implied else high, effort):
                 problem = f"the prover cannot show that limb {index} of r, from {places[index]}, keeps its bound"
                 raise NotProvedError(Status.UNKNOWN, problem)
-        if outputs.most is not None and not is_within(self.system, self.result, 0, outputs.most, GOAL):
+        if outputs.most is not None and not is_within(self.system, self.result, 0, outputs.most, effort):
             problem = f"the prover cannot show that r, whose top limb is from {places[-1]}, keeps its bound"
             raise NotProvedError(Status.UNKNOWN, problem)
 

@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from flint import fmpq
 
-from curvesmith_verify.foreign.integers.forms import Atom, Monomial, is_flag, times
-from curvesmith_verify.foreign.integers.system import Range, System, box, interval
+from curvesmith_verify.foreign.integers.forms import Atom, Form, Monomial, is_flag, times
+from curvesmith_verify.foreign.integers.system import Range, System, box
 from curvesmith_verify.smt import solver
 
 Linear = dict[Monomial, fmpq]
@@ -26,19 +26,32 @@ class Relaxation:
         self._rules: dict[Monomial, Linear | None] = {}
 
     def _propagate(self) -> bool:
-        """Narrows each later range to what the atom's equation allows. Returns whether none became empty."""
+        """Narrows the ranges to what each equation allows. Returns whether none became empty."""
         changed, ranges = set(self.case), self.ranges
-        for atom, (form, divisor) in sorted(self.system.in_remainders.items(), key=itemgetter(0)):
-            if any(x in changed for each in form.terms for x in each):
-                least, most = interval(form, ranges)
-                low, high = max(ranges[atom][0], -(-least // divisor)), min(ranges[atom][1], most // divisor)
-                if low > high:
-                    return False
-                if (low, high) != ranges[atom]:
-                    ranges[atom] = low, high
-                    changed.add(atom)
-        self.system.spend(len(self.system.in_remainders) // 2)
+        equations = sorted(self.system.in_remainders.items(), key=itemgetter(0))
+        self.system.spend(len(equations))
+        for atom, (form, divisor) in (*reversed(equations), *equations):
+            if atom in changed or any(x in changed for each in form.terms for x in each):
+                for each, (low, high) in self._allowed(atom, form, divisor):
+                    low, high = max(low, ranges[each][0]), min(high, ranges[each][1])
+                    if low > high:
+                        return False
+                    if (low, high) != ranges[each]:
+                        ranges[each] = low, high
+                        changed.add(each)
         return True
+
+    def _allowed(self, atom: Atom, form: Form, divisor: int) -> list[tuple[Atom, Range]]:
+        """In form = divisor * atom, no term can leave its own end by more than the room that the others have."""
+        least, most = self.system.interval(form, self.ranges)
+        allowed = [(atom, (-(-least // divisor), most // divisor))]
+        up, down = self.ranges[atom][1] * divisor - least, most - self.ranges[atom][0] * divisor
+        for monomial, factor in form.terms.items() if form.is_linear else ():
+            if monomial:
+                (low, high), size = self.ranges[monomial[0]], abs(factor)
+                above, below = (up, down) if factor > 0 else (down, up)
+                allowed.append((monomial[0], (high - below // size, low + above // size)))
+        return allowed
 
     def box(self, monomial: Monomial) -> Range:
         if monomial not in self._boxes:
@@ -83,7 +96,7 @@ class Relaxation:
             if not (coefficient := terms.pop(monomial)):
                 continue
             changed, rule = [], self.rule(monomial) or {}
-            self.system.spend(len(rule))
+            self.system.spend(len(rule) * len(monomial))
             for own, factor in rule.items():
                 if (old := terms.get(own)) is None and self.rule(own) is not None:
                     heappush(pending, turn(own))

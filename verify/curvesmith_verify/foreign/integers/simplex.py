@@ -24,6 +24,7 @@ class Simplex:
         # A remainder is tied to the rest only by its quotient, even where the code drops that.
         while missing := {(q,) for q, r in system.remainders.items() if (r,) in self._order} - self._order.keys():
             self._order = self._reachable(sorted(missing), self._order)
+        system.spend(3 * len(self._order))
         self._held: dict[Monomial, fmpq] = {}
         self.point: Linear = {}
         self.is_optimal = False

@@ -18,7 +18,7 @@ Values = tuple[int, ...]
 """One for each sample. Samples only suggest what to prove."""
 
 MOST_FLAGS = 5  # whose combinations are tried
-_MOST_WORK = 40_000_000  # in terms that are rewritten, so that the limit does not depend on the machine
+_MOST_WORK = 25_000_000  # in terms that are rewritten, so that the limit does not depend on the machine
 
 
 class System:
@@ -104,9 +104,16 @@ class System:
         self.spend(2 * len(form.terms))
         return tuple(total)
 
-    def interval(self, form: Form) -> Range:
+    def interval(self, form: Form, ranges: Mapping[Atom, Range] | None = None) -> Range:
         """From the atoms' ranges alone."""
-        return interval(form, self.ranges)
+        flags = sorted({x for each in form.terms if len(each) > 1 for x in each if is_flag(x)})
+        ends, ranges = [], ranges or self.ranges
+        for case in assignments(flags if len(flags) <= MOST_FLAGS else []):
+            if all(ranges[x][0] <= y <= ranges[x][1] for x, y in case.items()):
+                boxes = [(y, box(x, ranges)) for x, y in (form.given(case) if case else form).terms.items()]
+                ends += [sum(y * own[y < 0] for y, own in boxes), sum(y * own[y > 0] for y, own in boxes)]
+                self.spend(len(form.terms))
+        return min(ends), max(ends)
 
     def expanded(self, form: Form, is_settled: Callable[[int], bool], must_settle: bool = False) -> Form | None:
         """The same value, in which each term has only quotients and inputs, or else a settled coefficient.
@@ -149,13 +156,3 @@ def box(monomial: Monomial, ranges: Mapping[Atom, Range]) -> Range:
         corners = [x * y for x in (low, high) for y in ranges[atom]]
         low, high = min(corners), max(corners)
     return (max(low, 0) if len(monomial) == 2 and monomial[0] == monomial[1] else low), high
-
-
-def interval(form: Form, ranges: Mapping[Atom, Range]) -> Range:
-    flags = sorted({x for each in form.terms if len(each) > 1 for x in each if is_flag(x)})
-    ends = []
-    for case in assignments(flags if len(flags) <= MOST_FLAGS else []):
-        if all(ranges[x][0] <= y <= ranges[x][1] for x, y in case.items()):
-            boxes = [(y, box(x, ranges)) for x, y in (form.given(case) if case else form).terms.items()]
-            ends += [sum(y * own[y < 0] for y, own in boxes), sum(y * own[y > 0] for y, own in boxes)]
-    return min(ends), max(ends)

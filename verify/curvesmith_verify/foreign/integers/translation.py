@@ -16,6 +16,7 @@ from curvesmith_verify.linked.blocks import Bits
 from curvesmith_verify.linked.operations import PURE, Op, compute, signed
 
 _WORD_BITS = 64
+_BIT = Op.EXTRACT, 1
 _MOST_LOGIC = 12  # operations in one expression of masks
 
 
@@ -27,6 +28,9 @@ class Translation:
         self._numbers: dict[tuple[Term, int, bool], Form] = {}
         self._of_masks: dict[tuple[Term, int], bool] = {}
         self.opaque: dict[Atom, Op] = {}  # results of which little or nothing is known
+        # One bit of a bitwise operation comes from its operands' bits, unless the whole is needed anyway.
+        users = (graph.steps[each] for each in self._needs)
+        self._words = {*roots, *(x for y in users if y.op not in BITWISE and (y.op, y.bits) != _BIT for x in y.operands)}
         for each in leaves.values():
             self._divider.remember(each)
         # Quotients come first, so that a sum is known by its remainder wherever the code keeps its carry.
@@ -80,6 +84,9 @@ class Translation:
             case Op.EXTRACT:
                 if not number:
                     return self.residue(first, bits)
+                if bits == 1 and self._graph.steps[first].op in BITWISE and first not in self._words:
+                    a_bit, b_bit = (each[number] for each in self._graph.operands(self._graph.value(first)))
+                    return self.residue(a_bit.apply(self._graph.steps[first].op, b_bit).index, 1)
                 is_top = number + bits == self._graph.steps[first].bits <= _WORD_BITS
                 form = self._unwrapped(first, number + bits) if is_top else self.residue(first, number + bits)
                 return self._quotient(term, form, number)
@@ -97,7 +104,7 @@ class Translation:
             case Op.SELECT:
                 flag, a, b = self.number(first), self.residue(operands[1], bits), self.residue(last, bits)
                 flag = self._divider.as_flag(flag)
-                return b + self._divider.selecting(flag * (a - b), flag.atoms)
+                return b + self._product(flag, a - b)
             case Op.AND | Op.OR | Op.XOR:
                 return self._logic(term, bits)
             case Op.DIVIDE if divisor := self._graph.value(last).constant:
@@ -115,6 +122,7 @@ class Translation:
         return form if exact is None else self._divider.remember(exact)
 
     def _product(self, a: Form, b: Form) -> Form:
+        self._system.spend(len(a.terms) * len(b.terms))
         flags = [atom for each in (a, b) if is_of_flags(each) for atom in each.atoms]
         return self._divider.selecting(a * b, flags)
 
@@ -150,10 +158,13 @@ class Translation:
                 return self.residue(self._rebuilt(graph.value(term), values).index, bits)
 
             return self._divider.by_cases(flags, in_case)
-        common = self._common(term, bits)
+        common, factor = self._common(term, bits), 1 if op is Op.OR else 2
         if op is Op.AND:
             return common
-        return self.residue(first, bits) + self.residue(second, bits) - common * (1 if op is Op.OR else 2)
+        if not self.opaque.keys() & common.atoms or graph.value(second).constant is not None:
+            return self.residue(first, bits) + self.residue(second, bits) - common * factor
+        total = self.number(first, bits=bits) + self.number(second, bits=bits) - common * factor
+        return self._system.named(total, 0, self._system.interval(common)[1])
 
     def _logic_leaves(self, term: Term, bits: int) -> Iterator[Term]:
         """A mask may stand for the whole expression's operand, as in x ^ (x ^ y) & mask."""

@@ -9,6 +9,7 @@ Term = int
 """The number of a step. Its operands have lower ones."""
 
 BITWISE = (Op.AND, Op.OR, Op.XOR)
+_MOST_LOGIC = 24  # operations through which a cut is moved
 _COMMUTING = (*BITWISE, Op.ADD, Op.MUL, Op.CLMUL, Op.EQUAL)
 _LOW_BITS_SUFFICE = (*BITWISE, Op.ADD, Op.SUB, Op.MUL, Op.CLMUL)
 
@@ -22,6 +23,7 @@ class Graph(Builder):
         super().__init__(registers)
         self.places: list[int] = []  # of the instruction that first made each term
         self.is_secret: list[bool] = []  # whether it depends on an operand
+        self._logic_sizes: list[int] = []  # of the tree of bitwise operations that ends in each
         self.possible: list[int] = []  # the bits that can be 1
 
     def value(self, term: Term) -> Bits:
@@ -35,6 +37,8 @@ class Graph(Builder):
     def _added(self, step: Step) -> Bits:
         self.places.append(self.address)
         self.is_secret.append(any(self.is_secret[each] for each in step.operands))
+        size = 1 + sum(self._logic_sizes[each] for each in step.operands) if step.op in BITWISE else 0
+        self._logic_sizes.append(min(size, _MOST_LOGIC + 1))
         self.possible.append(self._possible(step) & (1 << step.bits) - 1)
         return super()._added(step)
 
@@ -44,6 +48,8 @@ class Graph(Builder):
             return compute(step.op, step.bits, step.number, *parts)
         if step.op in (Op.OR, Op.XOR, Op.SELECT):
             return parts[-1] | parts[-2]
+        if step.op is Op.ADD:
+            return (1 << sum(parts).bit_length()) - min(each & -each for each in (*parts, 1 << step.bits) if each)
         if step.op is Op.MUL and 0 not in parts:
             return (1 << (parts[0] * parts[1]).bit_length()) - (parts[0] & -parts[0]) * (parts[1] & -parts[1])
         return -1
@@ -61,6 +67,8 @@ class Graph(Builder):
             return simpler
         if op in BITWISE:
             return self._simpler_logic(op, *operands)
+        if op is Op.SELECT:
+            return self._simpler_choice(*operands)
         first, count = operands[0], constants[-1]
         if op in (Op.SHL, Op.SHR, Op.SAR) and count is not None:
             if op is Op.SAR:
@@ -75,6 +83,14 @@ class Graph(Builder):
             return ~(first ^ operands[1])
         if op is Op.SIGN_EXTEND and not self.possible[first.index] >> number - 1:
             return first.resized(bits)
+        return None
+
+    def _simpler_choice(self, bit: Bits, a: Bits, b: Bits) -> Bits | None:
+        """Nested branches often choose between only two values."""
+        for inner, other, is_first in ((a, b, True), (b, a, False)):
+            if self.steps[inner.index].op is Op.SELECT and any(other is each for each in self.operands(inner)[1:]):
+                own, x, y = self.operands(inner)
+                return ((bit if is_first else ~bit) & (own if other is y else ~own)).select(x if other is y else y, other)
         return None
 
     def _simpler_logic(self, op: Op, a: Bits, b: Bits) -> Bits | None:
@@ -107,10 +123,34 @@ class Graph(Builder):
             return joined(whole[low:number], whole[number:end])
         if op is Op.SIGN_EXTEND:
             return self.operands(whole)[0][min(low, number - 1) :].sign_extended(bits)
-        if op in BITWISE and (bits == 1 or low == 0 or self.operands(whole)[1].constant is not None):
+        if op in BITWISE and self._logic_sizes[whole.index] <= _MOST_LOGIC:
             a, b = self.operands(whole)
-            return a[low:end].apply(op, b[low:end])
+            if low == 0 or b.constant is not None:
+                return a[low:end].apply(op, b[low:end])
         return None
+
+    def likely(self, condition: Bits) -> Bits | None:
+        """If the condition is that a small number is not 1, that it is 0: a compiler may know that it is a flag."""
+        for value, number in self.implied(condition).items():
+            if self.steps[value.index].op is Op.EQUAL and not number:
+                x, other = self.operands(value)
+                if other.constant in (0, 1) and self.possible[x.index] < 8:
+                    return x.equals(1 - (other.constant or 0))
+        return None
+
+    def implied(self, condition: Bits) -> dict[Bits, int]:
+        """Some of the values that follow if the condition is 1."""
+        known, pending = {}, [(condition, 1)]
+        for value, number in pending:
+            known[value], step, parts = number, self.steps[value.index], self.operands(value)
+            other = parts[-1].constant if parts else None
+            if step.op is Op.XOR and other is not None:
+                pending.append((parts[0], number ^ other))
+            elif step.op is Op.EQUAL and other is not None and (number or self.possible[parts[0].index] == 1 >= other):
+                pending.append((parts[0], other if number else 1 - other))
+            elif step.op is Op.CONCAT:
+                pending += [(parts[0], number % (1 << step.number)), (parts[1], number >> step.number)]
+        return known
 
     def operands(self, value: Bits) -> list[Bits]:
         return [self._values[each] for each in self.steps[value.index].operands]

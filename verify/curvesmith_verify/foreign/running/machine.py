@@ -20,7 +20,7 @@ from curvesmith_verify.smt.verdict import NotProvedError, Status
 
 MOST_INSTRUCTIONS = 30_000
 MOST_RUNS = 64
-_MOST_NESTING = 24  # of branches on operands
+_MOST_NESTING = 80  # of branches on operands
 _MOST_ROUNDS = 3  # of a loop that an operand ends
 _MOST_INDEX_BITS = 8
 _MOST_COPIED = 1 << 16
@@ -73,7 +73,7 @@ class Machine(PointerGraph):
         self._choices, self._joins, self._unchanged = choices, Joins(code), unchanged
         self._stack_choice: int | None = None
         self._instructions = 0
-        self._forks: list[tuple[int, Bits]] = []  # the open branches, each with the condition of this side
+        self._forks: list[tuple[object, Bits]] = []  # the open branches, each with the condition of this side
 
     def call(self, address: int) -> None:
         """The arguments and the return address are in place."""
@@ -151,18 +151,26 @@ class Machine(PointerGraph):
         """Gives the next address, and whether the function has returned."""
         self._leak(condition, "a branch")
         branch = self.address
-        if len(self._forks) > _MOST_NESTING or sum(place == branch for place, _ in self._forks) >= _MOST_ROUNDS:
+        # A loop that also has a counter, or a pointer that moves, is followed further.
+        state = branch, {x: y for x, y in self._registers.items() if not self.is_secret[y.index]}
+        if len(self._forks) > _MOST_NESTING or sum(each == state for each, _ in self._forks) >= _MOST_ROUNDS:
             raise NotModelledError("the count of this loop depends on an operand")
         join, start = self._joins.after(branch), (self._registers, self.memory.written)
         ends: list[tuple[int, dict[str, Bits], dict[tuple[str, int], Byte]]] = []
         for side in (condition, ~condition):
-            self._registers, self.memory.written = (dict(each) for each in start)  # type: ignore[assignment]
-            self._forks.append((branch, side))
-            self.address = branch
-            if side is condition and (kind is not Exit.JUMP or target.constant is None):
-                end = self._give_up("the prover cannot follow it")
-            else:
-                end = self._run(target.constant if side is condition else following, join)
+            self._forks.append((state, side))
+            first, hazards = target.constant if side is condition else following, len(self.hazards)
+            for guess in (side, self.likely(side)):
+                self._registers, self.memory.written, self.address = dict(start[0]), dict(start[1]), branch
+                if guess is None:
+                    break
+                if guess is not side:
+                    del self.hazards[hazards:]
+                    self._give_up("its operand is no flag", ~guess)
+                self._assume(guess)
+                is_plain = first is not None and (side is not condition or kind is Exit.JUMP)
+                if (end := self._run(first, join) if is_plain else self._give_up("it cannot be followed")) is not None:
+                    break
             self._forks.pop()
             ends += [] if end is None else [(end, self._registers, self.memory.written)]
         self.address = branch
@@ -178,11 +186,20 @@ class Machine(PointerGraph):
             self.memory.merge(condition, written)
         return end, join is None
 
-    def _give_up(self, problem: str) -> int | None:
+    def _assume(self, condition: Bits) -> None:
+        """A compiler reuses a register that a branch has shown to be zero."""
+        known = self.implied(condition)
+        for name, value in self._registers.items():
+            step = self.steps[value.index]
+            is_widened = step.op is Op.CONCAT and self.operands(value)[1].constant == 0
+            if (number := known.get(self.operands(value)[0] if is_widened else value)) is not None:
+                self[name] = number
+
+    def _give_up(self, problem: str, when: Bits | None = None) -> int | None:
         problem = f"{self.code.describe(self.address)}: {problem}"
         if not self._forks:
             raise NotProvedError(Status.UNKNOWN, problem)
-        reached = self.constant(1, 1)
+        reached = self._guard(when)
         for _, side in self._forks:
             reached &= side
         self.hazards.append((reached, problem))
