@@ -13,6 +13,7 @@
 # make emulated     counts instructions under qemu, and cycles under simavr
 # make papers       prints our counts and timing ratios beside the tables of the papers; OPTIONS=--help
 # make mutants      plants faults in generated code, the generator and build files, which the prover must refuse
+# make routines     proves the field routines of other libraries, which it downloads; OPTIONS=--help
 # make fuzz         fuzzes our own parsers, those of the standards, and the spec reader, for ten minutes each; OPTIONS=--help
 # make conformance  checks the shipped curves against the standards' vectors in $(VECTORS); NAMES and TARGET narrow it
 # make sweep        imports and builds the prime and binary curves in $(VECTORS)/std-curves; NAMES and TARGET narrow it
@@ -37,7 +38,7 @@ CC := $(if $(shell command -v clang),clang,cc)
 endif
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: all test test-slow test-long lint matrix regenerate check-generated test-generated bench bench-methods emulated mutants fuzz papers conformance sweep tools rust-targets clean
+.PHONY: all test test-slow test-long lint matrix regenerate check-generated test-generated bench bench-methods emulated mutants routines fuzz papers conformance sweep tools rust-targets clean
 
 all: .venv/installed
 	$(BIN)/curvesmith build $(SPEC)
@@ -117,6 +118,9 @@ emulated: .venv/installed
 
 mutants: .venv/installed
 	PYTHONPATH=tools $(BIN)/python -m mutants $(OPTIONS)
+
+routines: .venv/installed
+	PYTHONPATH=tools $(BIN)/python -m routines $(OPTIONS)
 
 fuzz: .venv/with-fuzz
 	PYTHONPATH=tools $(BIN)/python -m fuzzing $(OPTIONS)

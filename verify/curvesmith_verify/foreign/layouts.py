@@ -10,6 +10,7 @@ from curvesmith_verify.foreign.contract import CONSTANTS, DIVIDING, Contract, El
 from curvesmith_verify.foreign.files.loading import Routine
 from curvesmith_verify.foreign.proof import aliasings
 from curvesmith_verify.foreign.running.calling import calls, runs, with_its_data
+from curvesmith_verify.foreign.running.machine import StoppedError
 from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.linked.cpus.aarch64 import Aarch64
 from curvesmith_verify.smt.verdict import NotProvedError, Status
@@ -17,6 +18,7 @@ from curvesmith_verify.smt.verdict import NotProvedError, Status
 MOST_LIMBS = 40
 _SUFFIXES = ((), ("p",), ("p", "n0"), ("p", "&n0", "n"), ("p", "n0", "n"), ("p", "n"))
 _RANDOM_TRIALS = 8
+_FAR = 20  # instructions. A wrong order of the arguments mostly stops a run sooner.
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,11 @@ def find_layout(routine: Routine, given: Given) -> Contract:
                     return contract
                 best = max(best, (score, contract), key=lambda each: each[0])
         except NotProvedError as failure:
-            failures.append(failure.detail)
+            failures.append(failure)
     if best[1]:
         return best[1]
     if failures and len(failures) == (1 if given.order else len([*_orders(routine, given)])):
-        raise NotProvedError(Status.UNKNOWN, Counter(failures).most_common(1)[0][0])
+        raise max(failures, key=lambda each: each.instructions if isinstance(each, StoppedError) else _FAR)
     raise NotProvedError(Status.UNKNOWN, "no layout that was tried gives right results; are the field and --op right?")
 
 

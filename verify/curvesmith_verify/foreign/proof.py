@@ -15,7 +15,6 @@ from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Level, NotProvedError, Status
 
 
-
 def obligations(source: Source, contract: Contract) -> list[Obligation]:
     listed = []
     for aliases in aliasings(contract):
@@ -81,7 +80,9 @@ def prove(source: Source, contract: Contract, aliases: Aliases) -> None:
 def _prove_run(run: Run, contract: Contract) -> None:
     tester = Tester(run)
     tester.require_only_operands(contract)
-    if found := tester.first_fault(contract, chain(islice(tester.samples(contract), 8), candidates(tester, contract, QUICK))):
+    if found := tester.first_fault(
+        contract, chain(islice(tester.samples(contract), 8), candidates(tester, contract, QUICK))
+    ):
         raise tester.refutation(contract, found)
     proof = proof_of(run, contract)
     try:

@@ -87,22 +87,13 @@ def _split(relaxation: Relaxation, form: Form, simplex: Simplex) -> tuple[Atom, 
                 weights[atom] = weights.get(atom, ZERO) + abs(cost) * (high - low)
     if weights and max(weights.values()) * 4 >= -simplex.bound:
         return max(weights, key=weights.__getitem__), 0
-    own = set(form.atoms)
-    open_atoms = [
-        (
-            atom in own,
-            is_narrow((low, high)),
-            atom in system.decisions,
-            simplex.weights.get(monomial, ZERO) > 0,
-            atom,
-            value,
-        )
-        for monomial, value in point.items()
-        if len(monomial) == 1 and value.q != 1
-        for atom, (low, high) in [(monomial[0], ranges[monomial[0]])]
-        if low < value < high and (atom in system.remainders or atom in own or is_narrow((low, high)))
-    ]
-    if open_atoms:
-        *_, atom, value = max(open_atoms)
-        return atom, int(value.floor())
+    # A word of the goal has too many values. A sum of quotients there has few, however wide its range.
+    own = {x for x in form.atoms if x in system.sums or is_narrow(ranges[x])}
+
+    def rank(atom: Atom) -> tuple[int, ...]:
+        return atom in own, is_narrow(ranges[atom]), atom in system.decisions, (atom,) in simplex.weights, atom
+
+    atoms = (x[0] for x, y in point.items() if len(x) == 1 and y.q != 1 and ranges[x[0]][0] < y < ranges[x[0]][1])
+    if fractional := [x for x in atoms if x in system.remainders or x in own or is_narrow(ranges[x])]:
+        return (atom := max(fractional, key=rank)), int(point[atom,].floor())
     return (max(weights, key=weights.__getitem__), 0) if weights else None

@@ -45,7 +45,8 @@ def _equals(system: System, form: Form, value: int, effort: Effort, case: Case) 
     if len(wide.terms) > 1:
         factor = gcd(*wide.terms.values())
         total = wide.mapped(lambda each: each // factor)
-        form += system.named(total, *system.interval(total)) * factor - wide
+        system.sums.update((named := system.named(total, *system.interval(total))).atoms)
+        form += named * factor - wide
     return is_within(system, form, value, value, effort, case)
 
 

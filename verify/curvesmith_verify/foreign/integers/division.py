@@ -107,7 +107,10 @@ class Divider:
             return found[0], self._ranged(found[1], least, most)
         if (other := self._other_summand(form)) is not None:
             return self.divide(other, bits, is_wrap=True)
-        effort, is_one_flag = LEMMA if is_wrap or is_of_flags(rest) else GLANCE, is_of_flags(rest) and len(rest.atoms) == 1
+        effort, is_one_flag = (
+            LEMMA if is_wrap or is_of_flags(rest) else GLANCE,
+            is_of_flags(rest) and len(rest.atoms) == 1,
+        )
         for each, multiple in () if is_one_flag else dict.fromkeys(((form, Form()), (rest, whole))):
             if found := self._in_one_window(each, multiple, bits, effort):
                 return found

@@ -33,6 +33,7 @@ class System:
         self.facts: list[Atom] = []  # whose ranges say what the equations and the other ranges do not
         self.selectors: set[Atom] = set()  # flags that choose between values, and so are never rewritten
         self.decisions: set[Atom] = set()  # those, and flags that choose between constants
+        self.sums: set[Atom] = set()  # of quotients that nearly cancel
         self.remainders: dict[Atom, Atom] = {}  # of each quotient
         self.count, self.work = sample_count, 0
 

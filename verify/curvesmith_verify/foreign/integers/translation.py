@@ -30,7 +30,10 @@ class Translation:
         self.opaque: dict[Atom, Op] = {}  # results of which little or nothing is known
         # One bit of a bitwise operation comes from its operands' bits, unless the whole is needed anyway.
         users = (graph.steps[each] for each in self._needs)
-        self._words = {*roots, *(x for y in users if y.op not in BITWISE and (y.op, y.bits) != _BIT for x in y.operands)}
+        self._words = {
+            *roots,
+            *(x for y in users if y.op not in BITWISE and (y.op, y.bits) != _BIT for x in y.operands),
+        }
         for each in leaves.values():
             self._divider.remember(each)
         # Quotients come first, so that a sum is known by its remainder wherever the code keeps its carry.

@@ -90,7 +90,9 @@ class Graph(Builder):
         for inner, other, is_first in ((a, b, True), (b, a, False)):
             if self.steps[inner.index].op is Op.SELECT and any(other is each for each in self.operands(inner)[1:]):
                 own, x, y = self.operands(inner)
-                return ((bit if is_first else ~bit) & (own if other is y else ~own)).select(x if other is y else y, other)
+                return ((bit if is_first else ~bit) & (own if other is y else ~own)).select(
+                    x if other is y else y, other
+                )
         return None
 
     def _simpler_logic(self, op: Op, a: Bits, b: Bits) -> Bits | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from curvesmith_verify.foreign.running.graph import Term
 from curvesmith_verify.foreign.running.joins import Joins
-from curvesmith_verify.foreign.running.memory import Byte, Memory, Region
+from curvesmith_verify.foreign.running.memory import Byte, Memory
 from curvesmith_verify.foreign.running.pointers import STACK, STACK_MODULUS, PointerGraph
 from curvesmith_verify.linked.blocks import DATA, Bits, Exit, joined
 from curvesmith_verify.linked.code import END, Code
@@ -35,6 +35,12 @@ _LIBRARY = {
 
 class TooLargeError(ValueError):
     pass
+
+
+class StoppedError(NotProvedError):
+    def __init__(self, problem: str, instructions: int) -> None:
+        super().__init__(Status.UNKNOWN, problem)
+        self.instructions = instructions  # that were run before
 
 
 @dataclass
@@ -64,8 +70,7 @@ class Choices:
 class Machine(PointerGraph):
     def __init__(self, code: Code, choices: Choices, unchanged: Sequence[str] = ()) -> None:
         super().__init__(code.cpu.registers, self._residue)
-        self.code, self.regions = code, dict[str, Region]()
-        self.memory = Memory(self, self.regions)
+        self.code, self.memory = code, Memory(self, self.regions)
         self.hazards: list[tuple[Bits, str]] = []  # each with the bit that says that it occurs
         self.leaks: list[str] = []
         self.taken: dict[Bits, tuple[int, int]] = {}  # the choice for each condition, and its first branch
@@ -198,7 +203,7 @@ class Machine(PointerGraph):
     def _give_up(self, problem: str, when: Bits | None = None) -> int | None:
         problem = f"{self.code.describe(self.address)}: {problem}"
         if not self._forks:
-            raise NotProvedError(Status.UNKNOWN, problem)
+            raise StoppedError(problem, self._instructions)
         reached = self._guard(when)
         for _, side in self._forks:
             reached &= side

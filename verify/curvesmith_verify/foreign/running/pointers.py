@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from curvesmith_verify.foreign.running.graph import Graph, Term
+from curvesmith_verify.foreign.running.memory import Region
 from curvesmith_verify.linked.blocks import Bits
 from curvesmith_verify.linked.operations import Op, Step, signed
 
@@ -19,6 +20,7 @@ class PointerGraph(Graph):
     def __init__(self, registers: Mapping[str, int], stack_residue: Callable[[int], int]) -> None:
         """`stack_residue` gives the first stack pointer modulo a power of two."""
         super().__init__(registers)
+        self.regions: dict[str, Region] = {}
         self.compared: set[frozenset[str]] = set()  # pairs of objects that were taken to be different
         self._stack_residue = stack_residue
         self._sums: dict[Term, _Sum] = {}
@@ -71,7 +73,7 @@ class PointerGraph(Graph):
         if op in (Op.EQUAL, Op.BELOW) and second and abs(second[1]) < _NEAR:
             if first[0] == second[0]:
                 return self.constant(first[1] == second[1] if op is Op.EQUAL else first[1] < second[1], 1)
-            if op is Op.EQUAL and first[1] == second[1] == 0:
+            if op is Op.EQUAL and all(offset in self.regions[name].readable for name, offset in (first, second)):
                 self.compared.add(frozenset((first[0], second[0])))
                 return self.constant(0, 1)
         if first[0] != STACK:

@@ -245,6 +245,11 @@ def _multiply_long(x: Instruction, low: str, high: str, *factors: str) -> None:
     x[low], x[high] = sum(terms[x.name[2:]], a * b).split(32)
 
 
+@THUMB.of("smmul smmla")
+def _multiply_high(x: Instruction, to: str, first: str, second: str, addend: str = "#0") -> None:
+    x[to] = (x[first].sign_extended(64) * x[second].sign_extended(64))[32:] + x[addend]
+
+
 @THUMB.of("udiv sdiv")
 def _divide(x: Instruction, to: str, first: str, second: str) -> None:
     x.b.effect(Op.TIMED, 0, x[first], x[second], *([x.choice.bit] if x.choice else []))
