@@ -1,4 +1,4 @@
-"""`verify --object`, on routines whose IR the prover is not given."""
+"""`verify --object` with a stated layout: its defaults, its options and its names."""
 
 import ctypes
 import json
@@ -7,11 +7,11 @@ import subprocess
 
 import pytest
 
-from curvesmith.claims.foreign import Layout, object_obligations
 from curvesmith.errors import InputError
 from curvesmith_verify.code.direct import kernel_of
 from curvesmith_verify.code.terms import Terms
 from curvesmith_verify.smt.verdict import NotProvedError, Status
+from routine_support import check, verdicts
 from support import curvesmith, need_cpu_for, shipped_files
 
 PRIME = 2**255 - 19
@@ -67,8 +67,8 @@ def compiled(folder, text, name="f.c", *options):
     return folder / "f.o"
 
 
-def statuses(*arguments, **layout):
-    return [each.attempt().status for each in object_obligations(*arguments, Layout(**layout))[0]]
+def statuses(*arguments, **options):
+    return [each.status for each in verdicts(*arguments, **options)]
 
 
 def assembly_of(name):
@@ -93,8 +93,8 @@ def test_a_montgomery_product(tmp_path):
 
 def test_short_limbs_from_a_compiler(tmp_path):
     arguments = (compiled(tmp_path, SOURCE, "f.c", "-DLAST_FOLD=38"), "product", "Curve25519", "mul")
-    assert statuses(*arguments, limb_bits=51, input_max="2^52", output_max="2^52") == [Status.PROVED]
-    assert statuses(*arguments, limb_bits=51, input_max="2^60", output_max="2^52") == [Status.REFUTED]
+    assert statuses(*arguments, limb_bits="51", input_max="2^52", output_max="2^52") == [Status.PROVED]
+    assert statuses(*arguments, limb_bits="51", input_max="2^60", output_max="2^52") == [Status.REFUTED]
 
 
 @pytest.mark.parametrize("last_fold", [38, 0])
@@ -119,9 +119,21 @@ def test_a_rare_carry_is_found_and_replays(tmp_path, last_fold):
     [
         ("folt", "Curve25519", "reduce", {}, "did you mean fold"),
         ("fold", "gls254", "mul", {}, "must be a prime field"),
-        ("fold", "Curve25519", "invert", {}, "choose from mul, square, reduce"),
+        ("fold", "2^255 - 21", "mul", {}, "--field: .*not prime"),
+        ("fold", "2^255 -", "mul", {}, "--field: "),
+        ("fold", "z^8 + 1", "mul", {}, "--field: .*reducible"),
+        ("fold", "Curve25591", "mul", {}, "did you mean Curve25519"),
+        ("fold", "z^127 + z + 1", "mul", {"montgomery": True}, "no Montgomery form"),
+        ("fold", "z^127 + z + 1", "mul", {"input_max": "2^126"}, r"2\^k - 1"),
+        ("fold", "Curve25519", "mul", {"limb_bits": "51,x"}, "or a list"),
+        ("fold", "Curve25519", "mul", {"limb_bits": "51,51,51,51,51,51", "limbs": 5}, "lists 6 limbs"),
+        ("fold", "Curve25519", "mul", {"signed": True}, "shorter than a word"),
+        ("fold", "Curve25519", "mul", {"word_bits": 48}, "16, 32 or 64"),
+        ("fold", "Curve25519", "mul", {"arguments": "r,a,b,q"}, "with any of p, n0"),
+        ("fold", "Curve25519", "mul", {"member": "f.o"}, "not an archive"),
+        ("fold", "Curve25519", "invert", {}, "choose from mul, square, reduce, add"),
         ("fold", "Curve25519", "mul", {"limbs": 3}, "needs 4 limbs"),
-        ("fold", "Curve25519", "mul", {"limb_bits": 65}, "from 1 to 64"),
+        ("fold", "Curve25519", "mul", {"limb_bits": "65"}, "from 1 to 64"),
         ("fold", "Curve25519", "mul", {"arguments": "r,a"}, "r, a, b in some order"),
         ("fold", "Curve25519", "mul", {"input_max": "2^256"}, r"below 2\^256"),
         ("fold", "Curve25519", "mul", {"output_max": "2 q"}, "--output-max: unknown name"),
@@ -166,14 +178,13 @@ def test_the_verdict_states_its_premises_and_an_output_must_be_an_input(tmp_path
         ({"input_max": "p - 1"}, (PRIME - 1, PRIME - 1)),
         ({"montgomery": True, "output_max": "2p"}, (2 * PRIME, 2 * PRIME)),
         ({"montgomery": True, "input_max": "2p"}, (2 * PRIME, PRIME - 1)),
-        ({"limb_bits": 51, "input_max": "2^54"}, (2**54, 2**54)),
-        ({"limb_bits": 51, "output_max": "2^53"}, (2**53, 2**53)),
+        ({"limb_bits": "51", "input_max": "2^54"}, (2**54, 2**54)),
+        ({"limb_bits": "51", "output_max": "2^53"}, (2**53, 2**53)),
     ],
 )
 def test_a_bound_that_is_not_given_closes_the_loop(tmp_path, layout, bounds):
-    ((claim,),) = object_obligations(compiled(tmp_path, "void f(void) {}"), "f", "Curve25519", "mul", Layout(**layout))
-    contract = claim.proof.args[2]
-    assert (contract.input_max, contract.output_max) == bounds
+    [[(_, contract)]] = check(compiled(tmp_path, "void f(void) {}"), "f", "Curve25519", "mul", **layout).choices
+    assert tuple(each.most or max(each.maxima) for each in (contract.inputs, contract.outputs)) == bounds
 
 
 def linked(folder, *texts, options=()):
@@ -183,7 +194,7 @@ def linked(folder, *texts, options=()):
 
 
 def product_statuses(file):
-    return statuses(file, "f", "Curve25519", "mul", limb_bits=51)
+    return statuses(file, "f", "Curve25519", "mul", limb_bits="51")
 
 
 def test_a_name_that_stands_for_no_one_function_is_an_error(tmp_path):
@@ -209,10 +220,13 @@ def test_a_name_with_versions_stands_for_the_default_one(tmp_path, old, new, sta
     ("constant", "status"),
     [
         (".globl fold; fold: .quad 19", Status.PROVED),
+        (".data; .globl fold; fold: .quad 19", Status.PROVED),
+        (".bss; .globl fold; fold: .zero 8", Status.UNKNOWN),
         (".weak fold; fold: .quad 19", Status.UNKNOWN),
+        (".quad elsewhere@size; .set fold, . - 4; .long 0", Status.UNKNOWN),
         (".quad elsewhere; .set fold, . - 4; .long 0", Status.UNKNOWN),
     ],
-    ids=["fixed", "weak", "in the upper half of an address"],
+    ids=["fixed", "writable", "set later", "weak", "in a size", "in the upper half of an address"],
 )
 def test_a_constant_that_the_linker_can_change_is_not_known(tmp_path, constant, status):
     declaration = 'extern __attribute__((visibility("hidden"))) const word fold;'
@@ -224,7 +238,8 @@ def test_a_constant_that_the_linker_can_change_is_not_known(tmp_path, constant, 
         check=True,
     )
     file = compiled(tmp_path, f"{(tmp_path / 'f.s').read_text()}\n.section .rodata\n{constant}\n", "g.s")
-    assert product_statuses(file) == [status]
+    [verdict] = verdicts(file, "f", "Curve25519", "mul", limb_bits="51")
+    assert (verdict.status, "with fold as initialised" in verdict.claim) == (status, ".data" in constant)
 
 
 def test_a_result_that_depends_on_no_operand_is_not_taken_for_zero():

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from curvesmith_verify.linked.blocks import Exit
+from curvesmith_verify.linked.blocks import Builder, Exit
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.cpus import aarch64, aarch64_neon, aarch64_operands, arm, avr, thumb, thumb_operands
 from curvesmith_verify.linked.cpus.arithmetic import Handlers, added, subtracted
@@ -45,6 +45,12 @@ def test_the_lifter_agrees_on_every_mnemonic(recorded, monkeypatch, cpu):
     monkeypatch.setattr(Handlers, "__getitem__", noted)
     assert next(EMULATED[cpu].differences(recorded(cpu)), None) is None
     assert {each for table in TABLES[cpu] for each in table if (id(table), each) not in used} == set(TRAPS[cpu])
+
+
+@pytest.mark.parametrize("cpu", list(map(grouped, EMULATED)))
+def test_the_lifter_agrees_with_carries_from_wider_sums(recorded, monkeypatch, cpu):
+    monkeypatch.setattr(Builder, "widens_carries", True)
+    assert next(EMULATED[cpu].differences(recorded(cpu)), None) is None
 
 
 @pytest.mark.parametrize(("rounds", "count"), [pytest.param(3, 1000, marks=pytest.mark.slow), long(10, 6000)])

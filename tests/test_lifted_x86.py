@@ -187,6 +187,12 @@ def test_the_lifter_agrees(observed, where, seed):
         pytest.fail(found)
 
 
+@pytest.mark.xdist_group("lifted x86")
+def test_the_lifter_agrees_with_carries_from_wider_sums(observed, monkeypatch):
+    monkeypatch.setattr(Builder, "widens_carries", True)
+    assert next(disagreements(observed("processor", 0)), None) is None
+
+
 def without_carry_in(a, b, carry=None):
     return a + b + (0 if carry is None else carry.resized(a.bits)), (a + b).is_below(a)
 

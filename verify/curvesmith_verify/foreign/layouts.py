@@ -1,6 +1,5 @@
 """Finds how a routine takes its arguments and holds its elements, by running it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -149,18 +148,12 @@ def _widths(given: Given, word_bits: int, count: int) -> Iterator[tuple[int, ...
 
 def _score(tester: Tester, given: Given, contract: Contract) -> tuple[int, Contract]:
     """How many of some random and some short operands give right results, with the best radix."""
-    rng, layout, modulus = Random(0), contract.inputs.layout, contract.modulus
+    rng, layout = Random(0), contract.inputs.layout
     top = contract.inputs.most or 0
     limits = [top] * _RANDOM_TRIALS + [max(1, top >> top.bit_length() * i // 9) for i in range(1, _RANDOM_TRIALS + 1)]
     cases = [{name: layout.words(rng.randint(1, limit)) for name in contract.operands} for limit in limits]
     results = [(x, contract.residue(contract.outputs.layout.value(y))) for x in cases if (y := tester.result(x))]
-    plain, whole = replace(contract, radix_bits=0), sum(contract.limb_layout.widths)
-    if given.is_binary or given.operation not in DIVIDING:
-        return sum(plain.expected(x) == y for x, y in results), plain
-    # Of equal powers, as modulo 2^521 - 1, the last here counts.
-    exponents = [*range(whole + 2 * layout.word_bits, 0, -1), whole, *[0] * (not given.is_montgomery)]
-    powers = {pow(2, each, modulus): each for each in exponents}
-    found = Counter(powers.get(plain.expected(x) * pow(y, -1, modulus) % modulus) for x, y in results if y)
-    radix_bits, count = next(((x, y) for x, y in found.most_common() if x is not None), (0, 0))
-    zeros = sum(plain.expected(x) == y == 0 for x, y in results)
-    return count + zeros, replace(contract, radix_bits=radix_bits)
+    may_divide = not given.is_binary and given.operation in DIVIDING and not given.is_montgomery
+    radices = [contract.radix_bits, *[sum(contract.limb_layout.widths)] * may_divide]
+    options = (replace(contract, radix_bits=each) for each in radices)
+    return max(((sum(each.expected(x) == y for x, y in results), each) for each in options), key=lambda each: each[0])

@@ -44,6 +44,7 @@ class Program:
     imports: dict[int, str] = field(default_factory=dict)  # each at an address that nothing else has
     sealed: list[range] = field(default_factory=list)  # writable only by the loader
     unknown: set[int] = field(default_factory=set)  # bytes that the loader sets in a way that is not modelled
+    pointers: dict[int, range] = field(default_factory=dict)  # each byte of data that an object's relocation has set
 
     def segment_at(self, address: int, size: int, is_flash: bool = False) -> Segment | None:
         listed = self.flash if is_flash else self.segments

@@ -133,6 +133,8 @@ class Linker:
                 self.program.unknown.update(range(place, place + (8 if unit.machine == "EM_X86_64" else 4)))
                 continue
             code = int.from_bytes(segment.data[offset : offset + kind.size], "little")
+            if not segment.is_code:
+                self.program.pointers |= dict.fromkeys(field := range(place, place + kind.size), field)
             target = self._target(unit, symbol)
             target = self._slot(target) if kind.is_indirect else target
             target += each["r_addend"] if each.is_RELA() else kind.addend(code)

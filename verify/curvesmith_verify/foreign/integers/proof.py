@@ -91,7 +91,10 @@ class PrimeProof:
     def _blame(self, rest: Form) -> str:
         system, describe = self.system, self._run.machine.code.describe
         inputs = {atom for each in self._leaves.values() for atom in each.atoms}
-        if opaque := [each for each in rest.atoms if each in self._translation.opaque]:
+        sources = (
+            x for each in rest.atoms if each in system.in_remainders for x in system.in_remainders[each][0].atoms
+        )
+        if opaque := [each for each in (*rest.atoms, *sources) if each in self._translation.opaque]:
             return f"{describe(system.places[opaque[0]])}: the prover has no rule for its result here"
         if not (carries := [each for each in rest.atoms if each not in inputs]):
             return "the result is not the operation's, as a polynomial in the limbs"

@@ -142,6 +142,7 @@ class System:
                 if (whole := times(rest, own)) not in terms:
                     heappush(pending, turn(whole))
                 terms[whole] = terms.get(whole, 0) + coefficient * factor
+        assert not must_settle or all(map(is_settled, terms.values()))
         return Form(terms.items())
 
 

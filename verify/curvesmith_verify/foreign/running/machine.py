@@ -241,6 +241,9 @@ class Machine(PointerGraph):
             return self.memory.load(*place, size)
         program = self.code.program
         if (fixed := address.constant) is not None:
+            places = range(fixed, fixed + size)
+            if any(program.pointers.get(each, places) != places for each in places):
+                raise NotModelledError("it reads a part of an address, which depends on the linker")
             if content := program.constant(fixed, size):
                 return self.constant(int.from_bytes(content, "little"), 8 * size)
             return joined(*(self._global_byte(fixed + i) for i in range(size)))
@@ -253,7 +256,7 @@ class Machine(PointerGraph):
         start, name = max((each for each in starts if each[0] <= address), default=(0, "memory"))
         segment = program.segment_at(address, 1)
         content = segment.data[address - segment.start :][:1] if segment and address not in program.unknown else b""
-        if content and name in self._unchanged:
+        if content and (name in self._unchanged or program.constant(address, 1)):
             return self.constant(content[0], 8)
         byte = self.leaf(f"byte {address - start} of {name} (at {address:#x})", 8)
         self.data |= {byte.index: name} if content else {}
