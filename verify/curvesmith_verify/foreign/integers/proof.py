@@ -91,9 +91,8 @@ class PrimeProof:
     def _blame(self, rest: Form) -> str:
         system, describe = self.system, self._run.machine.code.describe
         inputs = {atom for each in self._leaves.values() for atom in each.atoms}
-        sources = (
-            x for each in rest.atoms if each in system.in_remainders for x in system.in_remainders[each][0].atoms
-        )
+        divided = (system.in_quotients.get(system.remainders.get(each, each), Form()) for each in rest.atoms)
+        sources = (atom for each in divided for atom in each.atoms)
         if opaque := [each for each in (*rest.atoms, *sources) if each in self._translation.opaque]:
             return f"{describe(system.places[opaque[0]])}: the prover has no rule for its result here"
         if not (carries := [each for each in rest.atoms if each not in inputs]):
