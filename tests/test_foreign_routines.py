@@ -149,6 +149,12 @@ COPY = "mov (%rsi), %rax; mov %rax, (%rdi)"
         (f"{COPY}; fsqrt; ret", "`fsqrt` at 0x8100006 (f+0x6): it is not modelled"),
         (f"{COPY}; call elsewhere; ret", "it calls elsewhere"),
         (f"{COPY}; 1: dec %rdx; jnz 1b; ret", "the count of this loop is not fixed"),
+        (f"{COPY}; mov 0, %rax; ret", "reads outside the file's data"),
+        (f"{COPY}; mov %rax, -136(%rsp); ret", "below the stack pointer"),
+        (f"{COPY}; .weak w; cmpq $0, w@GOTPCREL(%rip); jne 1f; incq (%rdi); 1: ret", "f+0x6"),
+        ("mov $8, %edx; mov $4, %ecx; jmp __memcpy_chk", "may pass the object's size"),
+        (f"{COPY}; cmpl $2, n(%rip); jb 1f; cmpl $1, n(%rip); jae 1f; incq (%rdi); 1: ret", "cannot tell if that"),
+        (f"{COPY}; cmpl $0, n(%rip); jne 1f; incq (%rdi); 1: ret; .data; n: .long 1", "cannot tell if that"),
         ("ret", "does not write byte 0"),
         (f"{COPY}; popcnt %rax, %rcx; shr $7, %rcx; add %rcx, (%rdi); ret", "`popcnt rcx, rax` at 0x8100006"),
     ],
@@ -194,3 +200,23 @@ def test_the_page_gives_the_size_of_the_trusted_code():
     lines = sum(bool(line) for text in texts if "This file is trusted" in text for line in text.splitlines())
     stated = re.search(r"of about ([\d,]+) lines", (ROOT / "docs/routines.md").read_text())[1]
     assert int(stated.replace(",", "")) == pytest.approx(lines, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (f"imul (%rsi), %rcx; js 1f; 1: {COPY}; ret", {}),
+        (f"cmp %rdi, %rsi; jne 1f; testb $1, (%rsi); jz 1f; nop; 1: {COPY}; ret", {"in_place": True}),
+    ],
+    ids=["a flag that the manual leaves open", "only in place"],
+)
+def test_a_hidden_leak_is_found(tmp_path, text, options):
+    file = compiled(tmp_path, f".globl f; f: {text}\n", "x86-64", "-xassembler")
+    *results, timing = verdicts(file, "f", "2^61 - 1", "normalize", input_max="p - 1", constant_time=True, **options)
+    assert all(each.passes for each in results) and timing.status is Status.REFUTED
+
+
+def test_a_form_that_is_ruled_out_is_not_inferred(tmp_path):
+    file = compiled(tmp_path, "montgomery", "x86-64", "-DBYTES=16")
+    options = {"infer": True, "arguments": "r,a,b,p,n0", "montgomery": False}
+    assert not any(each.passes for each in verdicts(file, "mul", "2^128 - 159", "mul", **options))

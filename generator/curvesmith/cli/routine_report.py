@@ -34,7 +34,7 @@ class Result:
 
 def check_routine(options: Options, prove: Prover) -> Result:
     start = time.perf_counter()
-    with step("Finding the layout and the bounds" if options.infer else "Reading the code"):
+    with step(f"{'Finding the layout and the bounds of' if options.infer else 'Reading'} {options.symbol}"):
         check = prepare(options)
     for claims in check.choices:
         if all_pass(verdicts := prove([each for each, _ in claims])):
@@ -69,6 +69,8 @@ def _inferred(check: Check, is_proved: bool) -> tuple[dict[str, object], list[tu
         "constant_time": not findings.leak,
     }
     facts = [("CPU", check.routine.code.cpu.name), ("Layout", layout_options(widest))]
+    if widest.operation in ("add", "sub", "negate") and not layout.is_saturated and not check.options.limb_bits:
+        facts += [("", "A sum of limbs may fit other widths too. If these are not yours, give --limb-bits.")]
     if is_proved:
         for key, each in (("input", widest.inputs), ("output", widest.outputs)):
             inferred[f"{key}_max"] = None if each.most is None else hex(each.most)
@@ -79,7 +81,10 @@ def _inferred(check: Check, is_proved: bool) -> tuple[dict[str, object], list[tu
         if widest.inputs.layout == widest.outputs.layout:
             inferred["feeds_back"] = bool(closed)
             facts += [("Feeds back", f"yes, for {closed.bound_text(closed.inputs, names)}" if closed else "not shown")]
-    return inferred, [*facts, ("Constant time", f"no: {findings.leak}" if findings.leak else "yes")]
+    return inferred, [
+        *facts,
+        ("Constant time", f"no: {findings.leak}" if findings.leak else f"yes, on {check.routine.processor}"),
+    ]
 
 
 def as_json(result: Result) -> dict[str, object]:

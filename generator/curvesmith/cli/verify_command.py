@@ -66,9 +66,16 @@ def verify(
     limb_bits: Annotated[
         str | None, _option("--limb-bits", "B", "The width of each limb, or a list such as 26,25. Default: W.")
     ] = None,
-    signed: Annotated[bool, typer.Option("--signed", help="Limbs are in two's complement.")] = False,
-    montgomery: Annotated[bool, typer.Option("--montgomery", help="A product is divided by 2^(B N).")] = False,
-    packed: Annotated[bool, typer.Option("--packed", help="The result is little-endian bytes.")] = False,
+    signed: Annotated[
+        bool | None, typer.Option("--signed/--no-signed", show_default=False, help="Limbs are in two's complement.")
+    ] = None,
+    montgomery: Annotated[
+        bool | None,
+        typer.Option("--montgomery/--no-montgomery", show_default=False, help="A product is divided by 2^(B N)."),
+    ] = None,
+    packed: Annotated[
+        bool | None, typer.Option("--packed/--no-packed", show_default=False, help="The result is little-endian bytes.")
+    ] = None,
     input_max: Annotated[str | None, _option("--input-max", "X", "Of an input, or of each limb if B < W.")] = None,
     output_max: Annotated[str | None, _option("--output-max", "X", "The same for the result. Both may use p.")] = None,
     arguments: Annotated[

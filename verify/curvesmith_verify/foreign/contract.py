@@ -24,11 +24,17 @@ DIVIDING = ("mul", "square", "reduce", "normalize")
 CONSTANTS = ("p", "n0", "&n0", "n")
 """Arguments: a pointer to the modulus, -1/p modulo a limb, a pointer to that, and the number of limbs."""
 
+WRONG = "the result is wrong"
+
 Words = Sequence[int]
 
 
 def operands_of(operation: str) -> tuple[str, ...]:
     return ("a", "b") if "b" in OPERATIONS[operation] else ("a",)
+
+
+def largest_element(modulus: int, is_binary: bool) -> int:
+    return (1 << modulus.bit_length() - 1) - 1 if is_binary else modulus - 1
 
 
 @dataclass(frozen=True)
@@ -115,6 +121,10 @@ class Contract:
         return operands_of(self.operation)
 
     @property
+    def top(self) -> int:
+        return largest_element(self.modulus, self.is_binary)
+
+    @property
     def limb_layout(self) -> Layout:
         """Of one element, such as the modulus."""
         widths = self.inputs.layout.widths
@@ -144,7 +154,7 @@ class Contract:
 
     def fault(self, inputs: Mapping[str, Words], result: Words) -> str | None:
         if self.residue(self.outputs.layout.value(result)) != self.expected(inputs):
-            return "the result is wrong"
+            return WRONG
         return self.outputs.fault(result)
 
     @property

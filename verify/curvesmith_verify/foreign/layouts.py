@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
-from curvesmith_verify.foreign.contract import CONSTANTS, DIVIDING, Contract, Elements, Layout, operands_of
+from curvesmith_verify.foreign.contract import (
+    CONSTANTS,
+    DIVIDING,
+    Contract,
+    Elements,
+    Layout,
+    largest_element,
+    operands_of,
+)
 from curvesmith_verify.foreign.files.loading import Routine
 from curvesmith_verify.foreign.proof import aliasings
 from curvesmith_verify.foreign.running.calling import calls, runs, with_its_data
@@ -42,7 +50,7 @@ class Given:
 
     def contract(self, layout: Layout, order: tuple[str, ...], is_packed: bool = False) -> Contract:
         """For every element, with any result."""
-        top = (1 << self.bits) - 1 if self.is_binary else self.modulus - 1
+        top = largest_element(self.modulus, self.is_binary)
         is_wide = self.operation == "reduce"
         wide = replace(layout, widths=layout.widths * 2)
         most = (1 << 2 * self.bits - 1) - 1 if self.is_binary else top * top
@@ -93,10 +101,14 @@ def _scored(routine: Routine, given: Given, order: tuple[str, ...]) -> Iterator[
         size, result_size = _sizes(routine, given, order)
     for word_bits in [given.word_bits] if given.word_bits else dict.fromkeys((native, 32, 64, 16)):
         count = given.limbs or -(-8 * size // word_bits)
+        if count * word_bits // 8 >= size + word_bits // 8:
+            continue
         fitting = {False: count * word_bits // 8, True: -(-given.bits // 8)}
         for is_packed in (x for x, y in fitting.items() if y == result_size and given.is_packed in (None, x)):
             for widths in _widths(given, word_bits, count):
-                for is_signed in [True] if given.is_signed else [False, True][: 1 + (max(widths) < word_bits)]:
+                for is_signed in (
+                    x for x in (False, True)[: 1 + (max(widths) < word_bits)] if given.is_signed in (None, x)
+                ):
                     contract = given.contract(Layout(word_bits, widths, is_signed), order, is_packed)
                     key = word_bits, is_packed, widths if set(order) & set(CONSTANTS) else None
                     if key not in testers:
@@ -132,11 +144,9 @@ def _widths(given: Given, word_bits: int, count: int) -> Iterator[tuple[int, ...
     else:
         patterns = [(word_bits,) * count]
         least = -(-given.bits // count)
-        fractions = [
-            (given.bits, count),
-            *((x, 2) for x in range(2 * least - 1, 2 * word_bits)),
-            (given.bits + 1, count),
-        ]
+        # A sum of limbs fits any widths, so the usual ones come first.
+        usual = [(given.bits, count)] * (2 * given.bits % count == 0) + [(least, 1), (given.bits, count)]
+        fractions = [*usual, *((x, 2) for x in range(2 * least - 1, 2 * word_bits)), (given.bits + 1, count)]
         for numerator, denominator in fractions if not given.is_binary else ():
             for sign in (-1, 1):
                 starts = [sign * (sign * i * numerator // denominator) for i in range(count + 1)]
@@ -153,7 +163,7 @@ def _score(tester: Tester, given: Given, contract: Contract) -> tuple[int, Contr
     limits = [top] * _RANDOM_TRIALS + [max(1, top >> top.bit_length() * i // 9) for i in range(1, _RANDOM_TRIALS + 1)]
     cases = [{name: layout.words(rng.randint(1, limit)) for name in contract.operands} for limit in limits]
     results = [(x, contract.residue(contract.outputs.layout.value(y))) for x in cases if (y := tester.result(x))]
-    may_divide = not given.is_binary and given.operation in DIVIDING and not given.is_montgomery
+    may_divide = not given.is_binary and given.operation in DIVIDING and given.is_montgomery is None
     radices = [contract.radix_bits, *[sum(contract.limb_layout.widths)] * may_divide]
     options = (replace(contract, radix_bits=each) for each in radices)
     return max(((sum(each.expected(x) == y for x, y in results), each) for each in options), key=lambda each: each[0])

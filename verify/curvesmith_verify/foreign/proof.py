@@ -26,7 +26,8 @@ def obligations(source: Source, contract: Contract) -> list[Obligation]:
 
 def timing_obligation(source: Source, contract: Contract) -> Obligation:
     proof = partial(_prove_constant_time, source, contract)
-    return Obligation("constant-time", f"{source.symbol} is constant-time", proof, Level.OBJECT)
+    claim = f"{source.symbol} is constant-time on {load_routine(source).processor}"
+    return Obligation("constant-time", claim, proof, Level.OBJECT)
 
 
 def aliasings(contract: Contract) -> Iterator[dict[str, str]]:
@@ -97,6 +98,10 @@ def _prove_run(run: Run, contract: Contract) -> None:
 
 
 def _prove_constant_time(source: Source, contract: Contract) -> None:
-    for run, _ in distinct_runs(source, contract, next(aliasings(contract))):
-        if run.machine.leaks:
-            raise NotProvedError(Status.REFUTED, run.machine.leaks[0])
+    if leak := first_leak(source, contract):
+        raise NotProvedError(Status.REFUTED, leak)
+
+
+def first_leak(source: Source, contract: Contract) -> str | None:
+    every_run = (run for each in aliasings(contract) for run, _ in distinct_runs(source, contract, each))
+    return next((leak for run in every_run for leak in run.machine.leaks), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from random import Random
 
-from curvesmith_verify.foreign.contract import Contract
+from curvesmith_verify.foreign.contract import WRONG, Contract
 from curvesmith_verify.foreign.running.calling import Run
 from curvesmith_verify.foreign.running.evaluating import evaluator
 from curvesmith_verify.foreign.samples import Inputs, Samples
@@ -12,6 +12,7 @@ from curvesmith_verify.linked.operations import PURE
 from curvesmith_verify.smt.verdict import NotProvedError, Status
 
 _STRAY_TRIALS = 3
+_PATH_TRIALS = 2000
 
 
 class Tester:
@@ -45,6 +46,21 @@ class Tester:
                 name = machine.steps[stray].name or f"what {machine.code.describe(machine.places[stray])} gives"
                 raise NotProvedError(Status.UNKNOWN, f"the result depends on {name}, which is no operand")
 
+    def _may_take_its_path(self) -> bool:
+        """For some features of the CPU, wherever the operands lie, and with the file's own data."""
+        machine, rng = self.run.machine, Random(0)
+        conditions, sides = [each.index for each in machine.taken], [side for side, _ in machine.taken.values()]
+        if not conditions or any(map(machine.has_address, conditions)):
+            return not conditions
+        free = [x for x in machine.needed_bits(conditions) if machine.steps[x].op not in PURE]
+        initial = {term: value for term, (_, value) in machine.data.items()}
+        for turn in range(_PATH_TRIALS):
+            widths = ((x, machine.steps[x].bits) for x in free)
+            given = {x: rng.getrandbits(bits) if turn % 2 else rng.choice((0, 0, 1, 2)) for x, bits in widths}
+            if machine.evaluate(conditions, given | initial) == sides:
+                return True
+        return False
+
     def _leaf_values(self, inputs: Inputs) -> dict[int, int]:
         return dict(zip(self.leaves, (x for each in inputs.values() for x in each), strict=True))
 
@@ -58,7 +74,13 @@ class Tester:
             return NotProvedError(Status.UNKNOWN, f"{machine.hazards[reached.index(1)][1]}; that happens for {words}")
         problem = contract.fault(inputs, result)
         assert problem and not any(map(contract.inputs.fault, inputs.values()))
-        if any(machine.has_address(each.index) for each in machine.taken):
-            return NotProvedError(Status.UNKNOWN, f"{problem} if {run.path}, which depends on where the operands lie")
+        if not self._may_take_its_path():
+            return NotProvedError(
+                Status.UNKNOWN, f"{problem} if {run.path}, and the prover cannot tell if that happens"
+            )
+        samples = self.samples(contract)
+        usual = [samples.named(samples.uniform(), samples.uniform()) for _ in range(_STRAY_TRIALS)]
+        if problem == WRONG and all(self.first_fault(contract, [each]) for each in usual):
+            problem += ", as for random inputs: are the field, the operation and the layout right?"
         found = {"inputs": words, "result": [*map(hex, result)], "expected": hex(contract.expected(inputs))}
         return NotProvedError(Status.REFUTED, problem + f", where {run.path}" * bool(run.path), found)  # type: ignore[arg-type]

@@ -14,7 +14,7 @@ from curvesmith_verify.foreign.files.loading import Source
 from curvesmith_verify.foreign.integers.bounds import GOAL, TRIAL
 from curvesmith_verify.foreign.integers.proof import PrimeProof
 from curvesmith_verify.foreign.layouts import whatever_fits
-from curvesmith_verify.foreign.proof import aliasings, distinct_runs, proof_of
+from curvesmith_verify.foreign.proof import aliasings, distinct_runs, first_leak, proof_of
 from curvesmith_verify.foreign.testing import Tester
 from curvesmith_verify.smt.verdict import NotProvedError
 
@@ -37,15 +37,14 @@ class Findings:
 class Widening:
     def __init__(self, source: Source, narrowest: Contract, outputs: Elements | None) -> None:
         """If there are `outputs`, every result has to be among them."""
-        self._narrowest, self._required = narrowest, outputs
+        self._source, self._narrowest, self._required = source, narrowest, outputs
         self._runs = [run for run, _ in distinct_runs(source, narrowest, next(aliasings(narrowest)))]
         self._testers = [*map(Tester, self._runs)]
         self._found: dict[Elements, Contract | None] = {}
         self._work = 0
 
     def findings(self, may_widen: bool) -> Findings:
-        leak = next((leak for each in self._runs for leak in each.machine.leaks), None)
-        start = self._narrowest
+        start, leak = self._narrowest, first_leak(self._source, self._narrowest)
         if not (first := self._attempt(start.inputs)):
             return Findings([replace(start, outputs=self._required or start.outputs)], leak)
         ladder = [each for each in self._ladder(start.inputs.layout) if start.inputs.are_among(each) and may_widen]
@@ -103,7 +102,7 @@ class Widening:
 
     def _with_narrowest_outputs(self, start: Contract, proofs: Sequence[PrimeProof | BinaryProof]) -> Contract | None:
         layout = start.outputs.layout
-        options = [Elements.up_to(layout, self._top), *(self._ladder(layout) if layout.is_saturated else ())]
+        options = [Elements.up_to(layout, self._narrowest.top), *(self._ladder(layout) if layout.is_saturated else ())]
         if not layout.is_saturated:
             bounds = zip(*(each.magnitudes() for each in proofs if isinstance(each, PrimeProof)), strict=True)
             fitting = whatever_fits(layout).maxima[0]
@@ -119,19 +118,18 @@ class Widening:
                 continue
         return None
 
-    @property
-    def _top(self) -> int:
-        modulus = self._narrowest.modulus
-        return (1 << modulus.bit_length() - 1) - 1 if self._narrowest.is_binary else modulus - 1
-
     def _ladder(self, layout: Layout) -> list[Elements]:
         """Ever wider ranges."""
         contract, fitting = self._narrowest, whatever_fits(layout)
         if fitting.most is not None:
-            bits = range(self._top.bit_length(), fitting.most.bit_length() + 1)
+            bits = range(self._narrowest.top.bit_length(), fitting.most.bit_length() + 1)
             tops = {(1 << each) - 1 for each in bits}
             tops |= set() if contract.is_binary else {(contract.modulus << each) - 1 for each in range(1, len(bits))}
-            start = contract.inputs.most if layout == contract.inputs.layout and contract.inputs.most else self._top
+            start = (
+                contract.inputs.most
+                if layout == contract.inputs.layout and contract.inputs.most
+                else self._narrowest.top
+            )
             return [
                 Elements.up_to(layout, each)
                 for each in sorted(tops)

@@ -79,7 +79,10 @@ def _refusing(options: Options) -> Iterator[None]:
 def layout_options(contract: Contract) -> str:
     """Those that state this layout."""
     layout = contract.limb_layout
-    widths = layout.widths[:1] if len(set(layout.widths)) == 1 else layout.widths
+    patterns = (layout.widths[:size] for size in (1, 2))
+    widths = next(
+        (x for x in patterns if (x * len(layout.widths))[: len(layout.widths)] == layout.widths), layout.widths
+    )
     words = ["--word-bits", str(layout.word_bits), "--limbs", str(len(layout.widths))]
     words += ["--limb-bits", ",".join(map(str, widths))] * (not layout.is_saturated)
     words += ["--signed"] * layout.is_signed + ["--packed"] * (contract.outputs.layout != layout)

@@ -31,9 +31,9 @@ class Options:
     limbs: int | None = None
     limb_bits: str | None = None
     word_bits: int | None = None
-    signed: bool = False
-    montgomery: bool = False
-    packed: bool = False
+    signed: bool | None = None
+    montgomery: bool | None = None
+    packed: bool | None = None
     input_max: str | None = None
     output_max: str | None = None
     arguments: str | None = None
@@ -45,7 +45,7 @@ class Options:
 
 
 def given_by(options: Options) -> Given:
-    operation = options.operation
+    operation = options.operation.lower()
     if operation not in OPERATIONS:
         raise InputError(f"--op is {operation!r}; choose from {', '.join(OPERATIONS)}")
     field = Scope(_document(options)).field
@@ -62,6 +62,8 @@ def given_by(options: Options) -> Given:
     order = None if options.arguments is None else _order(options.arguments, operation)
     if is_binary and (options.montgomery or options.signed or set(order or ()) & {"n0", "&n0"}):
         raise InputError("a binary field has no Montgomery form and no signed limbs")
+    if is_binary and options.limb_bits:
+        raise InputError("the limbs of a binary field are whole words: leave out --limb-bits")
     return Given(
         operation,
         modulus,
@@ -69,9 +71,9 @@ def given_by(options: Options) -> Given:
         options.word_bits,
         options.limbs,
         _widths(options),
-        options.signed or None,
-        options.montgomery or None,
-        options.packed or None,
+        options.signed,
+        options.montgomery,
+        options.packed,
         order,
         options.in_place,
     )
@@ -129,14 +131,14 @@ def stated_contracts(options: Options, given: Given, native_bits: int) -> list[C
         raise InputError(f"the modulus needs {least} limbs of {sizes} bits, and the limit is {MOST_LIMBS}")
     if count < len(pattern):
         raise InputError(f"--limb-bits lists {len(pattern)} limbs, and --limbs is {count}")
-    layout = Layout(word_bits, widths[:count], options.signed)
+    layout = Layout(word_bits, widths[:count], bool(options.signed))
     if layout.is_signed and max(pattern) == word_bits:
         raise InputError("--signed needs limbs that are shorter than a word: give --limb-bits")
-    if given.is_binary and not layout.is_saturated:
-        raise InputError("the limbs of a binary field are whole words: leave out --limb-bits")
-    start = given.contract(layout, given.order or ("r", *operands_of(given.operation)), options.packed)
+    start = given.contract(layout, given.order or ("r", *operands_of(given.operation)), bool(options.packed))
     inputs, outputs = stated_bounds(options, start)
-    return [replace(start, inputs=x, outputs=y) for x, y in _with_defaults(start, inputs, outputs, options.montgomery)]
+    return [
+        replace(start, inputs=x, outputs=y) for x, y in _with_defaults(start, inputs, outputs, bool(options.montgomery))
+    ]
 
 
 def stated_bounds(options: Options, contract: Contract) -> tuple[Elements | None, Elements | None]:
@@ -147,8 +149,7 @@ def stated_bounds(options: Options, contract: Contract) -> tuple[Elements | None
 
 
 def _canonical(contract: Contract) -> Elements:
-    top = (1 << contract.modulus.bit_length() - 1) - 1 if contract.is_binary else contract.modulus - 1
-    return Elements.up_to(contract.outputs.layout, top)
+    return Elements.up_to(contract.outputs.layout, contract.top)
 
 
 def _with_defaults(

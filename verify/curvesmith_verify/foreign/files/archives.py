@@ -1,4 +1,4 @@
-"""The members of a static library, in the format of GNU's and BSD's `ar`."""
+"""The members of a static library, in the format of GNU's and BSD's `ar`. This file is trusted."""
 
 import re
 from collections.abc import Iterator

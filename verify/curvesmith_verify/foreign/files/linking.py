@@ -14,8 +14,12 @@ from curvesmith_verify.linked.program import NotAProgramError, Program, Segment
 
 _START = 0x0810_0000
 _MOST_BYTES = 15 << 20  # Every branch of Thumb then reaches its target.
-_IMPORT_BYTES = 256  # Some data of other files is an array, such as the CPU's features.
+IMPORT_BYTES = 256  # Some data of other files is an array, such as the CPU's features.
 _GAP = 64  # after a section, so that a read past its end finds nothing
+
+
+def may_be_null(symbol: Any) -> bool:
+    return bool(symbol["st_shndx"] == "SHN_UNDEF" and symbol["st_info"]["bind"] == "STB_WEAK")
 
 
 class Unit:
@@ -106,7 +110,7 @@ class Linker:
 
     def _imported(self, name: str) -> int:
         if name not in self._imports:
-            self._imports[name] = address = self._reserved(_IMPORT_BYTES)
+            self._imports[name] = address = self._reserved(IMPORT_BYTES)
             self.program.imports[address] = name
         return self._imports[name]
 
@@ -129,7 +133,12 @@ class Linker:
         for each in section.iter_relocations():
             offset, symbol = each["r_offset"], unit.symbols[each["r_info_sym"]]
             place, kind = segment.start + offset, kinds.get(each["r_info_type"])
-            if not kind or symbol["st_shndx"] == "SHN_ABS" or offset + kind.size > len(segment.data):
+            if (
+                not kind
+                or symbol["st_shndx"] == "SHN_ABS"
+                or may_be_null(symbol)
+                or offset + kind.size > len(segment.data)
+            ):
                 self.program.unknown.update(range(place, place + (8 if unit.machine == "EM_X86_64" else 4)))
                 continue
             code = int.from_bytes(segment.data[offset : offset + kind.size], "little")

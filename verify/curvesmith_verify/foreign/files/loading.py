@@ -12,7 +12,7 @@ from elftools.construct.core import ConstructError
 
 from curvesmith_verify.code.objects import definitions, is_indirect
 from curvesmith_verify.foreign.files import archives
-from curvesmith_verify.foreign.files.linking import Linker, Unit
+from curvesmith_verify.foreign.files.linking import Linker, Unit, may_be_null
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.cpus.aarch64 import Aarch64
 from curvesmith_verify.linked.cpus.cpu import Cpu
@@ -43,6 +43,11 @@ class Routine:
     address: int
     is_exported: bool
 
+    @property
+    def processor(self) -> str:
+        """The one whose timing is modelled."""
+        return "Cortex-M4" if isinstance(self.code.cpu, Thumb) else self.code.cpu.name
+
 
 @lru_cache(maxsize=2)
 def load_routine(source: Source) -> Routine:
@@ -72,6 +77,11 @@ def _load(source: Source) -> Routine:
     program = load_program(source.data, may_be_stripped=True)
     kinds = ("SHT_SYMTAB", "SHT_DYNSYM")
     tables = {i: [*each.iter_symbols()] for i, each in enumerate(unit.sections) if each["sh_type"] in kinds}
+    relocating = (x for x in unit.sections if x["sh_type"] in ("SHT_REL", "SHT_RELA") and x["sh_link"] in tables)
+    for section in relocating:
+        for each in section.iter_relocations():
+            if may_be_null(tables[section["sh_link"]][each["r_info_sym"]]):
+                program.unknown.update(range(place := program.bias + each["r_offset"], place + 8))
     _, symbol = _chosen(source.symbol, [(unit, *each) for each in definitions(unit.sections, tables)])
     return _routine(Code(program, cpu), program.bias + symbol["st_value"], symbol)
 

@@ -38,8 +38,16 @@ def is_within(system: System, form: Form, low: int, high: int, effort: Effort, c
 
 
 def is_nonnegative(system: System, form: Form, effort: Effort, case: Case | None = None) -> bool:
+    """A long routine suggests many false lemmas, so each gets less work once much has been wasted."""
+    start, share = system.work, 10 if effort is LEMMA and system.wasted > 4 * LEMMA.work else 1
+    is_shown = _by_cases(system, form, effort, dict(case or {}), start + effort.work // share)
+    system.wasted += 0 if is_shown else system.work - start
+    return is_shown
+
+
+def _by_cases(system: System, form: Form, effort: Effort, case: dict[Atom, Range], limit: int) -> bool:
     """An integer above -1 is not negative."""
-    goal, pending, limit = linear(form), [dict(case or {})], system.work + effort.work
+    goal, pending = linear(form), [case]
     for _ in range(effort.cases):
         if system.work > limit:
             break

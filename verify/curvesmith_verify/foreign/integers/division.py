@@ -6,7 +6,7 @@ The samples suggest that a sum never wraps, or that a remainder was met before. 
 from collections.abc import Callable
 from math import gcd
 
-from curvesmith_verify.foreign.integers.bounds import GLANCE, LEMMA, Effort, is_within
+from curvesmith_verify.foreign.integers.bounds import GLANCE, LEMMA, Effort, is_narrow, is_within
 from curvesmith_verify.foreign.integers.forms import Atom, Form, is_flag
 from curvesmith_verify.foreign.integers.relations import related_quotient
 from curvesmith_verify.foreign.integers.system import MOST_FLAGS, System, Values, assignments
@@ -24,6 +24,7 @@ class Divider:
         self._known: dict[Values, dict[Form, None]] = {}  # values that are not negative
         self._splits: dict[Form, tuple[Form, int]] = {}  # into two digits, with the bits of the first
         self._done: dict[tuple[Form, int], Division] = {}
+        self._factors: dict[Form, Form] = {}
         self._digits: dict[tuple[Form, int, int], Form] = {}
         self._tried: dict[tuple[Form, int, int, Effort], Form | None] = {}
 
@@ -45,6 +46,12 @@ class Divider:
             is_shown = all(low <= x <= high for x in system.values(form)) and is_within(system, form, low, high, effort)
             self._tried[key] = system.named(form, max(low, least), min(high, most)) if is_shown else None
         return self._tried[key]
+
+    def as_atom(self, form: Form) -> Form:
+        """A factor with many terms would make a product with many more."""
+        if len(form.atoms) > 1 and form not in self._factors:
+            self._factors[form] = self.system.named(form, *self.system.interval(form))
+        return self._factors.get(form, form)
 
     def known_remainder(self, form: Form, bits: int) -> Division | None:
         """If it, or its complement, is a value that was met before."""
@@ -70,7 +77,8 @@ class Divider:
             found = self.known_remainder(form, bits)
             split, low_bits = self._splits.get(form - form.offset, (form, bits))
             usual = split + form.offset if low_bits < bits and len(form.atoms) > 1 else form
-            self._digits[key] = found[0] if found and len(found[0].atoms) <= 1 else usual
+            is_better = found and (len(found[0].atoms) <= 1 or not is_narrow(self.system.interval(found[1])))
+            self._digits[key] = found[0] if found and is_better else usual
         return self._digits[key]
 
     def by_carries(self, form: Form, bits: int, is_wrap: bool = True) -> Division | None:
@@ -89,7 +97,7 @@ class Divider:
 
     def _divide(self, form: Form, bits: int, is_wrap: bool) -> Division:
         system, base = self.system, 1 << bits
-        whole = Form((x, y >> bits) for x, y in form.terms.items() if not x or not y % base)
+        whole = Form((x, y >> bits) for x, y in form.terms.items() if not x or not y % base or (y > base and y % base < 1 << bits // 2))
         rest = form - whole * base
         for each, multiple in ((rest, whole), (form, Form())):
             if found := self._in_one_window(each, multiple, bits, None):
@@ -124,6 +132,8 @@ class Divider:
         if whole.atoms and most - least <= high - low:
             rest, whole, low, high = form, Form(), least, most
         remainder, quotient = system.divided(rest, base, (low, high))
+        if low == 0 and not is_of_flags(quotient):
+            self.remember(quotient)
         self._splits.setdefault(rest - rest.offset, (remainder + quotient * base - rest.offset, bits))
         return remainder, self._ranged(quotient + whole, least, most)
 

@@ -35,7 +35,7 @@ class System:
         self.decisions: set[Atom] = set()  # those, and flags that choose between constants
         self.sums: set[Atom] = set()  # of quotients that nearly cancel
         self.remainders: dict[Atom, Atom] = {}  # of each quotient
-        self.count, self.work = sample_count, 0
+        self.count, self.work, self.wasted = sample_count, 0, 0
 
     def spend(self, work: int) -> None:
         self.work += work

@@ -125,6 +125,8 @@ class Translation:
         return form if exact is None else self._divider.remember(exact)
 
     def _product(self, a: Form, b: Form) -> Form:
+        if not is_of_flags(a) and not is_of_flags(b):
+            a, b = self._divider.as_atom(a), self._divider.as_atom(b)
         self._system.spend(len(a.terms) * len(b.terms))
         flags = [atom for each in (a, b) if is_of_flags(each) for atom in each.atoms]
         return self._divider.selecting(a * b, flags)

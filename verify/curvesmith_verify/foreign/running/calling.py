@@ -53,7 +53,7 @@ def runs(routine: Routine, contract: Contract, aliases: Aliases) -> Iterator[Run
 def with_its_data(routine: Routine, contract: Contract, aliases: Aliases) -> Contract:
     """Assembly often keeps constants in a writable section. The claim then names those that its result needs."""
     needed = (x.machine.data.get(y) for x in runs(routine, contract, aliases) for y in x.machine.needed_bits(x.roots))
-    return replace(contract, unchanged=tuple(sorted({each for each in needed if each})))
+    return replace(contract, unchanged=tuple(sorted({each[0] for each in needed if each})))
 
 
 def calls(routine: Routine, contract: Contract, aliases: Aliases) -> Iterator[tuple[Machine, dict[str, list[Term]]]]:

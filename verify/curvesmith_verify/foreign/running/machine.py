@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from curvesmith_verify.foreign.files.linking import IMPORT_BYTES
 from curvesmith_verify.foreign.running.graph import Term
 from curvesmith_verify.foreign.running.joins import Joins
 from curvesmith_verify.foreign.running.memory import Byte, Memory
@@ -23,6 +24,7 @@ MOST_RUNS = 64
 _MOST_NESTING = 80  # of branches on operands
 _MOST_ROUNDS = 3  # of a loop that an operand ends
 _MOST_INDEX_BITS = 8
+_RED_ZONES = {"EM_X86_64": 128}  # bytes below the stack pointer that the ABI leaves to a function
 _MOST_COPIED = 1 << 16
 # With the places of the destination, the source or the byte, and the count among the arguments.
 _LIBRARY = {
@@ -74,7 +76,7 @@ class Machine(PointerGraph):
         self.hazards: list[tuple[Bits, str]] = []  # each with the bit that says that it occurs
         self.leaks: list[str] = []
         self.taken: dict[Bits, tuple[int, int]] = {}  # the choice for each condition, and its first branch
-        self.data: dict[Term, str] = {}  # the bytes that it read of initialised, writable objects
+        self.data: dict[Term, tuple[str, int]] = {}  # what it read of writable objects, with its first value
         self._choices, self._joins, self._unchanged = choices, Joins(code), unchanged
         self._stack_choice: int | None = None
         self._instructions = 0
@@ -125,7 +127,15 @@ class Machine(PointerGraph):
         self.address = address
         if not (text := self._code_at(address)):
             raise NotModelledError("there is no code there that stays as it is")
-        return address + self.code.cpu.lift(self, text), self.exit or (Exit.JUMP, never, never)
+        top, self.memory.deepest = self._top(), 0
+        size = self.code.cpu.lift(self, text)
+        if self.memory.deepest < min(top, self._top()) - _RED_ZONES.get(self.code.cpu.machine, 0):
+            raise NotModelledError("it uses memory below the stack pointer, which an interrupt may overwrite")
+        return address + size, self.exit or (Exit.JUMP, never, never)
+
+    def _top(self) -> int:
+        name, offset = self.target(self[self.code.cpu.stack_pointer]) or ("", 0)
+        return offset if name == STACK else 0
 
     def _code_at(self, address: int) -> bytes:
         """Up to the first byte that a linker may change."""
@@ -220,14 +230,19 @@ class Machine(PointerGraph):
         if not known:
             is_ending = self.code.runtime.endings.fullmatch(name)
             raise NotModelledError(f"it calls {name}, " + ("which ends it" if is_ending else "whose code is not here"))
-        (op, source, count), given = known, self.code.arguments(self, [cpu.pointer_bits] * 3)
+        (op, source, count), given = known, self.code.arguments(self, [cpu.pointer_bits] * (3 + name.endswith("_chk")))
+        if name.endswith("_chk") and given[count + 1].is_below(given[count]).constant != 0:
+            raise NotModelledError(f"it calls {name} with a length that may pass the object's size")
         self.effect(op, 0, given[0], self.constant(0, 8) if source is None else given[source], given[count])
         cpu.give_back(self, self._unknown(cpu.pointer_bits) if re.search("aeabi|bzero", name) else given[0])
         for each in cpu.registers.keys() - cpu.kept_registers - {cpu.result_register}:
             self[each] = self._unknown(cpu.registers[each])
 
     def _unknown(self, bits: int) -> Bits:
-        return self._added(Step(Op.UNDEFINED, bits, name="a value that the manual or the ABI leaves open"))
+        """It may depend on anything, and so on an operand."""
+        value = self._added(Step(Op.UNDEFINED, bits, name="a value that the manual or the ABI leaves open"))
+        self.is_secret[value.index] = True
+        return value
 
     def load(self, address: Bits, bits: int, when: Bits | None = None, memory: str = DATA) -> Bits:
         when = self._guard(when)
@@ -255,11 +270,13 @@ class Machine(PointerGraph):
         starts = [(x, name) for name, each in program.symbols.items() for x in each] + [*program.imports.items()]
         start, name = max((each for each in starts if each[0] <= address), default=(0, "memory"))
         segment = program.segment_at(address, 1)
+        if not segment and not (start in program.imports and address - start < IMPORT_BYTES):
+            raise NotModelledError("it reads outside the file's data")
         content = segment.data[address - segment.start :][:1] if segment and address not in program.unknown else b""
         if content and (name in self._unchanged or program.constant(address, 1)):
             return self.constant(content[0], 8)
         byte = self.leaf(f"byte {address - start} of {name} (at {address:#x})", 8)
-        self.data |= {byte.index: name} if content else {}
+        self.data |= {byte.index: (name, content[0])} if content else {}
         return byte
 
     def _indexed(self, address: Bits) -> tuple[Bits, list[Bits]]:

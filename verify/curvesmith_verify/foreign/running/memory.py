@@ -23,10 +23,11 @@ class Region:
 class Memory:
     def __init__(self, graph: Graph, regions: Mapping[str, Region]) -> None:
         self._graph, self.regions = graph, regions
+        self.deepest = 0  # the lowest offset that was used. Only the stack has any below 0.
         self.written: dict[tuple[str, int], Byte] = {}
 
     def load(self, name: str, offset: int, size: int) -> Bits:
-        region = self.regions[name]
+        region, self.deepest = self.regions[name], min(self.deepest, offset)
         if offset not in region.readable or offset + size - 1 not in region.readable:
             raise NotModelledError(f"it reads byte {offset} of {name}, {_limit(region.readable)}")
         region.read.update(x for x in range(offset, offset + size) if (name, x) not in self.written)
@@ -36,6 +37,7 @@ class Memory:
         size, allowed = value.bits // 8, self.regions[name].writable
         if offset not in allowed or offset + size - 1 not in allowed:
             raise NotModelledError(f"it writes byte {offset} of {name}, {_limit(allowed)}")
+        self.deepest = min(self.deepest, offset)
         self.written.update(((name, offset + i), (value, i)) for i in range(size))
 
     def merge(self, condition: Bits, other: Mapping[tuple[str, int], Byte]) -> None:
