@@ -7,7 +7,8 @@ from io import BytesIO
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from linked_support import CURVE, FIELD, X86, in_one_process, need_linker_for
+from curvesmith.claims.folder import folder_obligations
+from linked_support import CURVE, FIELD, PRIME_ORDER, X86, attempt, in_one_process, need_linker_for
 from support import curvesmith, make, need_program, plan_of, write_library
 
 pytestmark = [in_one_process, pytest.mark.slow]
@@ -196,6 +197,14 @@ def test_linked_claims_can_be_forced(verify, field):
     levels = {(kind, "object code", "proved") for kind in LINKED_KINDS}
     assert linked_levels(report_of(result)) == {*levels, ("function", "procedures", "proved")}
     assert "not tested" not in result.stderr
+
+
+def test_the_tables_and_the_short_ints_of_the_avr_are_proved(tmp_path):
+    need_linker_for("avr")
+    spec = f"{PRIME_ORDER}insecure: true\nfeatures: []\nbase_table: 1 KB\nwide_table: 256\n"
+    listed, _ = folder_obligations(write_library(plan_of(spec, "avr"), tmp_path), None, True)
+    chosen = [each for each in listed if each.claim.startswith(("the internal point_mul_base", "mul_vartime gives"))]
+    assert [attempt(each).detail for each in chosen] == ["", ""]
 
 
 @pytest.mark.parametrize("target", ["aarch64", "cortex-m4", "avr", "portable32"])

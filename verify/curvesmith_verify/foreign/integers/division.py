@@ -97,7 +97,11 @@ class Divider:
 
     def _divide(self, form: Form, bits: int, is_wrap: bool) -> Division:
         system, base = self.system, 1 << bits
-        whole = Form((x, y >> bits) for x, y in form.terms.items() if not x or not y % base or (y > base and y % base < 1 << bits // 2))
+        whole = Form(
+            (x, y >> bits)
+            for x, y in form.terms.items()
+            if not x or not y % base or (y > base and y % base < 1 << bits // 2)
+        )
         rest = form - whole * base
         for each, multiple in ((rest, whole), (form, Form())):
             if found := self._in_one_window(each, multiple, bits, None):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from curvesmith_verify.linked.blocks import Block
-from curvesmith_verify.linked.functions.diagrams import Word, constant, value_of
+from curvesmith_verify.linked.functions.diagrams import Bit, Word, constant, value_of
 from curvesmith_verify.linked.functions.path import (
     STACK_GUARD,
     Byte,
@@ -126,6 +126,8 @@ class Stepper:
         if all(isinstance(each, int) or (isinstance(each, Pointer) and not each.spread) for each in wholes):
             return [*result] if isinstance(result, tuple) else result  # type: ignore[list-item, return-value]
         exact = [each for each in operands if isinstance(each, int) or (isinstance(each, Pointer) and not each.spread)]
+        if step.op in (Op.BELOW, Op.EQUAL) and (order := _beside_constants(path, *operands)) is not None:
+            return (order,) if step.op is Op.BELOW else 0
         if len(exact) == len(operands):
             # A compiler may ask twice whether two objects overlap, and rely on one answer.
             return path.bits.named((step.op, step.number, *widths, *exact), step.bits)
@@ -137,6 +139,18 @@ class Stepper:
     def _low(self, region: Region, modulus: int) -> int | None:
         self.moduli[region] = max(modulus, self.moduli.get(region, 1))
         return region.residue % modulus if modulus <= region.alignment else None
+
+
+def _beside_constants(path: Path, a: Value, b: Value) -> Bit | None:
+    """Whether a < b, for a place in the stack and one in read-only memory. The stack lies on one side of all that."""
+    pointer, address = (a, b) if isinstance(a, Pointer) else (b, a)
+    if not isinstance(pointer, Pointer) or not isinstance(address, int) or pointer.spread or not pointer.region:
+        return None
+    segment = path.code.program.segment_at(address - 1, 2)
+    if not segment or segment.is_writable or pointer.offset >= 0 or pointer.offset not in pointer.region.extent:
+        return None
+    [is_lower] = path.bits.named(("the stack is below", segment.start), 1)
+    return is_lower if pointer is a else path.bits.negation(is_lower)
 
 
 def has_address(value: Value) -> bool:

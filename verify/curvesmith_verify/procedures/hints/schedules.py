@@ -81,7 +81,10 @@ class AddDigits(Contract):
 
     def requires(self, v: State) -> Iterator[Claims]:
         plan, slots = Schedule(self.t, v.plan), self.t.ghost("slots")(v.is_fixed)
-        yield plan.is_sound(), v.plan.count + size(v.digits) <= size(v.plan.addends), slots <= self.t.program.size.high
+        # Where an int has 16 bits, so few slots rule out the one digit that has no negative.
+        most = self.t.program.size.high
+        yield plan.is_sound(), v.plan.count + size(v.digits) <= size(v.plan.addends)
+        yield slots <= (most if most >> 16 else 1 << 14)
         yield each(
             v.digits,
             0,
