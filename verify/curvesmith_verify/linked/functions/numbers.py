@@ -106,7 +106,8 @@ class Numbers:
         self.field, self.degree = self.integers.field, stated.field.degree
         self.field.piece_bits = 1 if library.reduces_bits else 8
         self._cell = library.routines["fe_mul"].loads[0][0]
-        self.coefficient_size = self._cell.words * library.routines["fe_mul"].word_bits // 8
+        used = self._cell.words * library.routines["fe_mul"].word_bits // 8
+        self.coefficient_size = used + -used % (library.word_bits // 8)  # The AVR's routines work on bytes.
         self.size, self.bits = self.degree * self.coefficient_size, bits
 
     @cached_property

@@ -149,7 +149,8 @@ class ScalarRules:
         if routine.parameters[0].type == "residue":
             self._give_residue(call, routine, batch.operand.inverse())
         else:
-            call.write(call.arguments[0], self._numbers.stored(batch.operand.inverse(), size_of(routine, 0)))
+            size = max(size_of(routine, 0), self._numbers.coefficient_size)
+            call.write(call.arguments[0], self._numbers.stored(batch.operand.inverse(), size))
 
 
 def _read_back(reading: Reading, rows: Sequence[Word]) -> Polynomial:
