@@ -9,7 +9,7 @@ from elftools.elf.elffile import ELFFile
 
 from curvesmith.claims.folder import folder_obligations
 from linked_support import CURVE, FIELD, PRIME_ORDER, X86, attempt, in_one_process, need_linker_for
-from support import curvesmith, make, need_program, plan_of, write_library
+from support import curvesmith, make, need_program, plan_of, spec_text, write_library
 
 pytestmark = [in_one_process, pytest.mark.slow]
 
@@ -204,6 +204,14 @@ def test_the_tables_and_the_short_ints_of_the_avr_are_proved(tmp_path):
     spec = f"{PRIME_ORDER}insecure: true\nfeatures: []\nbase_table: 1 KB\nwide_table: 256\n"
     listed, _ = folder_obligations(write_library(plan_of(spec, "avr"), tmp_path), None, True)
     chosen = [each for each in listed if each.claim.startswith(("the internal point_mul_base", "mul_vartime gives"))]
+    assert [attempt(each).detail for each in chosen] == ["", ""]
+
+
+@pytest.mark.slow
+def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
+    need_linker_for("avr")
+    listed, _ = folder_obligations(write_library(plan_of(spec_text("ted127-glv4"), "avr"), tmp_path), None, True)
+    chosen = [x for x in listed if x.claim.startswith(("ecdh is constant-time", "fe_mul, `r = a * b`: fold"))]
     assert [attempt(each).detail for each in chosen] == ["", ""]
 
 

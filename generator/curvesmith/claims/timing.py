@@ -81,6 +81,7 @@ def timing_claim(
     remarks += ["if the pool runs each task once, and none uses what another writes"] * any(
         map(is_pool, function.parameters)
     )
+    remarks += ["with its tables in RAM unchanged"] * plan.target.platform.has_flash
     remarks += ["once a path is chosen"] * bool(paths)
     remarks += [_UNFOLLOWED[plan.request.language]] if names else []
     remarks += [f"it declassifies {' and '.join(reasons)}"] * bool(reasons)

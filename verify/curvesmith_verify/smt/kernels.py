@@ -9,11 +9,20 @@ from curvesmith.ir.field import Claim, Congruent, Equals, Quotient, Selects, Ste
 from curvesmith.ir.polynomial import Polynomial, total
 from curvesmith.ir.word import Word
 from curvesmith_verify.smt.encoding import Encoding, flag_cases, variable
-from curvesmith_verify.smt.solver import Model, counterexample, is_impossible_over_reals, is_zero, outside, term
+from curvesmith_verify.smt.solver import (
+    Model,
+    counterexample,
+    is_impossible_over_reals,
+    is_zero,
+    limited,
+    outside,
+    term,
+)
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 from curvesmith_verify.smt.witness import WitnessFound, search_witness
 
 _FIRST_TRIALS = 8
+_QUICK_RESOURCES = 200_000
 _RECENT_FACTS = (6, 40, 100)
 
 
@@ -76,9 +85,17 @@ class _Proof:
             too_large = f"(>= {term(output)} {maximum + 1})"
             if is_impossible_over_reals(self._code.with_domains(hypotheses, too_large), too_large):
                 return
-        too_large = f"(>= {term(self._rewritten(output * scale, 0, keep_wrapped=True))} {(maximum + 1) * scale})"
-        if not is_impossible_over_reals(self._code.with_domains(hypotheses, too_large), too_large):
-            self._rule_out(outside(output, 0, maximum), "the result can leave its range")
+        value = self._rewritten(output * scale, 0, keep_wrapped=True)
+        too_large = f"(>= {term(value)} {(maximum + 1) * scale})"
+        if is_impossible_over_reals(self._code.with_domains(hypotheses, too_large), too_large):
+            return
+        # The bound of a fold may need that the digits of its operand are whole, and none of its many carries.
+        digits = (each for each in self._code.equations if each.high in value.variables)
+        splits = [is_zero(variable(x.low) + variable(x.high or 0) * x.weight - x.value) for x in digits]
+        with suppress(NotProvedError), limited(_QUICK_RESOURCES):
+            if counterexample(self._code.with_domains([*hypotheses, *splits], too_large), too_large) is None:
+                return
+        self._rule_out(outside(output, 0, maximum), "the result can leave its range")
 
     def _overflow_is_impossible(self, difference: Polynomial, hypotheses: list[str]) -> bool:
         """Mostly the equations leave only dropped words that weigh more than the whole result can be.

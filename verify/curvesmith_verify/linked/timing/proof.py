@@ -80,6 +80,8 @@ def prove_constant_time(data: bytes, claim: Timing) -> None:
         address = code.symbol(claim.setting) if claim.setting else 0
         settings = dict(enumerate(value.to_bytes(len(code.program.initial(address)), "little"), address))
         settings |= {i: y for x in map(code.symbol, claim.unchanged) for i, y in enumerate(code.program.initial(x), x)}
+        if code.program.machine == "EM_AVR":  # Its constants are copied to RAM.
+            settings |= {i: y for x in code.program.segments for i, y in enumerate(x.data, x.start)}
         for arguments in claim.cases:
             world = World(code, settings, declassifier, pool)
             for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
