@@ -8,6 +8,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from curvesmith.claims.folder import folder_obligations
+from curvesmith.claims.plan import plan_obligations
 from linked_support import CURVE, FIELD, PRIME_ORDER, X86, attempt, in_one_process, need_linker_for
 from support import curvesmith, make, need_program, plan_of, spec_text, write_library
 
@@ -205,6 +206,25 @@ def test_the_tables_and_the_short_ints_of_the_avr_are_proved(tmp_path):
     listed, _ = folder_obligations(write_library(plan_of(spec, "avr"), tmp_path), None, True)
     chosen = [each for each in listed if each.claim.startswith(("the internal point_mul_base", "mul_vartime gives"))]
     assert [attempt(each).detail for each in chosen] == ["", ""]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "target", "start"),
+    [
+        ("toy-ted-glv4", "avr", "fe_decode reads"),
+        ("toy-binary-gls2", "cortex-m4", "the internal fe_solve_quadratic"),
+        ("P-256", "avr", "fe_from_integers, `r = from_integers(a)`: montgomery_reduce"),
+    ],
+    ids=["padded coefficients", "matrices", "a digit that is a byte of the operand"],
+)
+def test_other_fields_on_small_targets(tmp_path, name, target, start):
+    need_linker_for(target)
+    plan = plan_of(spec_text(name) + "features: []\n" * (name != "P-256"), target)
+    listed = (
+        plan_obligations(plan) if name == "P-256" else folder_obligations(write_library(plan, tmp_path), None, True)[0]
+    )
+    assert [attempt(each).detail for each in listed if each.claim.startswith(start)] == [""]
 
 
 @pytest.mark.slow

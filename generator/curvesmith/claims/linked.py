@@ -11,7 +11,7 @@ from pathlib import Path
 from curvesmith import toolchain
 from curvesmith.claims import coverage, functions, timing
 from curvesmith.emit.program import Program
-from curvesmith.emit.units import code_files
+from curvesmith.emit.units import MATRIX_FUNCTIONS, code_files
 from curvesmith.errors import CheckError, InputError
 from curvesmith.language.module import Module
 from curvesmith.plan import Plan
@@ -80,10 +80,17 @@ def _on_this_cpu(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced
     if not is_forced:
         _require_tested(toolchain.host_compiler(), _TESTED_COMPILERS)
     routines = [(x.unit.prefix, name) for x in code_files(plan) for name in x.functions]
+    routines = [(x, y) for x, y in routines if y not in MATRIX_FUNCTIONS]
     stubs = (f"int {x}_internal_{y}(void) {{ return without_a_rule({i}); }}\n" for i, (x, y) in enumerate(routines))
+    # The theorems follow a binary field's matrix functions, which share a file with its routines.
+    renamed = [f"#define {x}_internal_{y} unused_{y}\n" for x, y in routines]
+    included = [f'#include "{each.path}"\n' for each in code_files(plan) if each.is_binary]
     shop.add({"routines.c": "".join(["int without_a_rule(int);\n", *stubs]).encode()})
+    shop.add({"matrices.c": "".join([*renamed, *included]).encode()})
     others = {each.relative_to(shop.folder).as_posix() for each in shop.folder.glob("src/*.c")}
-    binary = shop.link_for_host(["routines.c", *sorted(others - {each.path for each in code_files(plan)})])
+    binary = shop.link_for_host(
+        ["routines.c", *["matrices.c"] * bool(included), *sorted(others - {each.path for each in code_files(plan)})]
+    )
     proved = coverage.proved_exports(plan, module, machine)
     claims = [replace(x, level=Level.PROCEDURES) for x in functions.function_claims(plan, module, proved, binary)]
     return Linked(claims, None, {functions.KIND: [x.name for x in module.exports if x.name not in proved]})

@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from math import gcd
+from fractions import Fraction
+from math import gcd, lcm
 
 from curvesmith.ir import word
 from curvesmith.ir.field import Claim, Congruent, Equals, Quotient, Selects, Step, TestsZero
@@ -88,6 +89,9 @@ class _Proof:
         value = self._rewritten(output * scale, 0, keep_wrapped=True)
         too_large = f"(>= {term(value)} {(maximum + 1) * scale})"
         if is_impossible_over_reals(self._code.with_domains(hypotheses, too_large), too_large):
+            return
+        above = f"(>= {term(self._in_remainders(output - maximum - 1))} 0)"
+        if is_impossible_over_reals(self._code.with_domains(hypotheses, above), above):
             return
         # The bound of a fold may need that the digits of its operand are whole, and none of its many carries.
         digits = (each for each in self._code.equations if each.high in value.variables)
@@ -178,6 +182,18 @@ class _Proof:
             lambda number: Polynomial.constant(code.fixed[number]) if number in code.fixed else variable(number)
         )
         return result.centred(modulus) if modulus else result
+
+    def _in_remainders(self, linear: Polynomial) -> Polynomial:
+        """A positive multiple of it, with the used carries written out. Montgomery's digits keep their ranges."""
+        coefficients = {monomial: Fraction(c) for monomial, c in linear.terms}
+        for each in reversed(self._code.equations):
+            left = {each.low: 1} | ({} if each.high is None else {each.high: each.weight})
+            solved = each.low if each.high is None or each.high not in self._code.read else each.high
+            if factor := coefficients.get((solved,), Fraction()) / left[solved]:
+                for monomial, c in (*each.value.terms, *(((x,), -c) for x, c in left.items())):
+                    coefficients[monomial] = coefficients.get(monomial, Fraction()) + factor * c
+        scale = lcm(*(each.denominator for each in coefficients.values()))
+        return Polynomial.of((monomial, int(c * scale)) for monomial, c in coefficients.items())
 
     def _rule_out(self, violation: str, problem: str, known: int | None = None) -> None:
         if (model := self._counterexample(self._code.facts[:known], violation)) is not None:

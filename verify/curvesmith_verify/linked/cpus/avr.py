@@ -31,7 +31,7 @@ class Avr(Cpu):
     stack_pointer = "sp"
     stack_alignment = 1
     result_register = "r24"
-    long_result_register = "r22"
+    long_result_registers = "r22", "r18"
     kept_registers = frozenset(("sp", "I", *(f"r{i}" for i in (*range(1, 18), 28, 29))))
     fixed_registers = MappingProxyType({"r1": 0})
 

@@ -25,7 +25,7 @@ class Cpu(ABC):
     stack_pointer: ClassVar[str]
     stack_alignment: ClassVar[int]  # in bytes, just before a call
     result_register: ClassVar[str]  # that has the lowest part of an int
-    long_result_register: ClassVar[str] = ""  # that has the lowest part of 32 bits, if that is another
+    long_result_registers: ClassVar[tuple[str, ...]] = ()  # that have the lowest part of a longer one, if others do
     kept_registers: ClassVar[
         frozenset[str]
     ]  # that a C function preserves, with the stack pointer and any link register

@@ -63,9 +63,8 @@ class FieldRules:
         numbers, path, size = self._numbers, call.path, routine.word_bits // 8
         given, result = call.read(call.arguments[1], numbers.size, "fe"), list[Byte | None]([None] * numbers.size)
         cells = routine.stores if routine.name == "fe_to_integers" else routine.loads
-        places = [
-            slice(x.offset * size, (x.offset + x.words) * size) for x, _ in sorted(cells, key=lambda x: x[0].index)
-        ]
+        starts = ((x, x.index * numbers.coefficient_size) for x, _ in sorted(cells, key=lambda x: x[0].index))
+        places = [slice(start, start + x.words * size) for x, start in starts]
         if routine.name == "fe_to_integers":
             for place, word in zip(places, numbers.integers.least(path, numbers.element(path, given)), strict=True):
                 result[place] = bytes_of(padded(word, 8 * (place.stop - place.start)), place.stop - place.start)

@@ -88,7 +88,7 @@ class Paths:
                 self.stopped_at = path.site
                 return
             elif self._leave(path, block, target) or not isinstance(condition, int):
-                names = filter(None, (code.cpu.result_register, code.cpu.long_result_register))
+                names = code.cpu.result_register, *code.cpu.long_result_registers
                 are_zero = tuple(bytes_of(state.register(x), code.cpu.registers[x] // 8)[0] == 0 for x in names)
                 self._wait(path, block.exit is not Exit.JUMP and any(are_zero) and are_zero)
                 return
