@@ -29,7 +29,7 @@ class Unit:
         self.name, self.elf = name, ELFFile(BytesIO(data))
         if self.elf["e_shoff"] + self.elf["e_shnum"] * self.elf["e_shentsize"] > len(data):
             raise NotAProgramError("it is truncated")
-        self.size, self.machine = len(data), str(self.elf["e_machine"])
+        self.machine = str(self.elf["e_machine"])
 
     @cached_property
     def sections(self) -> list[Any]:

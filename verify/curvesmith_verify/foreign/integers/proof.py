@@ -21,7 +21,7 @@ _SAMPLES = 64
 
 
 class PrimeProof:
-    """Once it is made, the congruence holds and no hazard occurs."""
+    """A run as constraints on integers. The congruence is known only once `prove_congruence` returns."""
 
     def __init__(self, run: Run, contract: Contract) -> None:
         self._run, self._contract, self.system = run, contract, System(_SAMPLES)

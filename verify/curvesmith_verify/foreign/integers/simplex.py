@@ -27,7 +27,6 @@ class Simplex:
         system.spend(3 * len(self._order))
         self._held: dict[Monomial, fmpq] = {}
         self.point: Linear = {}
-        self.is_optimal = False
         self._visited: list[tuple[Monomial, fmpq]] = []
         # What the goal leaves alone starts as in a sample, where it meets every constraint.
         ranges, samples = relaxation.case.items(), system.samples
@@ -66,7 +65,6 @@ class Simplex:
                 return True
             self._evaluate()
             if (violated := self._violated()) is None:
-                self.is_optimal = True
                 return False
             self._pivot(violated, enough)
         return bool(self.bound > enough)
