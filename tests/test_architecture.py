@@ -12,7 +12,7 @@ from jinja2 import Environment, meta, nodes
 from curvesmith import pipeline, rendering
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.components import registry
-from curvesmith.derive.curve import SHAPES
+from curvesmith.derive.stated_shape import SHAPES
 from curvesmith.emit.manifest import Language
 from curvesmith.plan.coordinates import MODELS
 from curvesmith.spec.document import shipped_specs

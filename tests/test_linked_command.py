@@ -228,6 +228,16 @@ def test_other_fields_on_small_targets(tmp_path, name, target, start):
 
 
 @pytest.mark.slow
+def test_the_steps_of_a_long_power_are_read_from_the_flash_of_the_avr(tmp_path):
+    """A row that came from RAM would give a wrong inverse, and an address that depends on what lies there."""
+    need_linker_for("avr")
+    write_library(plan_of("extends: BN254-G1\ncurve:\noptimize: size\n", "avr"), tmp_path)
+    assert "BASE_INVERT_STEPS" in "".join(each.read_text() for each in tmp_path.glob("src/*.c"))
+    listed, _ = folder_obligations(tmp_path, None, True)
+    assert [attempt(each).detail for each in listed if each.claim.startswith("fe_invert is constant-time")] == [""]
+
+
+@pytest.mark.slow
 def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
     need_linker_for("avr")
     listed, _ = folder_obligations(write_library(plan_of(spec_text("ted127-glv4"), "avr"), tmp_path), None, True)

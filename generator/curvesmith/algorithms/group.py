@@ -88,6 +88,7 @@ class Group:
     def _encodings_of_points(self) -> tuple[str, str]:
         kept = self.curve.shape.even_coordinate
         signed = "y / x" if self.f.is_binary else "y" if kept == "x" else "x"
+        signed += " + (a1 x + a3) / 2" * bool(self.curve.shape.shear)
         signed += f" (of its first coefficient{' that is not 0' * (not self.f.is_binary)})" * (self.f.degree > 1)
         whole = "A point: 0x04, x, y. The identity is the single byte 0x00."
         return whole, f"A compressed point: 0x02 plus the lowest bit of {signed}, then {kept}."

@@ -53,7 +53,7 @@ class Powers:
     def __init__(self, f: Field, divsteps: Divsteps) -> None:
         self.f, self._divsteps = f, divsteps
         self._square_six: Callable[[Base], Base] | None = f.routines.get("base_square_six")
-        self.subfields = Subfields(f) if f.degree not in (1, 2, 4) else None
+        self.subfields = Subfields(f, self.unit) if f.degree not in (1, 2, 4) else None
         self._inversion = power_program(f.formulas.inversion)
 
     @cached_property

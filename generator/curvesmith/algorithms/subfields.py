@@ -11,11 +11,12 @@ from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.values import Base, Fe
 from curvesmith.algorithms.words import bit_of, take_limbs_if
 from curvesmith.ir.sizes import bytes_for
-from curvesmith.language import Flag, Secret, Size, blank, procedure, shared, zeros
+from curvesmith.language import Flag, Secret, Size, Unit, blank, procedure, shared, zeros
 
 
 class Subfields:
-    def __init__(self, f: Field) -> None:
+    def __init__(self, f: Field, unit: Unit) -> None:
+        self.unit = unit
         self.f, self._frobenius, self._scale = f, f.routines["fe_frobenius"], f.routines["fe_scale"]
         self.gap = cache(self._gap)
 

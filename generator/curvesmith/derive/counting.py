@@ -108,11 +108,10 @@ def cm_traces(p: int, degree: int, discriminant: int) -> Iterator[int]:
     """Frobenius is (t + v sqrt(D)) / 2 times a unit. Where p does not split, the curve is supersingular."""
     solution = _cornacchia(p, discriminant)
     if solution is None:
-        yield from (k * p ** (degree // 2) for k in range(-2, 3)) if degree > 1 else (0,)
+        yield from (k * p ** (degree // 2) for k in range(-2, 3)) if degree % 2 == 0 else (0,)
         return
-    t, v = solution
-    for _ in range(degree // 2):
-        p, t, v = p * p, t * t - 2 * p, t * v
+    t = extended_trace(solution[0], p, degree)
+    v = isqrt((4 * p**degree - t * t) // -discriminant)
     others = {-3: [(t + 3 * v) // 2, (t - 3 * v) // 2], -4: [2 * v]}.get(discriminant, [])
     for trace in (t, *others):
         yield from (trace, -trace)

@@ -12,20 +12,16 @@ from curvesmith.derive.found_maps import find_endomorphisms
 from curvesmith.derive.generator import read_generator
 from curvesmith.derive.genus2.curve import Quintic
 from curvesmith.derive.genus2.maps import find_maps
-from curvesmith.derive.genus2.stated import read_quintic
 from curvesmith.derive.group import Affine
 from curvesmith.derive.scope import Scope
 from curvesmith.derive.security.attacks import Security, assess, refuse_if_broken
-from curvesmith.derive.shapes import Elliptic, Montgomery, Shape, TwistedEdwards, Weierstrass
+from curvesmith.derive.shapes import Elliptic, Shape
 from curvesmith.derive.splitting import Splitting, split_over
 from curvesmith.derive.stated_maps import read_map
+from curvesmith.derive.stated_shape import read_shape
 from curvesmith.derive.subgroup import order_and_cofactor
 from curvesmith.ir.sizes import bytes_for
 from curvesmith.spec.document import Document
-
-SHAPES: dict[str, type[Shape]] = {
-    each.model: each for each in (Weierstrass, Montgomery, TwistedEdwards, BinaryWeierstrass, Quintic)
-}
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ class Curve:
 
 def derive(document: Document) -> Curve:
     scope = Scope(document)
-    shape = _shape(scope)
+    shape = read_shape(scope)
     order, cofactor = order_and_cofactor(scope, shape.group)
     security = assess(shape, order, cofactor)
     refuse_if_broken(document, security)
@@ -86,33 +82,6 @@ def derive(document: Document) -> Curve:
         if each not in splitting.maps.values()
     )
     return Curve(shape, order, cofactor, generator, splitting, security, (*document.remarks, *remarks))
-
-
-def _shape(scope: Scope) -> Shape:
-    document, section = scope.document, scope.document.curve
-    kind = SHAPES[section.model]
-    if (kind is BinaryWeierstrass) != (scope.field.prime == 2):
-        raise document.error(
-            "binary-weierstrass goes with a field's `polynomial`, and the others with `prime`", "curve", "model"
-        )
-    texts, keys = (
-        {"a": section.a, "b": section.b, "d": section.d, "f": section.f},
-        "f" if kind is Quintic else kind.keys,
-    )
-    for key, text in texts.items():
-        if text is not None and key not in keys:
-            raise document.error(f"a {kind.model} curve, {kind.equation}, has no `{key}`", "curve", key)
-    if missing := [key for key in keys if texts[key] is None]:
-        raise document.error(f"this key is required for {kind.equation}", "curve", missing[0])
-    if section.f is not None:
-        return read_quintic(scope, section.f)
-    values = [scope.element(getattr(section, key), "curve", key) for key in keys]
-    shape = kind(scope.field, tuple(values))
-    if shape.is_singular:
-        if kind is BinaryWeierstrass:
-            raise document.error("b = 0 gives a singular curve, not an elliptic one", "curve", "b")
-        raise document.error("these coefficients give a singular curve, not an elliptic one", "curve")
-    return shape
 
 
 def _found_maps(shape: Shape, order: int, generator: Affine) -> list[Endomorphism]:

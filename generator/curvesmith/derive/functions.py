@@ -54,7 +54,7 @@ class CurveFunction:
 
     def frobenius(self) -> CurveFunction:
         if self.twists and self.even.field.degree > 2 and not self.is_constant:
-            raise ExpressionError("over F_p^4 a map takes frob(...) of x and y once; its powers follow from it")
+            raise ExpressionError("above degree 2, a map takes frob(...) of x and y once; its powers follow from it")
         twists = (self.twists + 1) % self.even.field.degree
         return CurveFunction(self.even.frobenius(), self.odd.frobenius(), self.square.frobenius(), twists)
 

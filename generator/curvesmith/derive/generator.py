@@ -30,7 +30,7 @@ def read_generator(scope: Scope, shape: Shape, order: int, cofactor: int) -> Aff
     if section.u and section.v:
         point = read_divisor(scope, section.u, section.v)
     else:
-        point = tuple(scope.element(getattr(section, key), *_PATH, key) for key in keys)
+        point = shape.sheared([scope.element(getattr(section, key), *_PATH, key) for key in keys], 1)
     if not shape.contains(point):
         raise scope.document.error("this point is not on the curve", *_PATH)
     if shape.is_own_negative(point) or shape.group.multiply(order, shape.point_to_group(point)):

@@ -10,10 +10,11 @@ from curvesmith.derive.budget import Budget, TooMuchWorkError
 from curvesmith.derive.field import Fq
 from curvesmith.derive.stated_field import RESERVED_NAMES, read_field
 from curvesmith.derive.values import integer_value, ring_value
-from curvesmith.ir.expression import Expression, ExpressionError, names_in
-from curvesmith.spec.document import Document, parse_value
+from curvesmith.ir.expression import Apply, Expression, ExpressionError, Integer, Name, names_in
+from curvesmith.spec.document import ROOT, Document, parse_value
 
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
+_PRODUCTS_FOR_A_BIT_OF_A_ROOT = 4
 
 
 class Scope:
@@ -41,7 +42,27 @@ class Scope:
             return self._evaluate(parse_value(text, self.elements))
 
     def _evaluate(self, tree: Expression) -> Fq:
-        return ring_value(tree, self.field, self.elements, self.integers, self.field.conjugate, self.budget)
+        plain = self.without_roots(tree)
+        return ring_value(plain, self.field, self.elements, self.integers, self.field.conjugate, self.budget)
+
+    def without_roots(self, tree: Expression) -> Expression:
+        """Each is replaced by its value. One in an exponent stays, and is refused there as no integer."""
+        if not isinstance(tree, Apply):
+            return tree
+        first, *others = tree.arguments
+        if tree.function != ROOT:
+            rest = others if tree.function == "^" else map(self.without_roots, others)
+            return Apply(tree.function, (self.without_roots(first), *rest))
+        if others or not self.elements.keys() >= {*names_in(first)}:
+            raise ExpressionError(f"{ROOT} takes one argument, which has no x or y in it")
+        self.budget.spend_on_products(_PRODUCTS_FOR_A_BIT_OF_A_ROOT * self.budget.element_bits)
+        if (root := self.field.sqrt(square := self._evaluate(first))) is None:
+            raise ExpressionError(f"{self.field.text(square)[:80]} has no square root in this field")
+        *lower, top = map(Integer, self.field.coefficients(root))
+        total: Expression = top
+        for each in reversed(lower):
+            total = Apply("+", (Apply("*", (total, Name(self.field.variable))), each))
+        return total
 
     def _early_integers(self) -> dict[str, int]:
         """The constants that the field may use, and that are plain integers. Faults in any are reported later."""

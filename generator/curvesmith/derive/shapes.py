@@ -6,10 +6,10 @@ All are written as v^2 = f(u), where u is the coordinate that negation keeps and
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from curvesmith.derive.field import FiniteField, Fq
 from curvesmith.derive.group import AbelianGroup, Affine, Group
@@ -59,6 +59,17 @@ class Shape(ABC):
     equation: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]
     even_coordinate: ClassVar[str] = "x"
+    is_weierstrass: ClassVar[bool] = False
+
+    @property
+    def shear(self) -> tuple[Fq, Fq] | None:
+        """s and t, if the y of a spec and of an encoding is v - (s u + t). Everywhere else, a point's y is its v."""
+        return None
+
+    def sheared(self, point: Sequence[Any], sign: int, constant: Callable[[Fq], Any] = lambda x: x) -> tuple[Any, Any]:
+        """With the sign 1, from (x, y) as it is written; with -1, back to that. `constant` lifts an element."""
+        x, y = point
+        return (x, y + constant(self.shear[0] * sign) * x + constant(self.shear[1] * sign)) if self.shear else (x, y)
 
     @property
     def coefficients(self) -> dict[str, Fq]:
@@ -70,7 +81,7 @@ class Shape(ABC):
         return dict(self.coefficients)
 
     def stated_point(self, point: Affine) -> Stated:
-        return dict(zip("xy", point, strict=True))
+        return dict(zip("xy", self.sheared(point, -1), strict=True))
 
     @property
     @abstractmethod
@@ -148,6 +159,7 @@ class Weierstrass(Elliptic):
     model = "weierstrass"
     equation = "y^2 = x^3 + a*x + b"
     keys = ("a", "b")
+    is_weierstrass = True
 
     @property
     def is_singular(self) -> bool:
@@ -164,6 +176,42 @@ class Weierstrass(Elliptic):
     @cached_property
     def to_group(self) -> Morphism:
         return Morphism(self._u, self._constant(1))
+
+
+class LongWeierstrass(Elliptic):
+    """Completing the square gives v = y + (a1 x + a3) / 2."""
+
+    model = "long-weierstrass"
+    equation = "y^2 + a1*x*y + a3*y = x^3 + a2*x^2 + a4*x + a6"
+    keys = ("a1", "a2", "a3", "a4", "a6")
+    is_weierstrass = True
+
+    @property
+    def shear(self) -> tuple[Fq, Fq] | None:
+        a1, _, a3, _, _ = self.values
+        return None if a1.is_zero() and a3.is_zero() else (a1 / 2, a3 / 2)
+
+    @cached_property
+    def _cubic(self) -> tuple[Fq, Fq, Fq]:
+        a1, a2, a3, a4, a6 = self.values
+        return a2 + a1 * a1 / 4, a4 + a1 * a3 / 2, a6 + a3 * a3 / 4
+
+    @property
+    def is_singular(self) -> bool:
+        return self.group.is_singular
+
+    def square(self, u: Rational) -> Rational:
+        c2, c4, c6 = self._cubic
+        return ((u + c2) * u + c4) * u + c6
+
+    @cached_property
+    def group(self) -> Group:
+        c2, c4, c6 = self._cubic
+        return Group(self.field, c4 - c2 * c2 / 3, c6 - c2 * c4 / 3 + 2 * c2**3 / 27)
+
+    @cached_property
+    def to_group(self) -> Morphism:
+        return Morphism(self._u + self._cubic[0] / 3, self._constant(1))
 
 
 class Montgomery(Elliptic):
@@ -225,3 +273,34 @@ class TwistedEdwards(Elliptic):
         # The Montgomery point is (w, w / x) with w = (1 + y) / (1 - y), and 1 / x = x / f(y).
         w = (self._u + 1) / (-self._u + 1)
         return self.montgomery.to_group.after(Morphism(w, w / self.square(self._u)))
+
+
+class Edwards(Elliptic):
+    """Dividing both coordinates by c gives a twisted Edwards curve with a = 1."""
+
+    model = "edwards"
+    equation = "x^2 + y^2 = c^2*(1 + d*x^2*y^2)"
+    keys = ("c", "d")
+    even_coordinate = "y"
+
+    @cached_property
+    def twisted(self) -> TwistedEdwards:
+        c, d = self.values
+        return TwistedEdwards(self.field, (self.field(1), d * c**4))
+
+    @property
+    def is_singular(self) -> bool:
+        return self.twisted.is_singular
+
+    def square(self, u: Rational) -> Rational:
+        c, d = self.values
+        return (u * u - c * c) / (u * u * (c * c * d) - 1)
+
+    @property
+    def group(self) -> Group:
+        return self.twisted.group
+
+    @cached_property
+    def to_group(self) -> Morphism:
+        c = self.values[0]
+        return self.twisted.to_group.after(Morphism(self._u / c, self._constant(1 / c)))

@@ -63,9 +63,11 @@ def split_over(order: int, candidates: Sequence[Endomorphism], most: int = MAX_D
 
 
 def _extended(order: int, base: Splitting, candidate: Endomorphism, most: int) -> Splitting | None:
-    powers = min(candidate.rank, most // base.dimension)
-    if powers < 2:
+    fitting = min(candidate.rank, min(most, MAX_DIMENSION) // base.dimension)
+    if fitting < 2:
         return None
+    # Shares and pairs halve the images. In degree 3 or 5, Frobenius has only 2 or 4 independent powers anyway.
+    powers = 1 << (fitting.bit_length() - 1)
     name = next(each for each in _NAMES[candidate.morphism.frobenius] if each not in base.maps)
     images = list(base.images)
     for source in range(base.dimension * (powers - 1)):

@@ -11,10 +11,9 @@ from curvesmith.derive.rational import DegreeError, Rational
 from curvesmith.derive.values import integer_value, ring_value
 from curvesmith.ir.expression import ExpressionError
 from curvesmith.spec.document import FROBENIUS, Document, parse_value
-from curvesmith.spec.limits import MAX_BINARY_DEGREE, MAX_EXTENSION_DEGREE, MAX_PRIME_BITS
+from curvesmith.spec.limits import MAX_BINARY_DEGREE, MAX_DEGREE_UNDER_A_CURVE, MAX_EXTENSION_DEGREE, MAX_PRIME_BITS
 
 RESERVED_NAMES = ("x", "y", FROBENIUS)
-_DEGREES_OF_CURVES = (2, 4)
 
 
 def read_field(document: Document, integers: Mapping[str, int]) -> FiniteField:
@@ -26,11 +25,9 @@ def read_field(document: Document, integers: Mapping[str, int]) -> FiniteField:
         prime = checked_prime(integer_value(parse_value(section.prime, document.spec.constants), integers))
     if section.extension is None:
         return FiniteField(prime)
-    most = max(_DEGREES_OF_CURVES) if document.spec.curve else MAX_EXTENSION_DEGREE
+    most = MAX_DEGREE_UNDER_A_CURVE if document.spec.curve else MAX_EXTENSION_DEGREE
     with document.blaming("field", "extension"):
         modulus, variable = _polynomial(section.extension, prime, {**integers, "p": prime}, most)
-        if document.spec.curve and len(modulus) - 1 not in _DEGREES_OF_CURVES:
-            raise ExpressionError("expected a polynomial of degree 2 or 4")
         if len(modulus) == len(PRIME_FIELD_MODULUS):
             raise ExpressionError(f"expected a polynomial of a degree from 2 to {most}")
         _check_irreducible(modulus, prime)

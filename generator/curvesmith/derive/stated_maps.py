@@ -64,7 +64,7 @@ def parse_steps(
 ) -> list[tuple[Expression, Expression, KeyPath]]:
     def parse(text: str, *at: str | int) -> Expression:
         with scope.document.blaming(*at):
-            return parse_value(text, {*scope.elements, "x", "y"}, allowance)
+            return scope.without_roots(parse_value(text, {*scope.elements, "x", "y"}, allowance))
 
     texts: list[tuple[str, str, KeyPath]]
     if section.steps and not (section.x or section.y):
@@ -83,7 +83,8 @@ def _function_field(
     u = Rational.variable(shape.field)
     zero, square = u * 0, shape.square(u)
     names = {name: CurveFunction(zero + value, zero, square) for name, value in constants.items()}
-    names["x"], names["y"] = shape.swap((CurveFunction(u, zero, square), CurveFunction(zero, zero + 1, square)))
+    point = shape.swap((CurveFunction(u, zero, square), CurveFunction(zero, zero + 1, square)))
+    names["x"], names["y"] = shape.sheared(point, -1, lambda value: CurveFunction(zero + value, zero, square))
     return names, lambda number: CurveFunction(zero + number, zero, square)
 
 
@@ -98,7 +99,10 @@ def compose(
 
     for x, y, path in steps:
         names["x"], names["y"] = evaluate(x, *path, "x"), evaluate(y, *path, "y")
-    even, odd = target.swap((names["x"], names["y"]))
+    one = from_integer(1)
+    even, odd = target.swap(
+        target.sheared((names["x"], names["y"]), 1, lambda c: one.with_parts(one.even * c, one.odd))
+    )
     if even.twists != odd.twists and not (even.is_constant or odd.is_constant):
         raise ExpressionError("either every x and y of a map is under frob(...), or none is")
     if not (even.odd.is_zero() and odd.even.is_zero()):

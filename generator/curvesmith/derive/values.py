@@ -83,7 +83,7 @@ def ring_value(
             case Apply(function, arguments) if function in _OPERATORS:
                 work.spend_on_products(_INVERSION if function == "/" else 1)
                 return _OPERATORS[function](*map(walk, arguments))
-            case Apply(_, (argument,)):
+            case Apply(function, (argument,)) if function == FROBENIUS:
                 work.spend_on_products(work.element_bits // 2)
                 return frobenius(walk(argument))
         raise ExpressionError(f"{FROBENIUS} takes one argument")

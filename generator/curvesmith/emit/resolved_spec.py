@@ -76,7 +76,8 @@ def _suite_lines(shape: Shape, suite: Suite) -> Iterator[str]:
             " / ".join(f"({_polynomial(field, part, 'x')})" for part in (each.numerator, each.denominator))
             for each in (suite.isogeny.even, suite.isogeny.odd)
         )
-        texts = coefficient_texts(suite.map.source) | dict(zip("xy", shape.swap((even, f"y * {odd}")), strict=True))
+        odd = f"y * {odd}{_unshearing(shape, suite.isogeny, 'x')}"
+        texts = coefficient_texts(suite.map.source) | dict(zip("xy", shape.swap((even, odd)), strict=True))
         yield from (f"    {key}: {text}" for key, text in texts.items())
     yield f"  cofactor: {notation.integer(suite.cofactor)}"
 
@@ -124,7 +125,18 @@ def morphism_text(shape: Shape, morphism: Morphism) -> tuple[str, str]:
     u, v = (f"frob({name})" if morphism.frobenius else name for name in shape.swap(("x", "y")))
     if morphism.shear is not None:
         return u, f"{v} + {_term(shape.field, morphism.shear, u)}"
-    return shape.swap((_rational(morphism.even, u, ""), _rational(morphism.odd, u, v)))
+    if shape.shear:
+        slope, intercept = (each.frobenius(morphism.frobenius) for each in shape.shear)
+        v = f"({v} + {_polynomial(shape.field, shape.field.polynomial([intercept, slope]), u)})"
+    odd = _rational(morphism.odd, u, v) + _unshearing(shape, morphism, u)
+    return shape.swap((_rational(morphism.even, u, ""), odd))
+
+
+def _unshearing(target: Shape, morphism: Morphism, variable: str) -> str:
+    """What turns the v of the image into its y."""
+    if not target.shear:
+        return ""
+    return f" - ({_rational(morphism.even * target.shear[0] + target.shear[1], variable, '')})"
 
 
 def _rational(function: Rational, variable: str, factor: str) -> str:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 
-from curvesmith.derive.curve import SHAPES
+from curvesmith.derive.stated_shape import SHAPES
 from curvesmith.errors import InputError
 from curvesmith.importing import binary
 from curvesmith.importing.json_value import Value

@@ -102,16 +102,16 @@ def _known(size: Expression) -> Expression | int:
     return size.value if isinstance(size, Literal) else size
 
 
-def _is_rom(value: Expression) -> bool:
+def lies_in_rom(value: Expression) -> bool:
     in_table = any(isinstance(each, Table) and each.is_rom for each in roots_of(value))
     base = value.base if isinstance(value, Index | MemberOf) else None
-    return in_table or (isinstance(value.type, Slice) and value.type.is_rom) or bool(base and _is_rom(base))
+    return in_table or (isinstance(value.type, Slice) and value.type.is_rom) or bool(base and lies_in_rom(base))
 
 
 def slice_type(items: Expression) -> Slice:
     if not isinstance(items.type, Array | Slice):
         raise LanguageError(f"{text_of(items.type)} has no elements")
-    return Slice(items.type.element, _is_rom(items))
+    return Slice(items.type.element, lies_in_rom(items))
 
 
 def conformed(value: object, kind: Type, what: str) -> Expression | Pending:
@@ -238,7 +238,7 @@ class Writer:
             raise LanguageError(f"{parameter.name} must be given")
         if parameter.role is Role.OUT and not is_writable(value):
             raise LanguageError(f"{parameter.name} is changed, so it cannot be an input or a table")
-        if isinstance(value.type, Record) and self._keeps_tables_apart and _is_rom(value):
+        if isinstance(value.type, Record) and self._keeps_tables_apart and lies_in_rom(value):
             self.assign(copy := self.temporary(value.type), value)
             return copy
         self._require_reachable(value, parameter.type)
@@ -248,7 +248,7 @@ class Writer:
 
     def _require_reachable(self, value: Expression, kind: Type) -> None:
         is_checked = self._keeps_tables_apart and not isinstance(value, Absent | Take | Operation)
-        if is_checked and isinstance(kind, Array | Slice) and _is_rom(value) != getattr(kind, "is_rom", False):
+        if is_checked and isinstance(kind, Array | Slice) and lies_in_rom(value) != getattr(kind, "is_rom", False):
             raise LanguageError("on this target, only a Rom slice can stand for a table, and for nothing else")
 
     @staticmethod

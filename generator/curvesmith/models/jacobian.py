@@ -23,7 +23,9 @@ class Jacobian(RationalModel):
         """What Z the entries of a table share: `any`, one in the prime field (`real`), or `one`."""
         if not self.has_frames:
             return "one"
-        return "real" if any(each.frobenius and self.maps_entries(each) for each in self.morphisms.values()) else "any"
+        if not any(each.frobenius and self.maps_entries(each) for each in self.morphisms.values()):
+            return "any"
+        return "real" if self.curve.field.degree in (2, 4) else "one"  # Only those have a routine for the norm.
 
     @property
     def judges_any_point(self) -> bool:
@@ -44,7 +46,7 @@ class Jacobian(RationalModel):
         return morphism.even.degree == 1
 
     def table_cost(self, costs: Mapping[str, float]) -> float:
-        return 0 if self.has_frames else costs["fe_invert"]
+        return 0 if self.table_z != "one" else costs["fe_invert"]
 
     def table_step_cost(self, costs: Mapping[str, float], is_progression: bool) -> float:
         if is_progression:

@@ -70,7 +70,8 @@ class MapFormulas:
             writer = self._writer()
             point, stated = self._model.read_point(writer), self._model.curve.splitting.maps[name]
             if stated.written:
-                image = self._inward(_as_written(stated, self._outward(point)))
+                written = self._outer.sheared(self._outward(point), -1, writer.constant)
+                image = self._inward(self._outer.sheared(_as_written(stated, written), 1, writer.constant))
             else:
                 image = _apply(morphism, self._inner, self._inner, point)
             self._model.write_point(writer, *image)

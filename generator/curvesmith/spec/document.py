@@ -19,7 +19,7 @@ from curvesmith.spec.text import decode, read_limited
 from curvesmith.spec.tree import Places
 from curvesmith.spec.validation import validate
 
-FROBENIUS = "frob"
+FROBENIUS, ROOT = "frob", "sqrt"
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,9 @@ class Document:
 
 def parse_value(text: str, declared: Collection[str], allowance: int = 1) -> Expression:
     """The limits on its length are multiplied by the `allowance`."""
-    plain = normalise(text, {*declared, FROBENIUS}, allowance * MAX_EXPRESSION_CHARACTERS)
-    tree = parse(plain, [FROBENIUS], allowance * MAX_OPERATORS)
+    plain = normalise(text, {*declared, FROBENIUS, ROOT}, allowance * MAX_EXPRESSION_CHARACTERS)
+    # A spec may have a constant of that name.
+    tree = parse(plain, [FROBENIUS, *[ROOT] * (ROOT not in declared)], allowance * MAX_OPERATORS)
     for name in names_in(tree):
         if name not in declared:
             meant = slip_of(name, (each for each in declared if digits_of(each) == digits_of(name)))

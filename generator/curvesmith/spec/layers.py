@@ -10,6 +10,7 @@ import yaml
 
 from curvesmith.errors import InputError, Place, SpecError
 from curvesmith.spec.limits import MAX_DEPTH, MAX_EXTENDED_SPECS, MAX_FILE_BYTES
+from curvesmith.spec.pairs import with_named_coordinates
 from curvesmith.spec.published import published_for_another
 from curvesmith.spec.schema import FIELD_KEYS
 from curvesmith.spec.shipped import find_shipped, shipped_hint
@@ -66,7 +67,9 @@ def _read(text: str, file: str, path: Path) -> Layer:
     tree, places = read_tree(text, file)
     if not tree or not isinstance(tree, dict):
         raise SpecError(places.of(), "this is not a spec: expected the keys `field` and `curve`")
-    return Layer(tree, places, tuning if (tuning := tuning_beside(path)).is_file() else None)
+    return Layer(
+        with_named_coordinates(tree, places), places, tuning if (tuning := tuning_beside(path)).is_file() else None
+    )
 
 
 def _extended(layer: Layer, children: tuple[Path, ...], settings: Sequence[Layer] = ()) -> Layer:
@@ -114,7 +117,8 @@ def _setting(text: str) -> Layer:
     for key in reversed(keys):
         node = {key: node}
     assert isinstance(node, dict)
-    return Layer(node, Places(_SETTING, dict.fromkeys(_paths_in(node, ()), (_SETTING, 0, 0))))
+    places = Places(_SETTING, dict.fromkeys(_paths_in(node, ()), (_SETTING, 0, 0)))
+    return Layer(with_named_coordinates(node, places), places)
 
 
 def _paths_in(node: Node, path: KeyPath) -> list[KeyPath]:

@@ -10,6 +10,7 @@ MAX_INTEGER_BITS = 8192  # of any intermediate value
 MAX_WORK_BITS = 1 << 25  # of all a spec's intermediate values together
 MAX_PRIME_BITS = 1024
 MAX_BINARY_DEGREE = 571
+MAX_DEGREE_UNDER_A_CURVE = 6
 MAX_EXTENSION_DEGREE = 12
 MAX_MAP_DEGREE = 400
 MAX_MAPS = 4

@@ -40,7 +40,7 @@ def model_keyword(value: object) -> object:
         if int(genus[1]) > 2:
             raise ValueError(f"genus {genus[1]} is not supported; the highest is `genus2`")
         return f"genus{genus[1]}"
-    return "weierstrass" if keyword == "short-weierstrass" else keyword
+    return "weierstrass" if keyword in ("short-weierstrass", "long-weierstrass") else keyword
 
 
 def _small_number(value: object) -> object:
@@ -190,12 +190,18 @@ class GeneratorSection(Section):
 
 class CurveSection(Section):
     model: Annotated[
-        Literal["weierstrass", "twisted-edwards", "montgomery", "binary-weierstrass", "genus2"],
+        Literal["weierstrass", "twisted-edwards", "edwards", "montgomery", "binary-weierstrass", "genus2"],
         BeforeValidator(model_keyword),
     ] = _key("The form of the equation, and of encoded points.")
     a: Text | None = _key("The coefficient a.", None)
     b: Text | None = _key("The coefficient b of a Weierstrass or Montgomery curve.", None)
-    d: Text | None = _key("The coefficient d of a twisted Edwards curve.", None)
+    c: Text | None = _key("The coefficient c of an Edwards curve. Default: 1.", None)
+    d: Text | None = _key("The coefficient d of an Edwards or twisted Edwards curve.", None)
+    a1: Text | None = _key("Instead of a and b: the coefficient of x*y in a long Weierstrass equation.", None)
+    a2: Text | None = _key("That of x^2. Those that are left out are 0.", None)
+    a3: Text | None = _key("That of y.", None)
+    a4: Text | None = _key("That of x.", None)
+    a6: Text | None = _key("The constant term.", None)
     f: Annotated[Text | list[Text], BeforeValidator(_one_or_list)] | None = _key(
         "In genus 2: a monic quintic in x, or its coefficients from the lowest degree.", None
     )
@@ -326,4 +332,7 @@ def json_schema(words: Mapping[str, Sequence[str]]) -> dict[str, Any]:
         "properties": {"field": {"oneOf": field.pop("oneOf")}, "curve": {"required": curve.pop("required")}},
     }
     schema["anyOf"] = [{"required": ["extends"]}, whole]
+    # The reader turns a pair into keys before it validates.
+    pairs = [{"type": "array", "minItems": 2, "maxItems": 2}, {"type": "string", "pattern": r"^\(.*,.*\)$"}]
+    curve["properties"]["generator"]["anyOf"] += pairs
     return {"$schema": _EditorSchema.schema_dialect, **schema, "title": "curvesmith spec"}

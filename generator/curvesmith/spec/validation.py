@@ -104,11 +104,8 @@ def _unknown_key(path: KeyPath) -> str:
     for section in ("", "field", "curve"):
         if key in _SECTIONS[section].model_fields:
             return "unknown key here; it belongs " + (f"under `{section}`" if section else "at the top level")
-    if parents[-1] == "curve" and re.fullmatch("a_?[1-6]", key):
-        return (
-            "unknown key; no model is the long Weierstrass equation. Bring the curve to y^2 = x^3 + a*x + b, "
-            "or in characteristic 2 to y^2 + x*y = x^3 + a*x^2 + b"
-        )
+    if parents[-1] == "curve" and re.fullmatch("a_[1-46]", key):
+        return f"unknown key; did you mean `{key.replace('_', '')}`?"
     # A letter is a coefficient or a coordinate, and a number picks one: to guess either could give another curve.
     words = [each for each in known if len(each) > 1]
     if len(key) > 2 and not digits_of(key) and (nearest := get_close_matches(key, words, n=1, cutoff=0.6)):

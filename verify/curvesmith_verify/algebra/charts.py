@@ -23,7 +23,7 @@ class Chart:
 
     @property
     def one(self) -> Function:
-        return self.coefficients["a"].ring.integer(1)
+        return next(iter(self.coefficients.values())).ring.integer(1)
 
     @property
     def weights(self) -> tuple[int, int]:
@@ -40,7 +40,12 @@ class Chart:
 
     def equation(self, s: Function, t: Function) -> Function:
         """Zero on the curve, and monic in s and t."""
-        c, a = self.coefficients, self.coefficients["a"]
+        c = self.coefficients
+        if self.model == "long-weierstrass":
+            return t * t - ((s + c["c2"]) * s + c["c4"]) * s - c["c6"]
+        if self.model == "edwards":
+            return s * s * t * t + (self.one - (s * s + t * t) * c["1/c"] ** 2) * c["1/d"]
+        a = c["a"]
         match self.model, self.coordinates:
             case "weierstrass", _:
                 return t * t - (s * s + a) * s - c["b"]

@@ -56,10 +56,14 @@ def _monic_cubic(facts: GroupFacts, elements: Any) -> tuple[Any, Any, Any]:
     c = {name: elements([*value]) for name, value in facts.outer.coefficients.items()}
     if facts.outer.model == "weierstrass":
         return u([c["b"], c["a"], 0, 1]), u([0, 1]), u([1])
+    if facts.outer.model == "long-weierstrass":
+        return u([c["c6"], c["c4"], c["c2"], 1]), u([0, 1]), u([1])
     if facts.outer.model == "montgomery":
         a, b, top, bottom = c["a"], c["b"], u([0, 1]), u([1])
     else:
-        a, b, top, bottom = 2 * (c["a"] + c["d"]) / (c["a"] - c["d"]), 4 / (c["a"] - c["d"]), u([1, 1]), u([1, -1])
+        first, scale = (c.get(each, elements(1)) for each in "ac")
+        d = c["d"] * scale**4
+        a, b, top, bottom = 2 * (first + d) / (first - d), 4 / (first - d), u([scale, 1]), u([scale, -1])
     return u([0, b * b, a * b, 1]), top * b, bottom
 
 

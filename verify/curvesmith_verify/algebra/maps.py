@@ -13,6 +13,7 @@ from curvesmith_verify.algebra.group import CurveFacts, Group, GroupFacts, requi
 from curvesmith_verify.algebra.outputs import require_no_hidden_case
 from curvesmith_verify.algebra.ring import Function
 from curvesmith_verify.algebra.zeros import require_no_zero
+from curvesmith_verify.reference.models import EDWARDS_MODELS
 from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 
 CONVERSIONS = ("point_from_xy", "point_to_xy", "point_from_plain", "plain_from_point")
@@ -71,16 +72,17 @@ def prove_map(facts: GroupFacts, name: str) -> None:
 def any_point(group: Group, chart: Chart) -> tuple[Pair, Function, Function]:
     """With a scale that clears its denominators, and the equation of its variables.
 
-    On an Edwards curve, x = t / (a - d y^2) with t^2 = (1 - y^2)(a - d y^2). Then t occurs at most once in
+    On an Edwards curve, x = t / (a - c^2 d y^2) with t^2 = (c^2 - y^2)(a - c^2 d y^2). Then t occurs at most once in
     each term, as y does on the other curves, which keeps maps of high degree short.
     """
-    if chart.model != "twisted-edwards" or chart.coordinates == "inverted":
+    if chart.model not in EDWARDS_MODELS or chart.coordinates == "inverted":
         point = group.ring.variable("s1"), group.ring.variable("t1")
         group.ring.assume_zero(equation := chart.equation(*point))
         return point, chart.one, equation
     y, t = group.ring.variable("s1"), group.ring.variable("t1")
-    scale = chart.coefficients["a"] - chart.coefficients["d"] * y * y
-    group.ring.assume_zero(equation := t * t - (chart.one - y * y) * scale)
+    a, c = (chart.coefficients.get(each, chart.one) for each in "ac")
+    scale = a - c * c * chart.coefficients["d"] * y * y
+    group.ring.assume_zero(equation := t * t - (c * c - y * y) * scale)
     return (t / scale, y), scale, equation
 
 

@@ -129,10 +129,33 @@ class Cubic(Curve):
 
 
 @dataclass(frozen=True)
+class LongCubic(Cubic):
+    """y^2 + a1 x y + a3 y = cubic(x), with its square completed. A point is (x, y + slope x + intercept)."""
+
+    slope: Element
+    intercept: Element
+
+    @staticmethod
+    def of(a1: Element, a2: Element, a3: Element, a4: Element, a6: Element) -> "LongCubic":
+        s, t = a1 / a1.field(2), a3 / a1.field(2)
+        return LongCubic(a1.field(1), a2 + s * s, a4 + a1 * t, a6 + t * t, s, t)
+
+    def completed(self, written: Affine) -> Affine:
+        return written[0], written[1] + self.slope * written[0] + self.intercept
+
+    def encode(self, p: Affine) -> bytes:
+        return super().encode((p[0], p[1] - self.slope * p[0] - self.intercept))
+
+    def candidates(self, tag: int, elements: Affine) -> list[Point]:
+        return super().candidates(tag, self.completed(elements) if len(elements) == 2 else elements)
+
+
+@dataclass(frozen=True)
 class Edwards(Curve):
-    """a x^2 + y^2 = 1 + d x^2 y^2."""
+    """a x^2 + y^2 = c^2 (1 + d x^2 y^2), where a or c is 1."""
 
     a: Element
+    c: Element
     d: Element
 
     @property
@@ -140,12 +163,12 @@ class Edwards(Curve):
         return self.a.field
 
     def y_squared(self, x: Element) -> Element | None:
-        one = self.field(1)
-        denominator = one - self.d * x * x
-        return (one - self.a * x * x) / denominator if denominator else None
+        cc = self.c * self.c
+        denominator = self.field(1) - cc * self.d * x * x
+        return (cc - self.a * x * x) / denominator if denominator else None
 
     def is_identity(self, p: Affine) -> bool:
-        return p == (self.field(0), self.field(1))
+        return p == (self.field(0), self.c)
 
     def negate(self, p: Point) -> Point:
         return p and (-p[0], p[1])
@@ -154,19 +177,20 @@ class Edwards(Curve):
         return p[1], p[0].sign
 
     def points_with(self, kept: Element) -> list[Point]:
-        denominator = self.a - self.d * kept * kept
-        x = ((self.field(1) - kept * kept) / denominator).sqrt() if denominator else None
+        cc = self.c * self.c
+        denominator = self.a - cc * self.d * kept * kept
+        x = ((cc - kept * kept) / denominator).sqrt() if denominator else None
         return [] if x is None else [(x, kept), (-x, kept)]
 
     def _add(self, p: Affine, q: Affine) -> Point:
         """Edwards's law, or its dual where that fails. One of them gives every affine sum."""
         (x1, y1), (x2, y2) = p, q
-        one, xx, yy = self.field(1), x1 * x2, y1 * y2
-        t = self.d * xx * yy
-        if (one + t) and (one - t):
-            total = (x1 * y2 + y1 * x2) / (one + t), (yy - self.a * xx) / (one - t)
+        c, xx, yy = self.c, x1 * x2, y1 * y2
+        t = c * self.d * xx * yy
+        if (c + t) and (c - t):
+            total = (x1 * y2 + y1 * x2) / (c + t), (yy - self.a * xx) / (c - t)
         elif (yy + self.a * xx) and (x1 * y2 - y1 * x2):
-            total = (x1 * y1 + x2 * y2) / (yy + self.a * xx), (x1 * y1 - x2 * y2) / (x1 * y2 - y1 * x2)
+            total = c * (x1 * y1 + x2 * y2) / (yy + self.a * xx), c * (x1 * y1 - x2 * y2) / (x1 * y2 - y1 * x2)
         else:
             raise AtInfinityError
         return None if self.is_identity(total) else total

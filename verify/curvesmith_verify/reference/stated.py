@@ -4,16 +4,16 @@ import ast
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import accumulate, product
 from typing import Any
 
 import yaml
 
 from curvesmith_verify.reference.binary import BinaryField
-from curvesmith_verify.reference.curves import Affine, Cubic, Group
+from curvesmith_verify.reference.curves import Affine, Cubic, Group, LongCubic
 from curvesmith_verify.reference.field import Element, Field
 from curvesmith_verify.reference.hashing import Fraction, Suite
-from curvesmith_verify.reference.models import make_group
+from curvesmith_verify.reference.models import EDWARDS_MODELS, make_group
 from curvesmith_verify.reference.protocols import EcdsaOptions
 
 Coefficients = tuple[int, ...]
@@ -44,13 +44,18 @@ class StatedField:
 @dataclass(frozen=True)
 class Stated(StatedField):
     model: str
-    coefficients: dict[str, Coefficients]
+    coefficients: dict[str, Coefficients]  # of a long Weierstrass curve, also c2, c4 and c6 of the completed square
     generator: tuple[Coefficients, ...]
     order: int
     eigenvalues: tuple[int, ...]
     cofactor: int
     suite: Suite | None = None  # of hashing to the curve
     ecdsa: EcdsaOptions = _USUAL_ECDSA
+
+    @property
+    def keeps_y(self) -> bool:
+        """Of negation."""
+        return self.model in EDWARDS_MODELS
 
     @property
     def group(self) -> Group:
@@ -97,6 +102,10 @@ def read_stated(text: str) -> Stated:
     stated = Stated(
         base.prime, base.modulus, base.polynomial, model, coefficients, generator, order, eigenvalues, cofactor
     )
+    if isinstance(group := stated.group, LongCubic):
+        cubic = {"c2": group.a2.coefficients, "c4": group.a4.coefficients, "c6": group.a6.coefficients}
+        generator = tuple(each.coefficients for each in group.completed(stated.base_point))
+        stated = replace(stated, coefficients=coefficients | cubic, generator=generator)
     if ecdsa := spec.get("ecdsa"):
         stated = replace(stated, ecdsa=EcdsaOptions(ecdsa["hash"], ecdsa["low_s"] == "true"))
     return replace(stated, suite=_suite(spec["hash_to_curve"], stated, variable)) if "hash_to_curve" in spec else stated
@@ -116,7 +125,9 @@ def _suite(section: dict[str, Any], stated: Stated, variable: str) -> Suite:
     if (written := section["isogeny"]) != "none":
         model = "montgomery" if section["map"] == "elligator2" else "weierstrass"
         source = make_group(model, {key: polynomial(written[key])[0] for key in "ab"})
-        even, odd = (written[key] for key in ("yx" if stated.model == "twisted-edwards" else "xy"))
+        even, odd = (written[key] for key in ("yx" if stated.keeps_y else "xy"))
+        if isinstance(stated.group, LongCubic):  # A last term turns the y of the completed square into the spec's.
+            odd = _first_term(odd)
         if "y" in even or not odd.startswith("y * "):
             raise ValueError("the isogeny is not in the resolved form")
         isogeny = fraction(even), fraction(odd)
@@ -125,6 +136,11 @@ def _suite(section: dict[str, Any], stated: Stated, variable: str) -> Suite:
     return Suite(
         section["hash"], int(section["k"]), section["map"], polynomial(section["z"])[0], source, isogeny, cofactor
     )
+
+
+def _first_term(text: str) -> str:
+    depths = accumulate((each == "(") - (each == ")") for each in text)
+    return text[: next((i for i, depth in enumerate(depths) if not depth and text[i] == "-"), len(text))].strip()
 
 
 def _variable(section: dict[str, str]) -> str:

@@ -24,7 +24,15 @@ class PointEncoding(Encoding):
             if self.maps
             else f"the sign of {signed}, whose square is {square}"
         )
-        return Unit("compress", f"Points to and from bytes. A compressed one is {kept}, and {sign}.")
+        doc = f"Points to and from bytes. A compressed one is {kept}, and {sign}."
+        if self.g.curve.shape.shear:
+            doc += " Here y is that of the completed square, and an encoding has y - SHEAR(x)."
+        return Unit("compress", doc)
+
+    @cached_property
+    def _shear(self) -> Any:
+        shear = self.g.curve.shape.shear
+        return shear and self.f.polynomial("SHEAR", shear[::-1])
 
     @property
     def keeps_x(self) -> bool:
@@ -87,6 +95,8 @@ class PointEncoding(Encoding):
             x, has_x = f.decode(in_[1:])
             y, has_y = f.decode(in_[1 + f.bytes :])
             is_well_formed = has_x & has_y
+            if self.g.curve.shape.shear:
+                y += f.evaluate(self._shear, x)
         else:
             return blank(Point), 0
         if not is_well_formed:
@@ -119,6 +129,8 @@ class PointEncoding(Encoding):
     def encode(self, p: Secret[Point]) -> tuple[Secret[PointBytes], Secret[Size]]:
         f, is_identity = self.f, self.g.is_identity(p)
         x, y = self.affine_coordinates(p)
+        if self.g.curve.shape.shear:
+            y -= f.evaluate(self._shear, x)
         out = blank(PointBytes)
         out[0] = TAG_UNCOMPRESSED
         out[1:] = f.encode(x)

@@ -13,6 +13,7 @@ from curvesmith.language.places import is_writable, may_overlap, places_written,
 from curvesmith.language.stack import Depth, keeps_frame
 from curvesmith.language.tree import Declare, Expression, Function, Literal, Note, Operation, Role, Statement, Variable
 from curvesmith.language.types import SCRATCH, Array, Integer, Record, Slice
+from curvesmith.language.writing import lies_in_rom
 
 _COMPOUND = ("+", "-", "*", "&", "|", "^")
 
@@ -242,6 +243,12 @@ class _FunctionPrinter:
             are_passed = all(isinstance(x, Variable) and x.role not in (Role.LOCAL, Role.TEMPORARY) for x in roots)
             copy = "memmove" if are_passed or may_overlap(place, value) else "memcpy"
             return f"{copy}({self._pointer(place).code}, {self._pointer(value).code}, {self._size(place)})"
+        if (
+            isinstance(place.type, Record)
+            and self._declarations.linking.module.keeps_tables_apart
+            and lies_in_rom(value)
+        ):
+            return f"rom_read({self._pointer(place).code}, {self._pointer(value).code}, {self._size(place)})"
         target = self._value(place).code
         if isinstance(value, Operation) and value.operator in _COMPOUND and value.operands[0] == place:
             operand = self._value(value.operands[1]).code

@@ -16,9 +16,7 @@ from curvesmith.components.hashing import HASHES, Hashed
 from curvesmith.components.mul2 import DoubleProducts
 from curvesmith.components.points import Points
 from curvesmith.components.scalars import Residue, Scalars
-from curvesmith.derive.binary.curve import BinaryWeierstrass
 from curvesmith.derive.curve import Curve
-from curvesmith.derive.shapes import Weierstrass
 from curvesmith.errors import RefusalError
 from curvesmith.language import (
     Byte,
@@ -56,7 +54,13 @@ Id = Annotated[Slice[Word], Sized(lambda _: 1)]
 
 def can_recover(curve: Curve) -> bool:
     """Whether r and two bits tell the nonce's point."""
-    return isinstance(curve.shape, Weierstrass) and curve.field.degree == 1 and curve.field.prime < 2 * curve.order
+    # With a1 or a3, a point and its negative can have the same lowest bit of y.
+    return (
+        curve.shape.is_weierstrass
+        and not curve.shape.shear
+        and curve.field.degree == 1
+        and 2 < curve.field.prime < 2 * curve.order
+    )
 
 
 class Ecdsa(CurveComponent):
@@ -82,7 +86,7 @@ class Ecdsa(CurveComponent):
         options = plan.preferences.ecdsa
         if options != EcdsaSection() and (obstacle := cls.obstacle(plan)):
             raise RefusalError(f"ECDSA {obstacle}", "ecdsa")
-        if options.low_s and not isinstance(plan.curve.shape, Weierstrass | BinaryWeierstrass):
+        if options.low_s and not plan.curve.shape.is_weierstrass:
             raise RefusalError(
                 "this needs a Weierstrass spec, where a point and its negative share their x", "ecdsa", "low_s"
             )

@@ -41,7 +41,7 @@ def _is_edwards(curve: Curve, may_be_edwards: bool) -> bool:
     is_edwards = may_be_edwards and isinstance(curve.shape, TwistedEdwards)
     _require(
         is_edwards or isinstance(curve.shape, Weierstrass),
-        f"a weierstrass{' or twisted-edwards' * may_be_edwards} spec",
+        f"a short weierstrass{' or twisted-edwards' * may_be_edwards} spec",
     )
     return is_edwards
 

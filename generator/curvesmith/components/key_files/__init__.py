@@ -25,8 +25,7 @@ from curvesmith.components.key_files.matching import (
 from curvesmith.components.points import Points
 from curvesmith.components.scalars import Scalars
 from curvesmith.components.xdh import Xdh
-from curvesmith.derive.binary.curve import BinaryWeierstrass
-from curvesmith.derive.shapes import TwistedEdwards, Weierstrass
+from curvesmith.derive.shapes import TwistedEdwards
 from curvesmith.errors import RefusalError
 from curvesmith.language import (
     Byte,
@@ -142,9 +141,7 @@ class PointKeyFiles(KeyFiles):
             raise RefusalError(
                 "keys in DER are defined only for elliptic curves, over a field with no `extension`", "oid"
             )
-        return (
-            Choice() if isinstance(plan.curve.shape, Weierstrass | BinaryWeierstrass) and plan.find(Scalars) else None
-        )
+        return Choice() if plan.curve.shape.is_weierstrass and plan.find(Scalars) else None
 
     def declare(self, module: Module) -> None:
         module.publish(self.public_key_to_der, self.public_key_from_der)
@@ -251,7 +248,7 @@ class ByteKeyFiles(KeyFiles):
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Choice | None:
-        if not plan.preferences.oid or isinstance(plan.curve.shape, Weierstrass | BinaryWeierstrass):
+        if not plan.preferences.oid or plan.curve.shape.is_weierstrass:
             return None
         owner = Eddsa if isinstance(plan.curve.shape, TwistedEdwards) else Xdh
         if obstacle := owner.obstacle(plan):

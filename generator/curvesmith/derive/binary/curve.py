@@ -62,6 +62,7 @@ class BinaryWeierstrass(Elliptic):
     model = "binary-weierstrass"
     equation = "y^2 + x*y = x^3 + a*x^2 + b"
     keys = ("a", "b")
+    is_weierstrass = True
 
     @property
     def is_singular(self) -> bool:

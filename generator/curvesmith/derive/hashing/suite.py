@@ -100,7 +100,7 @@ def _landings(scope: Scope, stated: SuiteSection, curve: Curve) -> Iterator[_Lan
     shape, obstacles = curve.shape, list[str]()
     assert isinstance(shape, Elliptic)
     if isinstance(stated.isogeny, IsogenySection):
-        usual = SimplifiedSwu if isinstance(shape, Weierstrass) else Elligator
+        usual = SimplifiedSwu if shape.is_weierstrass else Elligator
         options = iter([_stated_landing(scope, stated.isogeny, MAPS.get(stated.map, usual), curve)])
     else:
         ways = (_landing(each, curve, stated.isogeny == "auto") for each in maps_named(stated.map))

@@ -51,7 +51,7 @@ def assess(shape: Shape, order: int, cofactor: int) -> Security:
     origin = origin_of(shape.group, order, cofactor)
     rho = _rho(order, _symmetries(shape, origin))
     transfers = (_anomalous(shape.field, order), _embedding(shape.field, order), index_calculus_finding(origin))
-    ghs = ghs_finding(origin, rho.bits or 0)
+    ghs = ghs_finding(origin, order * cofactor, rho.bits or 0)
     return Security((rho, *transfers, *([ghs] if ghs else [])), origin)
 
 

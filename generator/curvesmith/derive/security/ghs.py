@@ -15,14 +15,13 @@ from flint import nmod_poly
 
 from curvesmith.derive.binary.curve import BinaryGroup
 from curvesmith.derive.security.finding import Finding, Status
+from curvesmith.derive.security.odd_descent import TOPIC, UNKNOWN_ADVICE, odd_descent_finding
 from curvesmith.derive.security.products import X_PLUS_ONE, Products
 from curvesmith.derive.security.subfields import Origin, absolute_degree
 from curvesmith.ir import bits
 from curvesmith.ir.sizes import divisors
 
-_TOPIC = "GHS"
 _LARGEST_FACTOR_BITS = 600
-_UNKNOWN_ADVICE = "Take the level as an upper bound, or choose a field that has no such descent."
 
 
 @dataclass(frozen=True)
@@ -51,22 +50,19 @@ class _Descent:
         return f"{text}, which leaves about {self.bits:.0f} bits of security"
 
 
-def ghs_finding(origin: Origin, rho_bits: float) -> Finding | None:
+def ghs_finding(origin: Origin, points: int, rho_bits: float) -> Finding | None:
     """None where there is no subfield to descend to. Isogenous curves are never tried, so the finding is ok only if
     no curve over the field has a better descent than the one that is reported."""
     group = origin.group
     if not isinstance(group, BinaryGroup):
-        if max(each.dimension for each in origin.varieties) <= 2:
-            return None
-        text = "covers by curves over a subfield were not tried, since the characteristic is odd"
-        return Finding(_TOPIC, Status.UNKNOWN, text, _UNKNOWN_ADVICE)
+        return odd_descent_finding(origin, points)
     products = Products(group.field, group.b)
     subfields = divisors(absolute_degree(group.field))[:-1]
     values: dict[str, object] = {"magic_numbers": {str(each): products.magic_number(each) for each in subfields}}
     descents = sorted(_descents(origin, rho_bits), key=lambda each: (each.bits, not each.is_original))
     if not descents:
         text = "no curve over this field descends to a genus that would help"
-        return Finding(_TOPIC, Status.OK, text, values=values)
+        return Finding(TOPIC, Status.OK, text, values=values)
     undecided = None
     for descent in descents:
         if (applies := products.has_factors(descent.subfield_bits, *descent.annihilators)) is None:
@@ -77,15 +73,15 @@ def ghs_finding(origin: Origin, rho_bits: float) -> Finding | None:
         text = f"it would take too long to find out if this curve, or an isogenous one, descends to {undecided}"
     else:
         text = f"this curve has no descent that would help, but {_isogenous(descents[0])}"
-    return Finding(_TOPIC, Status.UNKNOWN, text, _UNKNOWN_ADVICE, values=values)
+    return Finding(TOPIC, Status.UNKNOWN, text, UNKNOWN_ADVICE, values=values)
 
 
 def _of_descent(descent: _Descent, best: _Descent, values: dict[str, object]) -> Finding:
     values = values | {"attack": descent.attack, "genus": descent.genus, "subfield_bits": descent.subfield_bits}
     text = f"{descent.attack} reaches {descent}"
-    finding = Finding.of_attack(_TOPIC, descent.bits, text, "Choose another b, or a field of prime degree.", values)
+    finding = Finding.of_attack(TOPIC, descent.bits, text, "Choose another b, or a field of prime degree.", values)
     if finding.status is Status.OK and best.bits < descent.bits:
-        return Finding(_TOPIC, Status.UNKNOWN, f"{text}; {_isogenous(best)}", _UNKNOWN_ADVICE, descent.bits, values)
+        return Finding(TOPIC, Status.UNKNOWN, f"{text}; {_isogenous(best)}", UNKNOWN_ADVICE, descent.bits, values)
     return finding
 
 

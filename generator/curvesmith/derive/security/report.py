@@ -9,7 +9,7 @@ from curvesmith.derive.security.factoring import Factors, Job, factor_within
 from curvesmith.derive.security.finding import LARGEST_TWIST_COFACTOR, Finding, Status
 from curvesmith.derive.security.static_diffie_hellman import static_diffie_hellman_finding
 from curvesmith.derive.security.twist import assess_twist, weakening_transfer
-from curvesmith.derive.shapes import TwistedEdwards
+from curvesmith.derive.shapes import Edwards, TwistedEdwards
 
 DEFAULT_FACTOR_SECONDS = 3
 _SMALL_DISCRIMINANT_BITS = 100
@@ -132,6 +132,7 @@ def _cofactor(curve: Curve, factors: Factors) -> Finding:
 
 def _completeness(curve: Curve) -> Finding:
     shape, topic = curve.shape, "completeness"
+    shape = shape.twisted if isinstance(shape, Edwards) else shape
     if isinstance(shape, TwistedEdwards):
         if shape.is_complete:
             return Finding(topic, Status.OK, "the Edwards law is complete", values={"is_complete": True})

@@ -66,7 +66,12 @@ def _group_cases(library: Library) -> _GroupCases:
         "mul_base": [product(k, 1) for k in scalars[:2] + scalars[-1:]],
         "mul2_vartime": [product(scalars[-1], 1 + n // 3)],
     }
-    return _GroupCases(product(1, n // 3)[1], products, _spread(input_cases(reference), _INPUT_CASES))
+    point = reference.mul(reference.generator, n // 3)
+    assert point
+    # These are the coordinates that the routines take, which on a long Weierstrass curve are not those of an encoding.
+    return _GroupCases(
+        b"\x04" + b"".join(each.encode() for each in point), products, _spread(input_cases(reference), _INPUT_CASES)
+    )
 
 
 def _spread(cases: Sequence[T], count: int) -> Sequence[T]:

@@ -28,7 +28,8 @@ class Endomorphism:
 def _discriminant(stated: Stated) -> int:
     curve, number = stated.group, stated.field
     if isinstance(curve, Edwards):  # It is a twist of this one, and so has the same j.
-        curve = Cubic(number(1), number(2) * (curve.a + curve.d) / (curve.a - curve.d), number(1), number(0))
+        d = curve.d * curve.c**4
+        curve = Cubic(number(1), number(2) * (curve.a + d) / (curve.a - d), number(1), number(0))
     if isinstance(curve, Cubic) and not curve.a2 * curve.a2 - number(3) * curve.a4:
         return -3
     if (

@@ -11,7 +11,7 @@ from curvesmith_verify.linked.functions.diagrams import FEW, Bit, value_of
 from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.path import Path, unknown
-from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Given, Point, Points
+from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point, Points
 from curvesmith_verify.linked.functions.squares import any_unit, non_square
 from curvesmith_verify.linked.functions.whole_curve import VOID, unmarked
 from curvesmith_verify.smt.verdict import NotProvedError
@@ -352,10 +352,7 @@ class _Application:
         """Of the point that was read last."""
         self._whole.has_residues()
         path, field, given = self._path, self._numbers.field, self._path.witnesses.get(Given)
-        if (
-            not isinstance(given, Given)
-            or self._element(0) != (given.x, given.y)[self._points.facts.outer.model == EDWARDS]
-        ):
+        if not isinstance(given, Given) or self._element(0) != (given.x, given.y)[self._points.keeps_y]:
             raise unknown("its operand is not the coordinate of a point")
         point, value = self._points.given(path, given.x, given.y), any_unit(field, 1).power(2)
         if point is None or self._is_identity(point):

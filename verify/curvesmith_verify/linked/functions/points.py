@@ -17,7 +17,7 @@ from curvesmith_verify.reference.models import make_group
 from curvesmith_verify.smt.exceptions import Relations
 from curvesmith_verify.smt.premises import Premises
 
-GENERATOR, EDWARDS = "G", "twisted-edwards"
+GENERATOR = "G"
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Points:
         self.numbers, self.field, self.facts, self.order = numbers, numbers.field, facts, premises.stated.order
         self.lemmas, self.is_jacobian = Lemmas(facts), facts.coordinates == "jacobian"
         self.has_exceptions = facts.coordinates in WITH_EXCEPTIONS  # Then Z is 0 at the identity.
+        self.keeps_y = premises.stated.keeps_y
         self.whole = WholeCurve(facts, premises.stated.cofactor, self.lemmas)
         self.layouts = {"affine": facts.layouts["entry"]} | facts.layouts
         # With their bounds, by each bit of their digits.
@@ -200,7 +201,7 @@ class Points:
 
     def _is_zero(self, path: Path, base: Base) -> bool:
         """`product` makes none that is. Only on an Edwards curve has the identity coordinates."""
-        is_finite = isinstance(base, Product) or (isinstance(base, Given) and self.facts.outer.model != EDWARDS)
+        is_finite = isinstance(base, Product) or (isinstance(base, Given) and not self.keeps_y)
         return not is_finite and base != GENERATOR and path.decide(path.bits.named(base, 1)[0])
 
     def _simplified(self, path: Path, point: Multiple) -> Multiple:
@@ -283,11 +284,16 @@ class Points:
         """Of the spec's curve."""
         return {x: self.field.constant(self.field.numbers(*y)) for x, y in self.facts.outer.coefficients.items()}
 
+    def shear(self, x: Element) -> Element:
+        """By how much the y of a point exceeds that of its encoding."""
+        c = self.coefficients
+        return (c["a1"] * x + c["a3"]) / self.field.integer(2) if "a1" in c else self.field.zero
+
     def _equation(self, x: Element, y: Element) -> Element:
         """Zero on the spec's curve."""
         if self.facts.field.is_binary:
             return y * (y + x) + self.other_square(x)[0]
-        kept, other = (y, x) if self.facts.outer.model == EDWARDS else (x, y)
+        kept, other = (y, x) if self.keeps_y else (x, y)
         top, bottom = self.other_square(kept)
         return other * other * bottom - top
 
@@ -299,6 +305,10 @@ class Points:
                 return (kept + c["a"]) * kept * kept + c["b"], kept * kept
             case "weierstrass":
                 return (kept * kept + c["a"]) * kept + c["b"], one
+            case "long-weierstrass":
+                return ((kept + c["c2"]) * kept + c["c4"]) * kept + c["c6"], one
+            case "edwards":
+                return c["c"] * c["c"] - kept * kept, one - c["c"] * c["c"] * c["d"] * kept * kept
             case "montgomery":
                 return ((kept + c["a"]) * kept + one) * kept / c["b"], one
         return one - kept * kept, c["a"] - c["d"] * kept * kept

@@ -10,7 +10,7 @@ from curvesmith_verify.linked.functions.field_rules import FieldRules
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple, chosen
 from curvesmith_verify.linked.functions.numbers import Numbers, big_endian
 from curvesmith_verify.linked.functions.path import Byte, Path
-from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Points
+from curvesmith_verify.linked.functions.points import GENERATOR, Points
 from curvesmith_verify.reference.stated import Stated
 
 Bytes = list[Byte]
@@ -112,6 +112,6 @@ class Terms:
         """The coordinate that negation keeps, and the sign of the other. Zeros for the identity."""
         if self.is_identity(point):
             return [0] * (1 + self.field_bytes)
-        kept, other = self.points.coordinates(self.path, point)[:: -1 if self.stated.model == EDWARDS else 1]
+        kept, other = self.points.coordinates(self.path, point)[:: -1 if self.stated.keeps_y else 1]
         sign = self.numbers.integers.least(self.path, other / kept)[0][0] if self.stated.is_binary else self.sign(other)
         return [*big_endian((sign, 1), 1), *self.encoded(kept)]

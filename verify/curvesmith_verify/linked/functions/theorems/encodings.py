@@ -8,7 +8,6 @@ from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.kinds import form_named
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.numbers import big_endian
-from curvesmith_verify.linked.functions.points import EDWARDS
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.roots import root_of
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, theorem
@@ -30,7 +29,7 @@ def written(name: str, t: Terms, p: Multiple) -> Bytes:
     if t.is_identity(p):
         return [*form_named(t, name).encode(t.stated.group, None)]
     form, coordinates = form_named(t, name), t.points.coordinates(t.path, p)
-    is_negative = form.flags[0] != form.flags[1] and _sign(t, form, coordinates[t.stated.model != EDWARDS])
+    is_negative = form.flags[0] != form.flags[1] and _sign(t, form, coordinates[not t.stated.keeps_y])
     word = [*constant(form.flags[is_negative] << 8 * form.size - form.flag_bits, 8 * form.size)]
     for which, degree, low in form.coordinates:
         integer = t.numbers.integers.least(t.path, coordinates[which])[degree]
@@ -65,7 +64,7 @@ def _read(t: Terms, form: Form, data: Bytes) -> Multiple | None:
     sign = next((i for i, flags in enumerate(form.flags) if t.has_value(word[start:], flags)), None)
     if sign is None or (found := _given_coordinates(t, form, word[:start] + (0,) * form.flag_bits)) is None:
         return None
-    signed = int(t.stated.model != EDWARDS)
+    signed = int(not t.stated.keeps_y)
     if signed in found:
         options = [found[signed]]
     else:

@@ -9,7 +9,7 @@ from curvesmith_verify.linked.functions.elements import Element
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.path import unknown
-from curvesmith_verify.linked.functions.points import EDWARDS, GENERATOR, Given, Point
+from curvesmith_verify.linked.functions.points import GENERATOR, Given, Point
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.roots import root_of, solution_of
 from curvesmith_verify.linked.functions.theorems.theorem import Case, Encoded, PastBoundError, theorem
@@ -79,7 +79,7 @@ def _encode(t: Terms, p: Multiple) -> tuple[Bytes, int]:
     if t.is_identity(p):
         return [0] * size, 1
     x, y = t.points.coordinates(t.path, p)
-    return [4, *t.encoded(x), *t.encoded(y)], size
+    return [4, *t.encoded(x), *t.encoded(y - t.points.shear(x))], size
 
 
 @theorem(
@@ -92,7 +92,8 @@ def _compress(t: Terms, p: Multiple) -> tuple[Bytes, int]:
 def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | None]:
     size, tag = t.field_bytes, t.integer(given.data[:1])
     if t.has_value(given.length, 1 + 2 * size) and t.has_value(tag, 4):
-        return t.decoded(given.data[1 : 1 + size]), t.decoded(given.data[1 + size :])
+        x, y = t.decoded(given.data[1 : 1 + size]), t.decoded(given.data[1 + size :])
+        return x, x and y and y + t.points.shear(x)
     if not t.has_value(given.length, 1 + size) or not t.has_value(tag[1:], 1):
         return None, None
     kept = t.decoded(given.data[1 : 1 + size])
@@ -102,7 +103,7 @@ def _coordinates(t: Terms, given: Encoded) -> tuple[Element | None, Element | No
         return kept, z and (z + t.field.integer(bool(is_other))) * kept
     root = kept and root_of(t, truediv(*t.points.other_square(kept)))
     other = root and next((x for x in (root, -root) if t.path.decide(t.sign(x)) == t.path.decide(tag[0])), None)
-    return (other, kept) if t.stated.model == EDWARDS else (kept, other)
+    return (other, kept) if t.stated.keeps_y else (kept, other)
 
 
 def _on_curve(t: Terms, given: Encoded) -> Multiple | None:

@@ -8,7 +8,6 @@ from curvesmith_verify.linked.functions.hashes import Message, digest
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.multiples import ZERO, Multiple
 from curvesmith_verify.linked.functions.path import Byte, packed
-from curvesmith_verify.linked.functions.points import EDWARDS
 from curvesmith_verify.linked.functions.terms import Bytes, Terms
 from curvesmith_verify.linked.functions.theorems.clearing import cleared, of_odd_order
 from curvesmith_verify.linked.functions.theorems.ratios import ratio_root, twisted_root, with_sign
@@ -76,7 +75,7 @@ def _image(t: Terms, u: Element) -> Multiple:
     common = b * d // b.bezout(d)[0].monic()
     inverse = at_x(common).inverse()
     even, odd = at_x(a * (common // b)) * inverse, y * at_x(c * (common // d)) * inverse
-    x, y = (odd, even) if t.stated.model == EDWARDS else (even, odd)
+    x, y = (odd, even) if t.stated.keeps_y else (even, odd)
     return of_odd_order(t, x, y, int(not t.numbers.is_zero(t.path, inverse)))[0]
 
 

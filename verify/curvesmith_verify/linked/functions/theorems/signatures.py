@@ -71,7 +71,12 @@ _FOLLOWS = f"follows ECDSA and RFC 6979, for a digest of up to {{bytes}} bytes a
 def _id_of(t: Terms, point: Multiple, is_negated: bool) -> Word:
     """Where a key can be recovered: the lowest bit of y, and whether x is at least the order."""
     stated, bits = t.stated, t.path.bits
-    if stated.model != "weierstrass" or t.numbers.degree > 1 or stated.prime > 2 * stated.order:
+    if (
+        stated.model not in ("weierstrass", "long-weierstrass")
+        or any(c for name in ("a1", "a3") for c in stated.coefficients.get(name, ()))
+        or t.numbers.degree > 1
+        or stated.prime > 2 * stated.order
+    ):
         return int(is_negated), 0
     x, y = (t.numbers.integers.least(t.path, each)[0] for each in t.points.coordinates(t.path, point))
     return bits.differ(y[0], is_negated), bits.negation(
