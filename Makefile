@@ -26,7 +26,7 @@ BIN := .venv/bin
 # The peers in Rust need 1.85. Debian 12 has that only as cargo-web, which apt knows once it is updated.
 CARGO_PACKAGE := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo cargo-web || echo cargo)
 RUST_LINTERS := $$(apt-cache show cargo-web >/dev/null 2>&1 && echo rust-web-clippy rustfmt-web || echo rust-clippy rustfmt)
-PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl libsodium-dev libsecp256k1-dev libssl-dev \
+PACKAGES := clang clang-19 libclang-rt-dev gcc valgrind git binutils openssl pari-gp libsodium-dev libsecp256k1-dev libssl-dev \
 	bochs bochs-term bochsbios vgabios \
 	qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-avr avr-libc libsimavr-dev libelf-dev lld llvm wasi-libc libclang-rt-dev-wasm32 \

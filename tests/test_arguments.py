@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from curvesmith.claims.group import group_facts
 from curvesmith.claims.plan import plan_obligations
+from curvesmith.facts.group import group_facts
 from curvesmith.ir.formula import statement
 from curvesmith_verify.algebra.laws import law_obligations
 from curvesmith_verify.smt import exceptions, recodings

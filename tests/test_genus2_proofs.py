@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from curvesmith.claims.group import jacobian_facts
+from curvesmith.facts.group import jacobian_facts
 from curvesmith.ir.formula import statement
 from curvesmith_verify.algebra.genus2.laws import jacobian_obligations
 from curvesmith_verify.smt.verdict import Status

@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 
-from curvesmith.claims.group import group_facts
 from curvesmith.emit.program import Program
+from curvesmith.facts.group import group_facts
 from curvesmith.ir.formula import statement
 from curvesmith_verify.algebra.laws import law_obligations
 from curvesmith_verify.smt.verdict import NotProvedError, Status

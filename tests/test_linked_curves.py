@@ -6,7 +6,7 @@ import pytest
 
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.coverage import proved_exports
-from curvesmith.claims.group import group_facts
+from curvesmith.facts.group import group_facts
 from curvesmith.pipeline import render_library
 from curvesmith_verify.algebra.halving import prove_residues
 from curvesmith_verify.linked.binary.forms import ZERO, Algebra, Form

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from curvesmith.comparing.measuring import Timing
 from curvesmith.spec.document import shipped_specs
 from curvesmith.spec.schema import Spec
 from support import ROOT
@@ -18,7 +19,7 @@ from papers.catalogue import PAPERS
 from papers.counts import Count, CountTable, Reason, weighted
 from papers.table import Bench, Paper, Run, to_affine
 from papers.timings import Timed, TimingTable, over
-from variants import Built, Timing, Variant
+from variants import Built, Variant
 
 TABLES = [table for paper in PAPERS.values() for table in paper.tables]
 VARIANT = Variant.of("made-up")

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from curvesmith.claims.group import group_facts
 from curvesmith.components.scalars import Scalars
 from curvesmith.emit.sources import source_files
 from curvesmith.errors import SpecError
+from curvesmith.facts.group import group_facts
 from curvesmith.ir.formula import substituted
 from curvesmith_verify.algebra.laws import prove_law
 from curvesmith_verify.smt.residues import prove_residues

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from curvesmith import pipeline
+from curvesmith.comparing.measuring import Call, Counts, Timing, read_counts, time_in_turns
 from curvesmith.emit.folder import install
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.reference import reference_library
@@ -57,17 +57,10 @@ class Variant:
 class Built:
     scalar_bytes: int
     point_bytes: int
-    counts: dict[str, dict[str, float]]  # by function, and then by the columns of `make count`
+    counts: Counts
     sample_point: bytes = b""  # encoded
     multiplier: str = ""  # the instruction that its word products take
     has_lanes: bool = False  # whose products are not counted
-
-
-@dataclass(frozen=True)
-class Timing:
-    least: float  # nanoseconds
-    median: float
-    scratch_bytes: int
 
 
 def build_all(variants: Iterable[Variant]) -> dict[Variant, Built]:
@@ -81,13 +74,12 @@ def build_all(variants: Iterable[Variant]) -> dict[Variant, Built]:
 
 
 def time_together(built: dict[Variant, Built], subjects: Sequence[tuple[Variant, str]], rounds: int) -> list[Timing]:
-    """Each subject is a variant and a function, as bench/compare.c names them."""
-    command = [str(_compare_program()), str(rounds)]
-    for variant, function in subjects:
-        library, sizes = variant.folder / f"lib{variant.prefix}.so", built[variant]
-        command += [str(library), variant.prefix, function, str(sizes.scalar_bytes), str(sizes.point_bytes)]
-    rows = map(str.split, run(command).splitlines())
-    return [Timing(float(least), float(median), int(scratch)) for least, median, scratch in rows]
+    """Each subject is a variant and a function."""
+    calls = [
+        Call(x.folder / f"lib{x.prefix}.so", x.prefix, function, built[x].scalar_bytes, built[x].point_bytes)
+        for x, function in subjects
+    ]
+    return time_in_turns(calls, rounds)
 
 
 def _build(variant: Variant) -> Built:
@@ -105,19 +97,10 @@ def _build(variant: Variant) -> Built:
     multiplier = "v" * plan.target.pairs_products + "pclmulqdq" if plan.field.code.is_binary else "mulx"
     if not isinstance(plan, CurvePlan):
         return Built(0, 0, {}, b"", multiplier)
-    (_, *columns), *rows = map(str.split, run([*make, "count"]).splitlines())
-    counts = {name: dict(zip(columns, map(float, values), strict=True)) for name, *values in rows}
+    counts = read_counts(run([*make, "count"]))
     model = reference_library(plan.curve)
     point = model.encode(model.mul(model.generator, model.order // 3))
     return Built(model.scalar_bytes, plan.costs.bytes("point"), counts, point, multiplier, bool(plan.target.vectors))
-
-
-@cache
-def _compare_program() -> Path:
-    program = BUILD / "compare"
-    options = ["-std=c11", "-O2", "-Wall", "-Wextra", "-o", str(program)]
-    run([*shlex.split(compiler()), *options, str(ROOT / "bench/compare.c"), "-ldl"])
-    return program
 
 
 def run(command: list[str], **variables: str) -> str:

@@ -1,7 +1,8 @@
 """The stages, strung together: from a spec or a generated folder to a plan and its files."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from curvesmith.components.registry import known_words, make_plan, require_known_words
@@ -14,6 +15,12 @@ from curvesmith.emit.manifest import Language, Manifest, find_manifest, require_
 from curvesmith.emit.native.library import require_free_names, target_in
 from curvesmith.emit.resolved_spec import plain_description, resolved_field_spec, resolved_spec
 from curvesmith.errors import InputError
+from curvesmith.facts.group import law_facts
+from curvesmith.ir.formula import Replacements
+from curvesmith.own_formulas.catalogue import formulas_text
+from curvesmith.own_formulas.proving import require_proved
+from curvesmith.own_formulas.replacing import coordinates_for, own_routines, source_of
+from curvesmith.own_formulas.syntax import Source as FormulaSource
 from curvesmith.plan import CurvePlan, Plan, Request
 from curvesmith.plan.request import Source
 from curvesmith.spec.document import Document, load_spec, read_spec
@@ -78,6 +85,10 @@ def plan_document(
         numbers = curve.field if curve else Scope(document).field
         scalar = scalar_target(chosen.name, document.spec.field.polynomial is not None)
         suite = derive_suite(document, curve) if curve else None
+        source = source_of(document) if document.spec.formulas else None
+        if source and curve:
+            coordinates = coordinates_for(source, document.spec.coordinates, curve)
+            document = document.with_keys(coordinates=coordinates, formulas=None)
         request = Request(
             name=document.name,
             prefix=document.prefix,
@@ -91,12 +102,28 @@ def plan_document(
             choices=tuning.choices(curve.digest, chosen.name, scalar) if tuning and curve else Choices(),
             language=language,
         )
+        request, require_right = _with_own_formulas(document, source, request) if source else (request, None)
         # `verify` starts from the resolved spec, which can be longer than the one that it came from.
         if (size := len(request.resolved_spec.encode())) > MAX_FILE_BYTES:
             problem = f"the resolved spec would have {size} bytes, and pass the limit of {MAX_FILE_BYTES // 1024} KiB"
             raise document.error(f"{problem}; shorten the description or the maps")
         require_fit(plan := make_plan(request))
+    if require_right and isinstance(plan, CurvePlan):
+        require_right(plan)
     return plan
+
+
+def _with_own_formulas(
+    document: Document, source: FormulaSource, request: Request
+) -> tuple[Request, Callable[[CurvePlan], None]]:
+    """With what proves them, once they are planned."""
+    usual = make_plan(request)
+    assert isinstance(usual, CurvePlan)
+    routines, constants = own_routines(source, document, usual)
+    own = Replacements({name: each.formula for name, each in routines.items()}, constants)
+    stated = document.with_keys(formulas=formulas_text(usual, own.formulas.values(), constants) if routines else None)
+    request = replace(request, resolved_spec=resolved_spec(stated, usual.curve, request.suite), replacements=own)
+    return request, lambda plan: require_proved(routines, law_facts(plan), law_facts(usual))
 
 
 def _checked_tuning(path: Path) -> TuningFile:

@@ -11,7 +11,7 @@ from random import Random
 
 from curvesmith import modelling, pipeline
 from curvesmith.claims.code import code_obligations
-from curvesmith.claims.group import group_facts
+from curvesmith.facts.group import group_facts
 from curvesmith.ir.formula import statement
 from curvesmith.plan import CurvePlan
 from curvesmith.targets.registry import lacks_only_vectors, why_not_runnable

@@ -7,10 +7,10 @@ from functools import partial
 from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, sources_among
 from curvesmith.claims.functions import is_read_linked
 from curvesmith.claims.lanes import lane_claims
-from curvesmith.claims.premises import premises_of
 from curvesmith.emit.lanes import lanes_path
 from curvesmith.emit.program import Program
 from curvesmith.emit.units import MATRIX_FUNCTIONS, CodeFile, code_files, table_scans
+from curvesmith.facts.premises import premises_of
 from curvesmith.ir.gcd_contract import GcdContract
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.targets.calls import kernel_routines

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from curvesmith.claims.group import group_facts
 from curvesmith.components.mul import Multiplication
 from curvesmith.emit.lanes import LaneFile
+from curvesmith.facts.group import group_facts
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.plan import CurvePlan, Plan

@@ -5,21 +5,22 @@ from typing import Any
 
 from curvesmith.algorithms.ratios import non_square_of
 from curvesmith.claims.coverage import has_group
-from curvesmith.claims.group import group_facts
 from curvesmith.claims.lanes import lane_facts
-from curvesmith.claims.premises import contracts_of, premises_of
-from curvesmith.components.chains import Chains
+from curvesmith.components.chains import Chains, chain_facts
 from curvesmith.components.comb import FixedBase
-from curvesmith.components.exceptions import relations
+from curvesmith.components.equations import Equations
 from curvesmith.components.mul import Multiplication
 from curvesmith.emit.lanes import LaneFile
 from curvesmith.emit.units import code_paths, table_scans
+from curvesmith.facts.group import group_facts
+from curvesmith.facts.premises import contracts_of, premises_of
 from curvesmith.ir.field import Routine
 from curvesmith.language.module import Module
+from curvesmith.methods.chains import PAIR
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.outputs import formula_of
-from curvesmith_verify.linked.functions.library import ChainFacts, Forwarder, Library
+from curvesmith_verify.linked.functions.library import Forwarder, Library
 from curvesmith_verify.smt.premises import Contract, Premises
 
 _SCAN_ARGUMENTS, _MATRIX_ARGUMENTS = 4, 3
@@ -44,6 +45,7 @@ def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library
     if not isinstance(plan, CurvePlan) or not has_group(plan):
         return library
     comb, chains = plan[FixedBase].comb, (shape := plan.find(Chains)) and shape.chains
+    multiples = [x for block in comb.blocks for x in comb.block_multiples(block)] if comb else []
     assert isinstance(premises, Premises)
     return replace(
         library,
@@ -51,8 +53,9 @@ def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library
         group=group_facts(plan),
         scans={each.type: plan.scanned_sizes(each.type) for each in table_scans(plan)},
         basis=plan.curve.splitting.lattice.basis,
-        multiples=[x for block in comb.blocks for x in comb.block_multiples(block)] if comb else (),
-        chains=ChainFacts(chains.bits, relations(premises, (1, premises.eigenvalues[chains.map]))) if chains else None,
+        multiples=multiples + ([chains.eigenvalue] if chains and chains.start == PAIR else []),
+        chains=chain_facts(plan, premises) if chains else None,
+        decodes_commitments=bool((check := plan.find(Equations)) and check.decodes),
     )
 
 

@@ -13,12 +13,12 @@ from curvesmith.claims.code import LIFTERS, procedure_claims
 from curvesmith.claims.lanes import lane_meanings, lane_statement
 from curvesmith.claims.linked import Linked, link_library, wish_for_linking
 from curvesmith.claims.plan import plan_obligations
-from curvesmith.claims.premises import premises_of
 from curvesmith.emit.native.go import GoModule, module_path
 from curvesmith.emit.native.rust import Crate
 from curvesmith.emit.native.ways import Way, Ways
 from curvesmith.emit.program import Program
 from curvesmith.errors import InputError
+from curvesmith.facts.premises import premises_of
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.language.tree import Function, Table
 from curvesmith.native_toolchain import native_workshop

@@ -1,8 +1,8 @@
 """The claims that follow from a plan alone: of its IR, its formulas and its components' algorithms."""
 
-from curvesmith.claims.group import group_facts, jacobian_facts
-from curvesmith.claims.premises import contracts_of, premises_of
 from curvesmith.components.component import CurveComponent, Library
+from curvesmith.facts.group import group_facts, jacobian_facts
+from curvesmith.facts.premises import contracts_of, premises_of
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.algebra.genus2.laws import jacobian_obligations
 from curvesmith_verify.algebra.laws import law_obligations

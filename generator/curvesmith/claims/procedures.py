@@ -9,6 +9,7 @@ from typing import Any
 
 from curvesmith.components.batch import Batch
 from curvesmith.components.batch.choice import CHUNK
+from curvesmith.components.equations import Equations
 from curvesmith.components.msm import Msm
 from curvesmith.components.mul2 import DoubleProducts
 from curvesmith.components.vartime import VariableTime
@@ -47,6 +48,10 @@ def hints_of(plan: Plan) -> dict[str, int]:
         "summed_tables": images.summed,
         "work_tables": images.work_tables,
     }
+    if vartime.tau:
+        hints["tau_unit"] = vartime.tau.unit
+    if (check := plan.find(Equations)) and check.shift:
+        hints["key_shift"] = check.shift
     if msm:
         hints |= {"block_points": msm.block_points, "point_images": msm.point_images}
     if batch and (affine := batch.affine):

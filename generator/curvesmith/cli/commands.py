@@ -195,6 +195,12 @@ def plan_with_warnings(
     return plan
 
 
+def curve_plan(spec: str, target: str, tuning: str | None, settings: Sequence[str] | None) -> CurvePlan:
+    if not isinstance(plan := plan_with_warnings(spec, target, tuning, settings), CurvePlan):
+        raise InputError(f"{spec} has no curve")
+    return plan
+
+
 def _destination(plan: Plan, output: Path | None) -> Path:
     return output or Path("build", plan.name)
 

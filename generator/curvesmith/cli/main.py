@@ -11,7 +11,15 @@ from typing import Annotated
 import typer
 
 from curvesmith import __version__
-from curvesmith.cli import commands, matrix_command, search_command, spec_commands, tune_command, verify_command
+from curvesmith.cli import (
+    commands,
+    compare_command,
+    matrix_command,
+    search_command,
+    spec_commands,
+    tune_command,
+    verify_command,
+)
 from curvesmith.cli.output import diagnose
 from curvesmith.errors import CurvesmithError, InputError
 from curvesmith.processes import ENDING_SIGNALS
@@ -21,10 +29,13 @@ for command in (commands.build, commands.generate, commands.test, verify_command
     app.command()(command)
 app.command("list")(commands.list_specs)
 app.command()(commands.bench)
+app.command()(compare_command.compare)
 app.command()(tune_command.tune)
 app.command()(matrix_command.matrix)
 app.command()(search_command.search)
 app.command("import")(spec_commands.import_spec)
+app.command()(spec_commands.export)
+app.command()(spec_commands.formulas)
 app.command()(spec_commands.schema)
 
 

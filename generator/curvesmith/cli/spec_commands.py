@@ -6,10 +6,18 @@ from typing import Annotated
 
 import typer
 
+from curvesmith.cli.commands import SpecArgument, TargetOption, TuningOption, curve_plan
 from curvesmith.cli.output import diagnose
+from curvesmith.cli.settings import SetOption
 from curvesmith.components.registry import known_words
+from curvesmith.derive.curve import derive
+from curvesmith.errors import InputError
+from curvesmith.exporting import SYSTEMS, script
 from curvesmith.importing.convert import import_curve
+from curvesmith.own_formulas.catalogue import formulas_text, replaceable
+from curvesmith.spec.document import load_spec
 from curvesmith.spec.schema import json_schema
+from curvesmith.targets.registry import NATIVE
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="JSON, PEM, DER or OpenSSL's text.")]
 NameOption = Annotated[
@@ -23,6 +31,28 @@ def import_spec(file: FileArgument, name: NameOption = None) -> None:
     for warning in imported.warnings:
         diagnose("warning", warning)
     print(imported.text, end="")
+
+
+def formulas(
+    spec: SpecArgument, target: TargetOption = NATIVE, tuning: TuningOption = None, settings: SetOption = None
+) -> None:
+    """Print the routines that a spec's `formulas` can replace, as a file to start from."""
+    plan = curve_plan(spec, target, tuning, settings)
+    print(formulas_text(plan, replaceable(plan).values(), plan.request.replacements.constants, True), end="")
+
+
+def export(
+    spec: SpecArgument,
+    form: Annotated[str, typer.Option("--format", metavar="|".join(SYSTEMS), help="PARI/GP or SageMath.")] = "gp",
+    settings: SetOption = None,
+) -> None:
+    """Print a curve, with its maps and lattice, as a script that checks itself."""
+    if (system := {"pari": "gp"}.get(form.lower(), form.lower())) not in SYSTEMS:
+        raise InputError(f"there is no format {form[:40]!r}; choose from {', '.join(SYSTEMS)}")
+    document = load_spec(spec, settings or ())
+    if not document.spec.curve:
+        raise InputError(f"{spec} has no curve")
+    print(script(system, document.name, derive(document)), end="")
 
 
 def schema() -> None:

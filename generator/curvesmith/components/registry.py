@@ -13,6 +13,7 @@ from curvesmith.components.ecdsa.der import Der
 from curvesmith.components.ecdsa.recovery import Recovery
 from curvesmith.components.eddsa import Eddsa
 from curvesmith.components.encodings import Encodings
+from curvesmith.components.equations import Equations
 from curvesmith.components.field import FieldArithmetic
 from curvesmith.components.hash_to_curve import HashToCurve
 from curvesmith.components.hashing import HASHES
@@ -56,6 +57,7 @@ COMPONENTS: list[type[Component]] = [
     Parallel,
     FieldArithmetic,
     Scalars,
+    Equations,
     KeyGeneration,
     *HASHES.values(),
     HashToCurve,

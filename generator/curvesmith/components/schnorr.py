@@ -9,6 +9,7 @@ from curvesmith.algorithms.words import are_equal, clear_if
 from curvesmith.components.batch_verification import Scheme, Signed, Signing
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import Library
+from curvesmith.components.equations import Equations
 from curvesmith.components.harness import Answer, forgeries
 from curvesmith.components.hashing import (
     SHA256,
@@ -65,6 +66,7 @@ class Schnorr(Signing):
         self.signature_bytes = Constant(
             "SCHNORR_BYTES", int(self.g.compressed_bytes) + curve.scalar_bytes, is_public=True
         )
+        self._decodes_commitment = bool((check := self.plan.find(Equations)) and check.decodes)
         reference = self.reference
         group = reference.encode(reference.generator) + curve.order.to_bytes(curve.scalar_bytes)
         self._nonce_tag, self._challenge_tag = (
@@ -189,6 +191,9 @@ class Schnorr(Signing):
         if not is_reduced or status != 0:
             return -1
         of_key = scalars.encode(-self.challenge(sig, key, message))
+        if self._decodes_commitment:
+            r, status = self._points.decode(sig[: self.g.compressed_bytes])
+            return -1 if status != 0 else self.library[Equations].mul2_verify(s, p, of_key, r)
         p = self._double.mul2_vartime(s, p, of_key)
         commitment, length = self._points.encoding.encode_compressed(p)
         return 0 if length == len(commitment) and are_equal(sig, commitment) else -1

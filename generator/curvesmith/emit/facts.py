@@ -53,5 +53,7 @@ def plan_facts(plan: Plan) -> Facts:
         inner = plan.model.form.shape
         elsewhere = "" if inner == plan.curve.shape else f", on an isomorphic {inner.model} curve"
         facts.append(("Coordinates", plan.model.name + elsewhere))
+    if own := plan.request.replacements.formulas:
+        facts.append(("Own formulas", ", ".join(own)))
     facts += [fact for component in Library(plan) for fact in component.facts()]
     return facts + [("Tuning", choices_text(plan.choices))] * (plan.choices != Choices())

@@ -4,6 +4,7 @@ A library carries this text. Generating from it gives the same library, whatever
 """
 
 import json
+import textwrap
 from collections.abc import Iterator
 
 from curvesmith import notation
@@ -19,7 +20,16 @@ from curvesmith.spec.document import Document
 from curvesmith.spec.schema import EcdsaSection
 
 _CHOICES = ("coordinates", "method", "vartime_method", "window", "optimize")
-_FINER_CHOICES = ("vartime_window", "vartime_points", "base_table", "wide_table", "chain_bits", "parallel_method")
+_FINER_CHOICES = (
+    "vartime_window",
+    "vartime_points",
+    "base_table",
+    "wide_table",
+    "chain_bits",
+    "parallel_method",
+    "chain_start",
+    "verify_method",
+)
 
 
 def resolved_field_spec(document: Document, field: FiniteField) -> str:
@@ -63,6 +73,7 @@ def resolved_spec(document: Document, curve: Curve, suite: Suite | None) -> str:
     if spec.ecdsa != EcdsaSection():
         lines += ["ecdsa:", f"  hash: {spec.ecdsa.hash}", f"  low_s: {json.dumps(spec.ecdsa.low_s)}"]
     lines += [f"encodings: [{', '.join(sorted(set(spec.encodings)))}]"] * bool(spec.encodings)
+    lines += ["formulas: |", textwrap.indent(spec.formulas.rstrip(), "  ")] if spec.formulas else []
     lines += [f"oid: {spec.oid}"] * bool(spec.oid)
     return "\n".join([*lines, *(_suite_lines(curve.shape, suite) if suite else ())]) + "\n"
 
@@ -128,18 +139,18 @@ def morphism_text(shape: Shape, morphism: Morphism) -> tuple[str, str]:
     if shape.shear:
         slope, intercept = (each.frobenius(morphism.frobenius) for each in shape.shear)
         v = f"({v} + {_polynomial(shape.field, shape.field.polynomial([intercept, slope]), u)})"
-    odd = _rational(morphism.odd, u, v) + _unshearing(shape, morphism, u)
-    return shape.swap((_rational(morphism.even, u, ""), odd))
+    odd = rational_text(morphism.odd, u, v) + _unshearing(shape, morphism, u)
+    return shape.swap((rational_text(morphism.even, u, ""), odd))
 
 
 def _unshearing(target: Shape, morphism: Morphism, variable: str) -> str:
     """What turns the v of the image into its y."""
     if not target.shear:
         return ""
-    return f" - ({_rational(morphism.even * target.shear[0] + target.shear[1], variable, '')})"
+    return f" - ({rational_text(morphism.even * target.shear[0] + target.shear[1], variable, '')})"
 
 
-def _rational(function: Rational, variable: str, factor: str) -> str:
+def rational_text(function: Rational, variable: str, factor: str) -> str:
     top, bottom = (_polynomial(function.field, part, variable) for part in (function.numerator, function.denominator))
     if factor:
         top = factor if top == "1" else f"{_grouped(top)}*{factor}"

@@ -42,6 +42,9 @@ class Parameter:
     is_output: bool
     members: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        return f"{'out ' * self.is_output}{self.type} {self.name}"
+
     @property
     def variables(self) -> tuple[str, ...]:
         return tuple(f"{self.name}.{member}" for member in self.members) or (self.name,)
@@ -60,6 +63,10 @@ class Formula:
     summary: str
     parameters: tuple[Parameter, ...]
     statements: tuple[Statement, ...]
+
+    @property
+    def heading(self) -> str:
+        return f"routine {self.name}({', '.join(map(str, self.parameters))})"
 
     def reads(self) -> set[str]:
         return {name for each in self.statements for name in names_in(each.expression)}
@@ -135,6 +142,14 @@ class Formulary:
     layouts: dict[str, tuple[str, ...]]
     formulas: dict[str, Formula]
     fragments: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Replacements:
+    """A user's routines, and the constants that only they read."""
+
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
+    constants: Mapping[str, Element] = field(default_factory=dict)
 
 
 _LAYOUT = re.compile(r"layout (\w+): ([\w ]+)")

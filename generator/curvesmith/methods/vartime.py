@@ -34,6 +34,10 @@ class Digits:
         return self.name == "halving"
 
     @property
+    def is_tau(self) -> bool:
+        return self.name == "tau"
+
+    @property
     def width(self) -> int:
         """Of the widest w-NAF whose digits the table holds."""
         return self.entries.bit_length() + 1

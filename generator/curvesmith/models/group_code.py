@@ -37,7 +37,7 @@ class GroupCode:
 
 def group_code(model: Model, residue_tests: tuple[Rational, ...]) -> GroupCode:
     """`residue_tests` are functions of the spec's even coordinate, whose quadratic character C code needs."""
-    constants, book, texts = model.constants(), fixed_formulas(model), list[str]()
+    constants, book, texts = {**model.constants(), **model.replacements.constants}, fixed_formulas(model), list[str]()
     if isinstance(model, RationalModel):
         written = MapFormulas(model, constants)
         texts += [written.from_xy(), *written.to_xy(), *written.endomorphisms()]
@@ -45,7 +45,9 @@ def group_code(model: Model, residue_tests: tuple[Rational, ...]) -> GroupCode:
     elif isinstance(model, Mumford):
         texts += [*model.point_maps(constants), *model.affine_maps(constants, "entry")]
     read_formulary("\n".join(texts), model.holds, book)
+    _replace(model, book, but="entry_from_point")  # The affine layout is read off our lines of that one.
     aliases = add_affine_forms(book)
+    _replace(model, book)
     if "point_add_finite" in book.formulas:
         aliases["point_add_distinct"] = "point_add_finite"
     general = _prune(model, book, constants)
@@ -56,6 +58,7 @@ def group_code(model: Model, residue_tests: tuple[Rational, ...]) -> GroupCode:
 def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str, Element]) -> GroupCode:
     """Only those of the text, which may use the group's layouts and constants, and these."""
     book = read_formulary(text, model.holds, Formulary(dict(group.layouts), {}, dict(group.fragments)))
+    _replace(model, book)
     general = _prune(model, book, group.constants | constants)
     return GroupCode(book.layouts, book.formulas, constants, {}, general, book.fragments)
 
@@ -63,10 +66,13 @@ def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str
 def packed_code(model: Model, group: GroupCode) -> GroupCode:
     """With the formulas that only the lanes have a use for."""
     group |= more_formulas(model, group, _formulas_file(f"{model.name}-packed"), {})
+    left_out = [FINITE_DOUBLING] * ("point_double" in model.replacements.formulas)
     # A coordinate that is left out would only leave its lane empty.
     whole = {name: name.removesuffix("_partial") for name in group.formulas if name.endswith("_partial")}
     return replace(
-        group, formulas={x: y for x, y in group.formulas.items() if x not in whole}, aliases=group.aliases | whole
+        group,
+        formulas={x: y for x, y in group.formulas.items() if x not in (*whole, *left_out)},
+        aliases=group.aliases | whole,
     )
 
 
@@ -81,6 +87,10 @@ def plain_code(model: Model, group: GroupCode) -> GroupCode:
     if "point_from_plain" not in code.formulas:
         code.formulas.update({each.name: each for each in _plain_forms(group | code)})
     return code
+
+
+def _replace(model: Model, book: Formulary, but: str = "") -> None:
+    book.formulas.update({x: y for x, y in model.replacements.formulas.items() if x in book.formulas and x != but})
 
 
 def _prune(model: Model, book: Formulary, constants: dict[str, Element]) -> dict[str, Formula]:

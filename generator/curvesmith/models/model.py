@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from curvesmith.derive.curve import Curve
@@ -10,7 +10,7 @@ from curvesmith.derive.field import Fq
 from curvesmith.derive.forms import Form
 from curvesmith.derive.group import Affine
 from curvesmith.derive.shapes import Morphism, Shape
-from curvesmith.ir.formula import Element
+from curvesmith.ir.formula import Element, Replacements
 from curvesmith.models.writer import FormulaWriter, Term
 
 
@@ -18,6 +18,7 @@ from curvesmith.models.writer import FormulaWriter, Term
 class Model(ABC):
     curve: Curve
     form: Form
+    replacements: Replacements = field(default_factory=Replacements, compare=False)
 
     name: ClassVar[str]
     requirement: ClassVar[str] = "a field of odd characteristic, and an elliptic curve"

@@ -10,6 +10,10 @@ from curvesmith.ir.formula import Formula, Statement
 _ZERO = Integer(0)
 
 
+def statement_of(target: str, tree: Expression) -> Statement:
+    return Statement(target, tree, f"{target} = {expression_text(tree).replace('*', ' * ')}")
+
+
 def without_zeros(formula: Formula, constants: Collection[str]) -> Formula:
     zeros, outputs, kept = set(constants), formula.outputs(), []
     for line in formula.statements:
@@ -19,7 +23,7 @@ def without_zeros(formula: Formula, constants: Collection[str]) -> Formula:
         elif tree == line.expression:
             kept.append(line)
         else:
-            kept.append(Statement(line.target, tree, f"{line.target} = {expression_text(tree).replace('*', ' * ')}"))
+            kept.append(statement_of(line.target, tree))
     return replace(formula, statements=tuple(kept)).restricted_to(outputs, formula.name, formula.summary)
 
 

@@ -1,12 +1,13 @@
 """What the planner is asked for. It refuses by naming a key of the spec, and never sees the spec's text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.field import FiniteField
 from curvesmith.derive.hashing.suite import Suite
 from curvesmith.errors import RefusalError
+from curvesmith.ir.formula import Replacements
 from curvesmith.spec.schema import Preferences
 from curvesmith.spec.tuning import Choices
 from curvesmith.targets.target import Target
@@ -33,6 +34,7 @@ class Request:
     target: Target
     choices: Choices  # from a tuning
     language: Source = Source.C
+    replacements: Replacements = field(default_factory=Replacements)
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,7 @@ class CurvePlan(Plan):
         target, choices = request.target, request.choices
         self.curve = curve
         self.models = rank_models(curve, request.preferences.coordinates, choices.coordinates)
-        self.model: Model = self.models[0][0]
+        self.model: Model = replace(self.models[0][0], replacements=request.replacements)
         self.group = group = group_code(self.model, residue_tests(curve))
         field = plan_field(curve.field, target, choices, partial(loop_price, group, curve.splitting.dimension))
         super().__init__(request, field, offered)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from curvesmith.derive.binary.curve import BinaryWeierstrass
@@ -15,7 +16,7 @@ from curvesmith.derive.security.finding import LARGEST_TWIST_COFACTOR, REFUSED_B
 from curvesmith.derive.security.twist import assess_twist, twist_order, weakening_transfer
 from curvesmith.derive.shapes import Elliptic, Montgomery, Shape, TwistedEdwards, Weierstrass
 from curvesmith.emit.resolved_spec import equation_lines
-from curvesmith.methods.chains import longest_chain
+from curvesmith.methods.chains import longest_chain, order_bound
 from curvesmith.search.candidates import Hit, gls_curve, small_cofactor
 from curvesmith.search.obstacles import CM_CURVES
 from curvesmith.search.request import Family, Request
@@ -40,7 +41,7 @@ def spec_of(request: Request, hit: Hit, number: int) -> tuple[str, Curve] | None
     curve = derive(read_spec(text, f"{request.stem}-{number}.yaml"))
     quadratic = next((each for each in curve.splitting.maps.values() if each.rank == 2), None)
     has_chains = not request.eac_security or (
-        quadratic and longest_chain(quadratic, curve.order) >= 2 * request.eac_security
+        quadratic and longest_chain(partial(order_bound, quadratic.polynomial), curve.order) >= 2 * request.eac_security
     )
     return (text, curve) if has_chains and curve.splitting.dimension >= request.family.dimension else None
 

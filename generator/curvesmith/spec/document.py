@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curvesmith.errors import RefusalError, SpecError
@@ -39,6 +39,9 @@ class Document:
         if self.spec.curve is None:
             raise self.error("this key is required here", "curve")
         return self.spec.curve
+
+    def with_keys(self, **values: object) -> "Document":
+        return replace(self, spec=self.spec.model_copy(update=values))
 
     def error(self, problem: str, *path: str | int) -> SpecError:
         return SpecError(self.places.of(*path), problem)

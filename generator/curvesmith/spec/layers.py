@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from curvesmith.errors import InputError, Place, SpecError
-from curvesmith.spec.limits import MAX_DEPTH, MAX_EXTENDED_SPECS, MAX_FILE_BYTES
+from curvesmith.spec.limits import MAX_DEPTH, MAX_EXTENDED_SPECS, MAX_FILE_BYTES, MAX_FORMULA_FILE_BYTES
 from curvesmith.spec.pairs import with_named_coordinates
 from curvesmith.spec.published import published_for_another
 from curvesmith.spec.schema import FIELD_KEYS
@@ -18,7 +18,9 @@ from curvesmith.spec.text import decode, read_limited
 from curvesmith.spec.tree import KeyPath, Node, Places, key_under, read_tree
 from curvesmith.spec.tuning import tuning_beside
 
-EXTENDS = "extends"
+EXTENDS, FORMULAS = "extends", "formulas"
+FORMULAS_TEXT = (FORMULAS, "text")
+"""Under this path, the places have the first line of the formulas."""
 _SETTING = "--set"
 _OF_THE_GROUP = ("field", "constants", "curve", "endomorphisms")  # a tuning holds while these stay
 _NOT_INHERITED = ("name", "prefix", "module")
@@ -45,7 +47,8 @@ def standalone(path: Path) -> tuple[bytes, Path | None]:
         data = read_limited(path, MAX_FILE_BYTES)
         whole = read_layers(decode(data), path.name, path, ())
         own = {key: value for key, value in whole.keys.items() if key != EXTENDS}
-        return data if own == whole.keys else yaml.safe_dump(own, sort_keys=False).encode(), whole.tuning
+        is_alone = own == whole.keys and FORMULAS not in own
+        return data if is_alone else yaml.safe_dump(own, sort_keys=False).encode(), whole.tuning
     return path.read_bytes() if path.is_file() else b"", None
 
 
@@ -68,8 +71,23 @@ def _read(text: str, file: str, path: Path) -> Layer:
     if not tree or not isinstance(tree, dict):
         raise SpecError(places.of(), "this is not a spec: expected the keys `field` and `curve`")
     return Layer(
-        with_named_coordinates(tree, places), places, tuning if (tuning := tuning_beside(path)).is_file() else None
+        _completed(tree, places, path.parent), places, tuning if (tuning := tuning_beside(path)).is_file() else None
     )
+
+
+def _completed(keys: dict[str, Node], places: Places, folder: Path) -> dict[str, Node]:
+    """With the text of its formulas for the name of their file, so that it may be inherited from any folder."""
+    given, place = keys.get(FORMULAS), places.of(FORMULAS)
+    if isinstance(given, str) and "\n" in given.strip():
+        places.positions[FORMULAS_TEXT] = place.file, place.line + 1, 1
+    elif isinstance(given, str) and given.strip():
+        try:
+            text = decode(read_limited(path := folder / given.strip(), MAX_FORMULA_FILE_BYTES))
+        except (InputError, ValueError) as error:
+            raise SpecError(place, str(error)) from None
+        # A last comment keeps it from passing for a file's name when this is read again.
+        keys, places.positions[FORMULAS_TEXT] = keys | {FORMULAS: f"{text}\n#\n#"}, (str(path), 1, 1)
+    return with_named_coordinates(keys, places)
 
 
 def _extended(layer: Layer, children: tuple[Path, ...], settings: Sequence[Layer] = ()) -> Layer:
@@ -118,7 +136,7 @@ def _setting(text: str) -> Layer:
         node = {key: node}
     assert isinstance(node, dict)
     places = Places(_SETTING, dict.fromkeys(_paths_in(node, ()), (_SETTING, 0, 0)))
-    return Layer(with_named_coordinates(node, places), places)
+    return Layer(_completed(node, places, Path()), places)
 
 
 def _paths_in(node: Node, path: KeyPath) -> list[KeyPath]:

@@ -256,6 +256,7 @@ class Subject(Section):
         Annotated[list[MapSection], Field(max_length=MAX_MAPS)] | Literal["auto", "none"],
         BeforeValidator(_list_or("auto", "none")),
     ] = _key("The maps that split a scalar.", "auto")
+    formulas: str | None = _key("A file of routines that replace ours, or else its lines.", None)
     hash_to_curve: Annotated[SuiteSection | Literal["auto"], BeforeValidator(_keys_or("auto"))] = _key(
         "The suite of RFC 9380.", "auto"
     )
@@ -266,7 +267,7 @@ class Preferences(Section):
 
     coordinates: Word = _key("The coordinate system.", "auto")
     method: Word = _key("Of mul.", "auto")
-    vartime_method: Annotated[Literal["auto", "wnaf", "sliding", "jsf", "halving"], Keyword] = _key(
+    vartime_method: Annotated[Literal["auto", "wnaf", "sliding", "jsf", "halving", "tau"], Keyword] = _key(
         "Of mul_vartime.", "auto"
     )
     window: SmallNumber = _key("Bits of each sub-scalar that one step of mul consumes.", "auto")
@@ -275,8 +276,14 @@ class Preferences(Section):
     base_table: ByteCount = _key("The most bytes for the table of mul_base. 0 is none.", "auto")
     wide_table: ByteCount = _key("The most bytes for the generator's tables in mul2_vartime.", "auto")
     chain_bits: SmallNumber = _key("The steps of a Euclidean addition chain.", "auto")
-    parallel_method: Annotated[Literal["auto", "subscalars", "halving"], Keyword] = _key(
+    parallel_method: Annotated[Literal["auto", "subscalars", "halving", "doubling"], Keyword] = _key(
         "Of mul_parallel_vartime.", "auto"
+    )
+    chain_start: Annotated[Literal["auto", "map", "pair", "double"], Keyword] = _key(
+        "The two points that a Euclidean addition chain starts from.", "auto"
+    )
+    verify_method: Annotated[Literal["auto", "plain", "antipa", "antipa-enlarged"], Keyword] = _key(
+        "Of mul2_verify, and so of Schnorr and EdDSA signatures.", "auto"
     )
     optimize: Annotated[Literal["speed", "size", "memory"], Keyword] = _key("What to favour.", "speed")
     insecure: Annotated[bool, Keyword] = _key("Allows a group below 64 bits of security.", False)

@@ -165,6 +165,13 @@ class _Laws:
 
     point_add_affine = point_add_entry
 
+    def point_add_ones(self) -> None:
+        first = self._as("point", self._p, self._chart.one)
+        for negate in _FLAGS:
+            addend = self._signed(self._q, negate)
+            result = self._gives(self._chart.sum(self._p, addend), first, self._as("entry", self._q), negate)
+            self._fails_only_at(result, self._p, addend)
+
     def point_add_in_frame(self) -> None:
         framed = self._as("point", self._p, self._z1 * self._factor) | {"Z": self._z1}
         for negate in _FLAGS:

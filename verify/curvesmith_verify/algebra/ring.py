@@ -6,7 +6,7 @@ so dividing by each in turn leaves a remainder that is zero only for the zero fu
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -166,6 +166,11 @@ class Function:
             theirs *= ring.variable(name).top ** degree
         is_multiple = ring.is_zero(ours * ring.leading_element(theirs) - theirs * ring.leading_element(ours))
         return degrees if is_multiple else None
+
+    def weighted_degrees(self, weights: Mapping[str, int]) -> set[int]:
+        """Of the terms of a polynomial."""
+        factors = [weights.get(name, 0) for name in _NAMES]
+        return {sum(int(x) * y for x, y in zip(each, factors, strict=True)) for each in self.top.monoms()}
 
     def numerator_terms(self, names: Sequence[str]) -> dict[tuple[int, ...], list[int]]:
         """Of one in just these variables, and in odd characteristic: the element at each of their powers."""

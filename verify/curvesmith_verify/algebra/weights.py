@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from curvesmith_verify.algebra.evaluation import Evaluator
-from curvesmith_verify.algebra.group import GroupFacts
+from curvesmith_verify.algebra.group import Group, GroupFacts
+from curvesmith_verify.algebra.outputs import calls
+from curvesmith_verify.algebra.ring import Function
 from curvesmith_verify.smt.verdict import NotProvedError
 
 
@@ -39,8 +41,42 @@ class _Weight:
         return False
 
 
-def _results(facts: GroupFacts, name: str, weights: Callable[[int], Sequence[int]]) -> Iterator[Sequence[_Weight]]:
-    """For each value of the flags, its first output's members. `weights` gives those of each operand's."""
+_Weights = Callable[[int], Sequence[int]]
+"""Those of each operand's members."""
+_FREE = (*(f"{x}{i}" for i in (1, 2, 3) for x in "stz"), "f", "g", "a", "b", "c", "d")
+
+
+def _results(facts: GroupFacts, name: str, weights: _Weights) -> list[Sequence[_Weight]]:
+    """For each value of the flags, its first output's members."""
+    try:
+        return [*_line_by_line(facts, name, weights)]
+    except _MixedError:  # A line such as (X + Z)^2 - XX - ZZ has terms that cancel.
+        if any(calls(line.expression, "frob") for line in facts.formulas[name].statements):
+            raise
+        return [*_expanded(facts, name, weights)]
+
+
+def _expanded(facts: GroupFacts, name: str, weights: _Weights) -> Iterator[Sequence[_Weight]]:
+    group, inputs = Group(facts, is_generic=False), [x for x in facts.formulas[name].parameters if not x.is_output]
+    free = iter(_FREE)
+    names = [{member: next(free) for member in each.members} for each in inputs]
+    powers = {x: y for i, each in enumerate(names) for x, y in zip(each.values(), weights(i), strict=False)}
+
+    def weight(value: Function) -> _Weight:
+        if len(found := value.weighted_degrees(powers)) > 1:
+            raise _MixedError
+        return _Weight((found.pop(), *[0] * (len(facts.field.modulus) - 2)) if found else None)
+
+    if any(not each.members and each.type != "flag" for each in inputs):
+        raise _MixedError
+    evaluator = Evaluator(group.formulas, group.constants, group.integer, lambda tested: not weight(tested).powers)
+    for flags in map(iter, product((False, True), repeat=sum(each.type == "flag" for each in inputs))):
+        members = ({member: group.ring.variable(x) for member, x in each.items()} for each in names)
+        outputs = evaluator.each_output(name, *(each or next(flags) for each in members))
+        yield [*map(weight, outputs[0].values())] if outputs else ()
+
+
+def _line_by_line(facts: GroupFacts, name: str, weights: _Weights) -> Iterator[Sequence[_Weight]]:
     formula, degree = facts.formulas[name], len(facts.field.modulus) - 1
 
     def weight(power: int) -> _Weight:
@@ -78,7 +114,7 @@ def homogeneous_degrees(facts: GroupFacts, name: str, operand: int) -> tuple[int
     """Scaling that operand scales the result, by these powers of the factor's conjugates. None if that is not so."""
     weights = (2, 3, 1) if facts.coordinates == "jacobian" else (1,) * 4
     try:
-        results = [*_results(facts, name, lambda index: [each * (index == operand) for each in weights])]
+        results = _results(facts, name, lambda index: [each * (index == operand) for each in weights])
     except (_MixedError, NotProvedError):
         return None
     degrees = results[0][-1].powers

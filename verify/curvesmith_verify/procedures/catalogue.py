@@ -2,6 +2,7 @@
 
 from curvesmith_verify.procedures.hints import (
     affine_batches,
+    antipa,
     batches,
     buckets,
     digits,
@@ -11,14 +12,17 @@ from curvesmith_verify.procedures.hints import (
     multiples_in_lanes,
     pippenger,
     queue_in_lanes,
+    relay,
     schedules,
     tables,
+    tau,
 )
 from curvesmith_verify.procedures.notes import Export
 
 __all__ = [
     "BY_INVARIANTS",
     "affine_batches",
+    "antipa",
     "batches",
     "buckets",
     "digits",
@@ -28,8 +32,10 @@ __all__ = [
     "multiples_in_lanes",
     "pippenger",
     "queue_in_lanes",
+    "relay",
     "schedules",
     "tables",
+    "tau",
 ]
 
 BY_INVARIANTS = Export.exports

@@ -31,6 +31,8 @@ class Effects:
         for _, key, *arguments in of_kind(block, "call"):
             given = dict(zip((each.name for each in self._program.functions[key].parameters), arguments, strict=True))
             found += [(x, start + path) for name, path in self.of_function(key) for x, start in _named(given[name])]
+        for _, key, _, job, _ in of_kind(block, "tasks"):
+            found += [(x, start + path) for _, path in self.of_function(key) for x, start in _named(job)]
         for _, (kind, name, *_), origin in reversed(of_kind(block, "lend")):
             found += [
                 (x, start + y) for own, y in found if (kind, name) == ("variable", own) for x, start in _named(origin)

@@ -39,6 +39,9 @@ def computed(session: Session, symbol: str, kind: Integer, a: Term, b: Term = ZE
     if symbol in ("<<", ">>"):
         factor = 1 << session.value_of(b, 0, max(kind.high.bit_length(), 16) - 1)
         return fitted(session, a * factor if symbol == "<<" else a // factor, kind)
+    if b.value is None and symbol == "//":  # Only its range is kept.
+        session.prove(b > 0, "that a divisor is not 0")
+        return session.fresh("quotient", (0, kind.high))
     if not b.value:
         raise session.failure("it divides by what is not a positive constant")
     return a // b.value if symbol == "//" else a % b.value

@@ -11,11 +11,12 @@ from typing import Any
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith_verify.procedures.elements import is_valid
+from curvesmith_verify.procedures.formula_summaries import Need, Summary
 from curvesmith_verify.procedures.masks import bit_at
 from curvesmith_verify.procedures.memory import Ref, each, lane_of, same, size, values
 from curvesmith_verify.procedures.notes import State
 from curvesmith_verify.procedures.session import Claims
-from curvesmith_verify.procedures.summaries import Need, Summaries, Summary
+from curvesmith_verify.procedures.summaries import Summaries
 from curvesmith_verify.procedures.terms import Fact, Term, all_of
 from curvesmith_verify.procedures.theory import Theory
 from curvesmith_verify.vectors.types import COPIES

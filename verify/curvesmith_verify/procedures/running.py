@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from curvesmith_verify.procedures import integers
+from curvesmith_verify.procedures.formula_summaries import Need, Summary
 from curvesmith_verify.procedures.integers import is_set
 from curvesmith_verify.procedures.lanes import SideBySide
 from curvesmith_verify.procedures.loops import JumpError, Loops
@@ -14,7 +15,7 @@ from curvesmith_verify.procedures.machine import Frame, Machine
 from curvesmith_verify.procedures.memory import Place, each, is_slice
 from curvesmith_verify.procedures.notes import RESULT, Contract, Notes, State
 from curvesmith_verify.procedures.scratch import Scratch
-from curvesmith_verify.procedures.summaries import Need, Summaries, Summary
+from curvesmith_verify.procedures.summaries import Summaries
 from curvesmith_verify.procedures.syntax import Block, Function, Integer, Row, Tree, of_kind
 from curvesmith_verify.procedures.terms import ZERO, Term, choose, number_of, term
 from curvesmith_verify.procedures.theory import Theory

@@ -34,7 +34,7 @@ from curvesmith_verify.procedures.terms import (
     truth,
 )
 from curvesmith_verify.smt.exceptions import Relations
-from curvesmith_verify.smt.premises import Premises
+from curvesmith_verify.smt.premises import TAU_SPLIT, Premises
 
 _require_none_within = cache(Relations.require_none_within)
 _LAYOUTS = ("point", "affine", "entry", "plain")
@@ -116,6 +116,10 @@ class Theory:
         else:
             found.facts = [(tag == 0).implies(found)]
         return found
+
+    def subtracts(self, a: Term, b: Term) -> None:
+        """A lemma: the order divides the difference of two of its multiples."""
+        self.session.assume((self.vanishes(a) & self.vanishes(b)).implies(self.vanishes(a - b)))
 
     def _layout(self, point: Ref) -> str:
         """Where entries are affine, the two are one."""
@@ -209,7 +213,8 @@ class Theory:
             yield tag == self.halved(tag, count) * (1 << count)
 
     def are_subscalars(self, split: str, whole: Term, parts: Sequence[Term]) -> Iterator[Claims]:
-        yield self.combined(parts) == split_value(split, whole)
+        is_tau = split == TAU_SPLIT
+        yield (parts[0] - parts[1] * self.premises.tau if is_tau else self.combined(parts)) == split_value(split, whole)
         yield [x.within(-bound, bound) for x, bound in zip(parts, self.splits[split].bounds, strict=True)]
 
     def rows(self, split: str, whole: Term) -> list[Term]:

@@ -91,3 +91,22 @@ def prove_chains(relations: Relations, steps: int) -> None:
     for _ in range(steps):
         smaller, larger = larger, smaller + larger
     relations.require_none_within([larger, larger])
+
+
+@dataclass(frozen=True)
+class ChainFacts:
+    steps: int
+    relations: Relations  # between the two points that a chain starts from
+    collide: bool = False
+
+    def prove(self) -> None:
+        """That no step is exceptional. Unless they `collide`, that all chains give different points too."""
+        if not self.collide:
+            prove_chains(self.relations, self.steps)
+            return
+        # With 0 < u < v, each step keeps that, and big steps rise the fastest.
+        smaller, larger = self.relations.eigenvalues
+        require(0 < smaller < larger, "the pair does not rise")
+        for _ in range(self.steps + 1):
+            smaller, larger = larger, smaller + larger
+        require(larger < self.relations.order, "a chain can reach the order")

@@ -13,6 +13,7 @@ from curvesmith.ir.scalar_contract import ChainContract, ScalarContract
 from curvesmith_verify.reference.stated import Stated, StatedField
 from curvesmith_verify.smt.verdict import require
 
+TAU_SPLIT = "scalar_split_tau"
 Contract = ScalarContract | ChainContract | GcdContract | ResidueContract
 
 
@@ -43,6 +44,7 @@ class Premises(FieldPremises):
     stated: Stated
     map_names: tuple[str, ...]  # in the spec's order
     images: tuple[tuple[str, int], ...]  # after the point itself: a map, and the earlier image that it is applied to
+    tau: int = 0  # a witness: the eigenvalue of the formulas for tau, if there are any, which their `law` claims check
 
     @property
     def eigenvalues(self) -> dict[str, int]:
@@ -68,6 +70,7 @@ class Premises(FieldPremises):
             return replace(contract, prime=order, radix=1) if is_of_order else super().restate(contract)
         if isinstance(contract, ScalarContract):
             images: Sequence[int] = self.image_eigenvalues[: len(contract.split.stores)]
+            images = (1, -self.tau) if contract.split.name == TAU_SPLIT else images
             eigenvalues = tuple(each * pow(2, -halvings, order) % order for each in images)
             return replace(contract, order=order, eigenvalues=eigenvalues)
         return replace(contract, order=order)

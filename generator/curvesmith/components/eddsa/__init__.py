@@ -14,6 +14,7 @@ from curvesmith.components.component import Library
 from curvesmith.components.eddsa.cases import disputed_signatures
 from curvesmith.components.eddsa.points import Key, PointReader, Signature
 from curvesmith.components.encodings import Encodings
+from curvesmith.components.equations import Equations
 from curvesmith.components.harness import Answer
 from curvesmith.components.hashing import Hashed, HashState, Sha512, Shake256
 from curvesmith.components.mul2 import DoubleProducts
@@ -82,6 +83,7 @@ class Eddsa(Signing):
         super().__init__(library)
         self.hash, curve = self.plan[Eddsa].hashing.hash, self.plan.curve
         self._scalars, self._base, self._double = library[Scalars], library[FixedBase], library[DoubleProducts]
+        self._scales = bool((check := self.plan.find(Equations)) and check.scales)
         self.codec = library[Encodings].codec("rfc8032").forms[0]
         self.key_bytes = Constant("EDDSA_KEY_BYTES", key_bytes(curve), "A secret of EdDSA, or its key.", is_public=True)
         self.signature_bytes = Constant("EDDSA_BYTES", 2 * key_bytes(curve), is_public=True)
@@ -281,8 +283,10 @@ class Eddsa(Signing):
         sigs[0], keys[0] = sig, key
         if not is_reduced or not self._reader.read(points, sigs[:1], keys[:1], 1, is_strict):
             return -1
-        expected = self._double.mul2_vartime(self._scalars.encode(s), points[1], self._scalars.encode(-challenge))
-        return 0 if self.g.are_equal(expected, points[0]) else -1
+        of_generator, of_key = self._scalars.encode(s), self._scalars.encode(-challenge)
+        if self._scales:
+            return self.library[Equations].mul2_verify(of_generator, points[1], of_key, points[0])
+        return 0 if self.g.are_equal(self._double.mul2_vartime(of_generator, points[1], of_key), points[0]) else -1
 
     @export(secret="seed")
     def eddsa_keypair_create(self, secret: Secret[Key]) -> tuple[Secret[EddsaKeypair], Secret[Int]]:

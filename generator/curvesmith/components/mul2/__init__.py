@@ -1,6 +1,6 @@
 """[a]G + [b]Q in variable time, with wide fixed tables for G, and prepared keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -73,12 +73,12 @@ class DoubleProducts(CurveComponent):
         self._choice = wide = self.plan[DoubleProducts]
         self._vartime, columns = library[VariableTime], self.plan[VariableTime].columns
         self.digits, self._scheduling = self._vartime.digits, self._vartime.scheduling
-        self._half, self.key_entries = Constant("HALF_COLUMNS", wide.half), Constant("KEY_ENTRIES", wide.key.entries)
-        self._wide_width, self._key_width = (
+        self.half, self.key_entries = Constant("HALF_COLUMNS", wide.half), Constant("KEY_ENTRIES", wide.key.entries)
+        self.wide_width, self._key_width = (
             Constant("WIDE_WIDTH", wide.generator.width),
             Constant("KEY_WIDTH", wide.key.width),
         )
-        self._wide_digits = Constant("WIDE_DIGITS", wide.generator.most(columns))
+        self.wide_digits = Constant("WIDE_DIGITS", wide.generator.most(columns))
         self._key_digits = Constant("KEY_DIGITS", wide.key.most(columns))
 
     @classmethod
@@ -87,7 +87,7 @@ class DoubleProducts(CurveComponent):
 
     def declare(self, module: Module) -> None:
         module.publish(self.mul2_vartime, self.key_prepare_vartime, self.mul2_prepared_vartime)
-        module.keep(self._table, self._half)
+        module.keep(self.table, self.half)
 
     def harness(self) -> Iterator[HarnessPart]:
         yield HarnessPart("wide_tables", lambda: Images(self.plan.curve.splitting))
@@ -103,7 +103,11 @@ class DoubleProducts(CurveComponent):
         return {"wide_table_bytes": self._choice.size}
 
     @cached_property
-    def _table(self) -> Any:
+    def table(self) -> Any:
+        doc = "The odd multiples of each image of G, and then of each image of [2^HALF_COLUMNS]G."
+        return self.tables_of("WIDE_TABLES", doc, [0, self._choice.half])
+
+    def tables_of(self, name: str, doc: str, shifts: Sequence[int]) -> Any:
         model, splitting, wide = self.plan.model, self.plan.curve.splitting, self._choice
         group, entries = model.form.shape.group, Constant("WIDE_ENTRIES", wide.generator.entries)
 
@@ -114,13 +118,14 @@ class DoubleProducts(CurveComponent):
                 point = group.add(point, twice)
 
         images = [group.multiply(eigenvalue, model.generator_on_group) for eigenvalue in splitting.eigenvalues]
-        images += [group.multiply(1 << wide.half, each) for each in images]
-        labels = [f"{each.label}, for P = {base}" for base in ("G", f"[2^{wide.half}]G") for each in splitting.images]
+        images = [group.multiply(1 << shift, each) for shift in shifts for each in images]
+        bases = [f"[2^{shift}]G" if shift else "G" for shift in shifts]
+        labels = [f"{each.label}, for P = {base}" for base in bases for each in splitting.images]
         return Table(
-            "WIDE_TABLES",
-            Array(self.g.affine, 2 * self.g.dimension * entries),
+            name,
+            Array(self.g.affine, len(shifts) * self.g.dimension * entries),
             self.g.stored(point for each in images for point in odd_multiples(each)),
-            "The odd multiples of each image of G, and then of each image of [2^HALF_COLUMNS]G.",
+            doc,
             is_rom=True,
             unit=_TABLES,
             notes={index * int(entries): label for index, label in enumerate(labels)},
@@ -146,14 +151,14 @@ class DoubleProducts(CurveComponent):
         if self._choice.yields_to_lanes and self.library.paths.has_vectors():
             fixed, other = self.library[FixedBase].point_mul_base(a), self.library[Multiplication].point_mul(q, b)
             return g.add_vartime(fixed, other)
-        room = array(Addend, g.dimension * (self._wide_digits + self.digits.most))
+        room = array(Addend, g.dimension * (self.wide_digits + self.digits.most))
         plan = self._scheduling.start(room)
-        self.schedule_halves(plan, a, self._wide_width, self.digits.columns, 1)
+        self.schedule_halves(plan, a, self.wide_width, self.digits.columns, 1)
         if g.is_identity(q):
-            return vartime.interleaving.run(plan, 0, empty(Entry), self._table, None)
+            return vartime.interleaving.run(plan, 0, empty(Entry), self.table, None)
         s, tables = self.digits.split(b), blank(PointTables)
         vartime.schedule_product(plan, tables, q, s, 0, g.dimension)
-        return vartime.interleaving.run(plan, 0, tables.entries, self._table, tables.frame)
+        return vartime.interleaving.run(plan, 0, tables.entries, self.table, tables.frame)
 
     @export()
     def key_prepare_vartime(self, q: Point) -> PreparedKey:
@@ -165,7 +170,7 @@ class DoubleProducts(CurveComponent):
         if key.is_identity:
             return key
         for half in range(2):
-            for _ in range(half * self._half):
+            for _ in range(half * self.half):
                 start = g.double(start)
             own = multiples[half * g.dimension * entries :]
             own[0] = start
@@ -181,9 +186,9 @@ class DoubleProducts(CurveComponent):
     @export()
     def mul2_prepared_vartime(self, a: ScalarBytes, q: PreparedKey, b: ScalarBytes) -> Point:
         """r = [a]G + [b]q, with half the doublings of P_mul2_vartime."""
-        room = array(Addend, self.g.dimension * (self._wide_digits + self._key_digits))
+        room = array(Addend, self.g.dimension * (self.wide_digits + self._key_digits))
         plan = self._scheduling.start(room)
-        self.schedule_halves(plan, a, self._wide_width, self._half, 1)
+        self.schedule_halves(plan, a, self.wide_width, self.half, 1)
         if not q.is_identity:
-            self.schedule_halves(plan, b, self._key_width, self._half, 0)
-        return self._vartime.affine_interleaving.run(plan, 0, q.tables, self._table, None)
+            self.schedule_halves(plan, b, self._key_width, self.half, 0)
+        return self._vartime.affine_interleaving.run(plan, 0, q.tables, self.table, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.tables import Tables
@@ -12,6 +12,8 @@ from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.exceptions import can_fail, claim, odd_multiples_claim, relations
 from curvesmith.components.mul import Multiplication
 from curvesmith.components.parallel.choice import Division, Shares, choose_parallel
+from curvesmith.components.parallel.pool import HEADER, Pool
+from curvesmith.components.parallel.relay import Relay
 from curvesmith.components.vartime import PointTables, VariableTime
 from curvesmith.components.vartime.digits import Subscalars
 from curvesmith.components.vartime.interleave import Addend, Schedule
@@ -26,7 +28,6 @@ from curvesmith.language import (
     Slice,
     Struct,
     Unit,
-    Value,
     array,
     blank,
     empty,
@@ -37,15 +38,13 @@ from curvesmith.language import (
     select,
 )
 from curvesmith.language.module import Module
-from curvesmith.language.types import SIZE, UNSIGNED, Member, Record
+from curvesmith.language.types import UNSIGNED
 from curvesmith.language.vocabulary import Export
 from curvesmith.plan import CurvePlan, Wish
 from curvesmith_verify.smt.exceptions import prove_windows
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.premises import Premises
 
-HEADER = "parallel"
-_POOL = Record("pool", (Member("workers", SIZE, is_public=True),), is_public=True, runtime_header=HEADER)
 _BY_SHARES = (
     "\n\nEach core takes a share of the sub-scalars (Longa and Sica). The maps commute, so the images of a share are "
     "the first images of its own first one, and every share runs the same code."
@@ -54,14 +53,7 @@ _BESIDE = (
     "\n\nIn variable time, the scalar is split as 2^TOP_HALVED k. One core halves for the columns up to that, and "
     "another doubles for those above (Oliveira, Lopez, Aranha and Rodriguez-Henriquez)."
 )
-
-
-class Pool(Value):
-    workers: int
-
-    @staticmethod
-    def record(owner: Any) -> Record:
-        return _POOL
+_RELAY = "\n\nIn variable time, one core doubles while one or two others add (Longa and Sica, section 6.1)."
 
 
 class Share(Struct):
@@ -126,9 +118,10 @@ class Parallel(CurveComponent):
         self._choice, self._vartime = choice, library[VariableTime]
         self._mul = library[Multiplication].point_mul
         self.digits, self.cores = self._vartime.digits, Constant("MOST_SHARES", choice.cores)
+        self._relay = Relay(self.g, self._vartime)
         self._top = Constant("TOP_HALVED", choice.beside.top if choice.beside else 0)
         doc = "One multiplication on several cores." + _BY_SHARES * bool(choice.shares) + _BESIDE * bool(choice.beside)
-        self.unit = Unit("parallel", doc)
+        self.unit = Unit("parallel", doc + _RELAY * choice.relays)
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Division | None:
@@ -151,6 +144,7 @@ class Parallel(CurveComponent):
         forms = [f"sub-scalars on up to {self._choice.cores} cores"] if self._choice.shares else []
         if beside := self._choice.beside:
             forms.append(f"in variable time, {beside.top + 1} of {self._vartime.choice.columns} columns by halving")
+        forms += ["in variable time, one core doubles and up to two add"] * self._choice.relays
         return [("Parallel", "; ".join(forms))]
 
     @cached_property
@@ -167,9 +161,9 @@ class Parallel(CurveComponent):
 
     @external(HEADER, export=Export(HEADER, samples={"pool": "&started", "cores": "1"}))
     def pool_start(self, pool: Out[Pool], cores: Annotated[int, UNSIGNED]) -> Int:
-        """Starts cores - 1 threads, for 1 to P_POOL_MAX_CORES cores. This curve can use {self._choice.cores}. After a
-        call a thread spins for a short, bounded time, and then sleeps. Returns 0 on success. Otherwise it returns a
-        negative number, and the pool works on the calling thread alone.
+        """Starts cores - 1 threads, for 1 to P_POOL_MAX_CORES cores. This curve can use {self._choice.most_cores}.
+        After a call a thread spins for a short, bounded time, and then sleeps. Returns 0 on success. Otherwise it
+        returns a negative number, and the pool works on the calling thread alone.
         """
         pool.workers = cores - 1
         return 0
@@ -250,7 +244,7 @@ class Parallel(CurveComponent):
         s = g.routines[beside.split.contract.split.name](g.scalar_from_bytes(k))
         job.p = p
         job.plan = vartime.scheduling.start(room)
-        vartime.halving.schedule(job.plan, s)
+        vartime.scheduling.add_images(job.plan, s)
         run_tasks(pool, self.take_side, job, 2)
         return g.add_vartime(job.shares[0].total, job.shares[1].total)
 
@@ -260,6 +254,10 @@ class Parallel(CurveComponent):
         g = self.g
         if pool.workers == 0 or g.is_identity(p):
             return self._vartime.mul_vartime(p, k)
+        if self._choice.relays:
+            if pool.workers > 1:
+                return self._relay.double_beside_adding(p, k, pool, 2)
+            return self._relay.double_beside_adding(p, k, pool, 1)
         if self._choice.beside:
             return self.halve_beside_doubling(p, k, pool)
         count: Size = self.shares_for(pool)

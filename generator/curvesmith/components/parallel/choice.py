@@ -13,6 +13,7 @@ from curvesmith.plan import Choice, CurvePlan, Wish
 from curvesmith.plan.costs import SMALL_TABLE_ENTRIES
 
 _MOST_CORES = 4  # of a pool
+_NO_JOINT_FORM = "accumulators cannot take the joint sparse form; choose another `vartime_method`"
 _ONE_SUBSCALAR = "each core takes a sub-scalar, and without an endomorphism there is only one"
 
 
@@ -40,10 +41,16 @@ class Beside:
 class Division(Choice):
     shares: Shares | None  # None in one dimension
     beside: Beside | None  # None if the variable-time form uses shares too
+    relays: bool = False  # whether instead one core doubles, and others add
+
+    @property
+    def most_cores(self) -> int:
+        """That one multiplication can use."""
+        return max(self.cores, 3 * self.relays)
 
     @property
     def cores(self) -> int:
-        """The most that one multiplication can use."""
+        """Among which the sub-scalars are shared."""
         return min(self.shares.method.tables, _MOST_CORES) if self.shares else 2
 
     @property
@@ -63,13 +70,14 @@ def choose_parallel(plan: CurvePlan, wish: Wish, vartime: Vartime) -> Division |
     obstacles = (
         f"{plan.target.name} has no threads" * (not plan.target.platform.is_hosted),
         obstacle * (wanted == "halving"),
-        _ONE_SUBSCALAR * (dimension == 1 and bool(obstacle or wanted == "subscalars")),
+        _NO_JOINT_FORM * (wanted == "doubling" and vartime.digits.is_joint),
+        _ONE_SUBSCALAR * (dimension == 1 and wanted != "doubling" and bool(obstacle or wanted == "subscalars")),
     )
     if not all(map(wish.is_granted, obstacles)):
         return None
     shares = _shares(plan) if dimension > 1 else None
-    if obstacle or wanted == "subscalars":
-        return Division(shares, None)
+    if obstacle or wanted in ("subscalars", "doubling"):
+        return Division(shares, None, wanted == "doubling")
     columns, doubled, halved = (
         vartime.columns,
         replace(vartime.digits, name="wnaf"),

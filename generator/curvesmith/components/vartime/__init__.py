@@ -14,6 +14,7 @@ from curvesmith.components.vartime.choice import Vartime, choose_vartime
 from curvesmith.components.vartime.digits import Digits, Subscalars
 from curvesmith.components.vartime.halving import Halving
 from curvesmith.components.vartime.interleave import Addend, Interleaving, Schedule, Scheduling
+from curvesmith.components.vartime.tau import TauAndAdd
 from curvesmith.language import (
     Out,
     Size,
@@ -127,7 +128,12 @@ class VariableTime(CurveComponent):
     @cached_property
     def halving(self) -> Halving:
         assert self.library.maps
-        return Halving(self.g, self.library.maps, self.digits, self.scheduling)
+        return Halving(self.g, self.library.maps, self.digits)
+
+    @cached_property
+    def tau(self) -> TauAndAdd:
+        assert self.choice.tau
+        return TauAndAdd(self.g, self.choice.tau)
 
     @property
     def _summed_pairs(self) -> int:
@@ -192,12 +198,16 @@ class VariableTime(CurveComponent):
             return self.library[Multiplication].point_mul(p, k)
         if g.is_identity(p):
             return p
+        if self.choice.tau:
+            product, is_done = self.tau.tau_and_add(p, k)
+            if is_done:
+                return product
         if self.choice.halving:
             whole = g.scalar_from_bytes(k)
             s = g.routines[self.choice.halving.contract.split.name](whole)
             room = array(Addend, g.dimension * self.digits.most)
             plan = self.scheduling.start(room)
-            self.halving.schedule(plan, s)
+            self.scheduling.add_images(plan, s)
             return self.halving.halve_and_add(p, plan, self.digits.columns - 1)
         s, tables, room = self.digits.split(k), blank(PointTables), array(Addend, g.dimension * self.digits.most)
         plan = self.scheduling.start(room)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.resources import files
 
 from curvesmith.components.mul import Multiplication
 from curvesmith.derive.binary.curve import BinaryWeierstrass
@@ -9,6 +10,8 @@ from curvesmith.errors import RefusalError
 from curvesmith.methods.decomposition import Decomposition
 from curvesmith.methods.images import MAX_ENTRIES, odd_multiples_fit
 from curvesmith.methods.scalar_code import Split
+from curvesmith.methods.tau import WIDTHS as TAU_WIDTHS
+from curvesmith.methods.tau import Tau, TauDigits, is_koblitz, plan_tau
 from curvesmith.methods.vartime import (
     JOINT_ENTRIES,
     Digits,
@@ -26,6 +29,7 @@ from curvesmith.plan.lanes import WORTHWHILE
 _WIDTHS = range(2, 9)
 _SLIDING_DIGIT = 25  # for each digit of the NAF that the windows slide over
 _JOINT_COLUMN = 30
+_TAU_COLUMN = 30
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Vartime(Choice):
     columns: int
     split: Split
     halving: Split | None  # the split of mul_vartime, if that halves
+    tau: Tau | None
     yields_to_lanes: bool  # whether the constant-time multiplication on vectors is faster, and so stands in
 
     @property
@@ -42,7 +47,7 @@ class Vartime(Choice):
 
     @property
     def splits(self) -> Sequence[Split]:
-        return [*filter(None, (self.split, self.halving))]
+        return [*filter(None, (self.split, self.halving, self.tau.split if self.tau else None))]
 
 
 def choose_vartime(plan: CurvePlan) -> Vartime:
@@ -63,7 +68,11 @@ def choose_vartime(plan: CurvePlan) -> Vartime:
     spec, packed = plan.preferences, plan[Multiplication].packed
     is_free = {spec.vartime_method, spec.vartime_window, spec.vartime_points} == {"auto"}
     yields = bool(is_free and packed and packed.chosen.cost < WORTHWHILE * ranked[0][1])
-    return Vartime(ranked, columns, plain_split(machine, decomposition, columns), halving, yields)
+    tau = plan_tau(plan.curve, machine, ranked[0][0].width) if ranked[0][0].is_tau else None
+    names = ["accumulating"] * bool(tau or not halving_obstacle(costs.model)) + ["tau"] * bool(tau)
+    text = "".join(files(__package__).joinpath(f"{each}.formulas").read_text(encoding="utf-8") for each in names)
+    lowered = plan.lower(plan.read(text)) if text else None
+    return Vartime(ranked, columns, plain_split(machine, decomposition, columns), halving, tau, yields, lowered=lowered)
 
 
 def split_for_halving(usual: Decomposition, columns: int, top: int, name: str, costs: Costs) -> Split:
@@ -75,6 +84,15 @@ def split_for_halving(usual: Decomposition, columns: int, top: int, name: str, c
 
 def vartime_cost(digits: Digits, columns: int, dimension: int, costs: Costs) -> float:
     additions = dimension * columns * digits.density
+    if digits.is_tau:
+        ends = costs["fe_invert"] + TauDigits(digits.width).final_additions * costs.full_addition
+        # The first addend of an accumulator is free.
+        additions = max(0, additions - digits.entries)
+        return (
+            ends
+            + columns * (2 * costs["fe_square"] + _TAU_COLUMN)
+            + additions * (costs["point_add_entry"] + costs.digit)
+        )
     if digits.halves:
         maps = sum(costs[f"entry_{costs.images.splitting.map_of(image)}"] for image in range(1, dimension))
         ends = costs["fe_invert"] + 2 * (digits.entries - 1) * costs.full_addition
@@ -105,9 +123,18 @@ def halving_obstacle(model: Model) -> str:
     )
 
 
+def _tau_obstacle(model: Model, window: int | str) -> str:
+    if not is_koblitz(model.curve):
+        return "the tau-adic method needs a Koblitz curve: one over GF(2^m) with a = 0 or 1, and b = 1"
+    if window not in ("auto", *TAU_WIDTHS):
+        return f"the tau-adic method has a `vartime_window` from {TAU_WIDTHS[0]} to {TAU_WIDTHS[-1]}"
+    return "" if isinstance(model, Lambda) else "the tau-adic method needs `coordinates: lambda`"
+
+
 def _options(plan: CurvePlan) -> list[Digits]:
     spec, curve = plan.preferences, plan.curve
     obstacles = {"wnaf": "", "sliding": "", "jsf": "", "halving": halving_obstacle(plan.model)}
+    obstacles["tau"] = _tau_obstacle(plan.model, spec.vartime_window)
     if curve.splitting.dimension == 1:
         obstacles["jsf"] = "the joint sparse form pairs two sub-scalars, and without an endomorphism there is one"
     if obstacles.get(spec.vartime_method):
@@ -133,6 +160,7 @@ def _options(plan: CurvePlan) -> list[Digits]:
     else:
         options += [Digits.of_width(name, width) for name in windowed if name != "sliding" for width in _WIDTHS]
         options += [Digits("sliding", points) for points in range(1, MAX_ENTRIES + 1) if "sliding" in names]
+    options = [each for each in options if not each.is_tau or each.width in TAU_WIDTHS]
     if not (fitting := [each for each in options if odd_multiples_fit(each.entries, curve.order)]):
         raise RefusalError("the group is too small for this method's table", key)
     return fitting

@@ -3,9 +3,10 @@
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.linear_maps import TabledMaps
 from curvesmith.algorithms.values import Affine, Point
-from curvesmith.components.vartime.digits import Digits, Subscalars
-from curvesmith.components.vartime.interleave import END, Schedule, Scheduling
-from curvesmith.language import Flag, Out, Size, Unit, array, procedure, shared
+from curvesmith.components.vartime.accumulating import accumulate, sum_odd_multiples
+from curvesmith.components.vartime.digits import Digits
+from curvesmith.components.vartime.interleave import END, Schedule
+from curvesmith.language import Byte, Flag, Size, Unit, array, shared
 
 
 class Halving:
@@ -15,8 +16,8 @@ class Halving:
         "for the size of each digit. Those are summed at the end.",
     )
 
-    def __init__(self, g: Group, maps: TabledMaps, digits: Digits, scheduling: Scheduling) -> None:
-        self.f, self.g, self.digits, self._maps, self._scheduling = g.f, g, digits, maps, scheduling
+    def __init__(self, g: Group, maps: TabledMaps, digits: Digits) -> None:
+        self.f, self.g, self.digits, self._maps = g.f, g, digits, maps
         self._one = g.f.constant("ONE", (1,))
         self._a = g.f.constant("A", g.f.numbers.coefficients(g.curve.shape.coefficients["a"]))
 
@@ -34,30 +35,16 @@ class Halving:
             square += p.x
         return Affine(x=self._maps.sqrt(square), l=s)
 
-    @procedure()
-    def accumulate(self, total: Out[Point], q: Affine, negate: Flag) -> None:
-        """total += q, or -= q. The quick addition gives Z = 0 in each case that it gets wrong."""
-        result = self.g.add_affine(total, q, negate)
-        if self.g.is_identity(result):
-            result = self.g.add_vartime(total, self.g.from_affine(q, negate))
-        total = result
-
-    @procedure(name="schedule_images")
-    def schedule(self, plan: Out[Schedule], s: Subscalars) -> None:
-        """That takes at most MOST_DIGITS addends for each image."""
-        for j in range(self.g.dimension):
-            digits, count = self.digits.odd(s.limbs[j])
-            self._scheduling.add(plan, digits[:count], j * self.digits.entries, 0)
-
     @shared()
     def halve_and_add(self, p: Point, plan: Schedule, top: Size) -> Point:
         """r = the part of the plan in the columns up to `top`, where column i weighs 2^(i - top). p is finite."""
         g, entries = self.g, self.digits.entries
         images, accumulators = array(Affine, g.dimension), array(Point, entries)
+        counts = array(Byte, entries)
         accumulators[0] = p
         g.affine_from_points(images, accumulators, 1)
         for i in range(entries):
-            accumulators[i] = g.identity()
+            accumulators[i], counts[i] = g.identity(), 0
         for column in reversed(range(top + 1)):
             if column < top:
                 images[0] = self.halve(images[0])
@@ -67,14 +54,7 @@ class Halving:
                     images[image] = g.map_to(image, "entry")(images[g.source_of(image)])
             while following != END:
                 a = plan.addends[following - 1]
-                self.accumulate(accumulators[a.slot % entries], images[a.slot // entries], Flag(a.negate))
+                own = a.slot % entries
+                counts[own] = accumulate(g, accumulators[own], counts[own], images[a.slot // entries], Flag(a.negate))
                 following = a.following
-
-        # Knuth: with S(i) the sum of accumulators i and up, the sum of (2i + 1) Q(i) is S(0) + 2 (S(1) + S(2) + ...).
-        total = accumulators[entries - 1]
-        for i in reversed(range(entries - 1)):
-            accumulators[i] = g.add_vartime(accumulators[i], accumulators[i + 1])
-            if i == 0:
-                total = g.double(total)
-            total = g.add_vartime(total, accumulators[i])
-        return total
+        return sum_odd_multiples(g, int(entries), accumulators)

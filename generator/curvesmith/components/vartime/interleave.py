@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from curvesmith.algorithms.group import Addition, Group
 from curvesmith.algorithms.tables import Tables
 from curvesmith.algorithms.values import Affine, Fe, Point
-from curvesmith.components.vartime.digits import Digit, Digits
+from curvesmith.components.vartime.digits import Digit, Digits, Subscalars
 from curvesmith.language import (
     Byte,
     Constant,
@@ -72,6 +72,13 @@ class Scheduling:
             )
             plan.count += 1
             plan.first[column] = plan.count
+
+    @procedure(name="schedule_images")
+    def add_images(self, plan: Out[Schedule], s: Subscalars) -> None:
+        """That takes at most MOST_DIGITS addends for each image."""
+        for j in range(self.digits.g.dimension):
+            digits, count = self.digits.odd(s.limbs[j])
+            self.add(plan, digits[:count], j * self.digits.entries, 0)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from curvesmith_verify.linked.functions.multiples import Multiple
 from curvesmith_verify.linked.functions.numbers import Numbers, padded
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
 from curvesmith_verify.linked.functions.points import Points
-from curvesmith_verify.smt.exceptions import prove_chains
+from curvesmith_verify.smt.exceptions import ChainFacts
 
 _LAYOUT = ("UX", "UY", "VX", "VY", "Z")
-_has_no_exception = cache(prove_chains)
+_has_no_exception = cache(ChainFacts.prove)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def stepped(numbers: Numbers, factors: Factors, is_small: Bit) -> Factors:
     facts, field = numbers.library.chains, numbers.residues.field
     if not facts or factors.steps > facts.steps:
         raise unknown("the chain is too long")
-    _has_no_exception(facts.relations, facts.steps)
+    _has_no_exception(facts)
     names = ("kept", factors, is_small), ("sum", factors)
     u, v = (field.named(each, Unknown(facts.relations.order - 1)) for each in names)
     return Factors(u, v, factors.steps + 1)

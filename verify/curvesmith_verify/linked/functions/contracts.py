@@ -11,6 +11,8 @@ from curvesmith_verify.linked.functions.path import Value, unknown
 from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems.theorem import Encoded, Theorem
 
+_INT_BITS = 32
+
 
 def contract(t: Terms, theorem: Theorem) -> Rule:
     def apply(call: Call) -> None:
@@ -22,6 +24,8 @@ def contract(t: Terms, theorem: Theorem) -> Rule:
             call.write(address, [None] * kind.size if value is None else kind.stored(t, value), type_of(name))
         call.may_overlay = theorem.may_overlay
         call.result = results[-1] if theorem.result == "word" else None
+        if theorem.result == "int":
+            call.result = results[-1] % (1 << _INT_BITS)
 
     return len(theorem.outputs) + len(theorem.inputs) + sum(map(theorem.inputs.count, WITH_LENGTH)), apply
 

@@ -131,7 +131,8 @@ class PointOfSubgroup(Kind):
         return point.multiple
 
     def stored(self, t: Terms, value: Multiple) -> Sequence[Byte | None]:
-        return t.points.stored(t.points.at(value), "point", is_finite=False)
+        is_finite = len(value.terms) == 1 and t.points.is_surely_finite(t.path, value)
+        return t.points.stored(t.points.at(value), "point", is_finite)
 
     def any_value(self, t: Terms) -> Multiple:
         return self.named(t, object())

@@ -8,14 +8,8 @@ from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.linked.binary.storage import Storage, span_of
-from curvesmith_verify.smt.exceptions import Relations
+from curvesmith_verify.smt.exceptions import ChainFacts
 from curvesmith_verify.smt.premises import Contract, FieldPremises
-
-
-@dataclass(frozen=True)
-class ChainFacts:
-    steps: int  # the bits of a chain, as the header and the claims state them
-    relations: Relations  # between a point and the image that chains start from
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,7 @@ class Library:
     procedures: Sequence[str]  # that have a theorem of their own, which their callers may use
     reads_bits: bool = False  # whether `point_mul` takes the scalar's own bits for digits; a hint
     keeps_secrets: bool = False  # whether a key pair has its secret unreduced, as BIP-340 needs
+    decodes_commitments: bool = False  # whether Schnorr's R is decoded, as in a batch, or else the sum is encoded
     group: GroupFacts | None = None
     scans: Mapping[str, Sequence[int]] = field(default_factory=dict)  # for each layout, the lengths of its tables
     basis: tuple[tuple[int, ...], ...] = ()  # of the relations among the images; a hint

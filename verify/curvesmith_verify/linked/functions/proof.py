@@ -29,7 +29,7 @@ from curvesmith_verify.linked.functions.terms import Terms
 from curvesmith_verify.linked.functions.theorems import EXPORTS, PROCEDURES
 from curvesmith_verify.linked.functions.theorems.batches import sum_rules
 from curvesmith_verify.linked.functions.theorems.theorem import Case, PastBoundError, Theorem
-from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION
+from curvesmith_verify.linked.functions.theorems.verifying import COMBINATION, COMPARISON
 from curvesmith_verify.linked.functions.wipes import wipe
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.values import Pointer, stack_residues
@@ -74,7 +74,7 @@ def _prover(code: Code, library: Library, theorem: Theorem, procedures: Sequence
     t = Terms(Numbers(library, Diagrams()))
     t.summarised, rules = procedures, _rules(t, code, procedures)
     if theorem.trusts_sums:
-        sums = {"mul2_vartime": contract(t, COMBINATION), **sum_rules(t)}
+        sums = {"mul2_vartime": contract(t, COMBINATION), "mul2_verify": contract(t, COMPARISON), **sum_rules(t)}
         rules |= {
             code.symbol(x): y for name, y in sums.items() if (x := f"{library.prefix}_{name}") in code.program.symbols
         }

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from curvesmith_verify.procedures.elements import encoded, is_unit, is_valid, is_zero
+from curvesmith_verify.procedures.formula_summaries import denominator
 from curvesmith_verify.procedures.hints.common import filled
 from curvesmith_verify.procedures.ladders import clamped_bytes, ladder, lowest_bits, reduced, spell_ladder
 from curvesmith_verify.procedures.memory import Ref, each, kept, size
 from curvesmith_verify.procedures.notes import Contract, Invariant, Notes, State
 from curvesmith_verify.procedures.session import Claims
-from curvesmith_verify.procedures.summaries import cleared, denominator, is_accepted
+from curvesmith_verify.procedures.summaries import cleared, is_accepted
 from curvesmith_verify.procedures.syntax import Tree, of_kind
 from curvesmith_verify.procedures.terms import Fact, Term, all_of, choose, number_of, term
 from curvesmith_verify.procedures.theorems import batches

@@ -19,15 +19,15 @@ PLAIN_SPLIT, _HALVING_SPLIT, _SPLIT_BESIDE = "scalar_split_vartime", "scalar_spl
 
 
 @dataclass(frozen=True)
-class _Tables:
+class Tables:
     listed: Callable[[Term], Term] = lambda _: ZERO
     slots: Term | int = 0
     entries: int = 0
     is_joint: bool = False
 
 
-def _use(t: Theory, own: _Tables, fixed: _Tables | None = None) -> None:
-    fixed = fixed or _Tables()
+def use_tables(t: Theory, own: Tables, fixed: Tables | None = None) -> None:
+    fixed = fixed or Tables()
     t.ghosts["listed"] = Definition(
         t.session, lambda is_fixed, slot: chosen(is_fixed, range(2), lambda i: (own, fixed)[i].listed(slot))
     )
@@ -35,34 +35,34 @@ def _use(t: Theory, own: _Tables, fixed: _Tables | None = None) -> None:
     t.ghosts["entries"] = lambda is_fixed: ((own, fixed)[is_fixed].entries, (own, fixed)[is_fixed].is_joint)
 
 
-def _of_point(t: Theory, tag: Term, dimension: int) -> _Tables:
+def of_point(t: Theory, tag: Term, dimension: int) -> Tables:
     entries, images = t.hints["entries"], [tag * each for each in t.eigenvalues[:dimension]]
     if t.hints["is_joint"] and dimension > 1:
         sums = [a * x + b * y for a, b in zip(images[::2], images[1::2], strict=True) for x, y in JOINT_CODES.values()]
-        return _Tables(lambda slot: element_of(sums, slot), len(sums), entries, is_joint=True)
-    return _Tables(
+        return Tables(lambda slot: element_of(sums, slot), len(sums), entries, is_joint=True)
+    return Tables(
         lambda slot: in_tables(images, entries, slot),
         dimension * entries,
         entries,
     )
 
 
-def _of_generator(t: Theory) -> _Tables:
+def of_generator(t: Theory) -> Tables:
     factors = multiples.table_factors(t)
     entries = check_table(t, "WIDE_TABLES", factors)
-    return _Tables(lambda slot: in_tables([*map(term, factors)], entries, slot), len(factors) * entries, entries)
+    return Tables(lambda slot: in_tables([*map(term, factors)], entries, slot), len(factors) * entries, entries)
 
 
 def subscalars(s: Ref) -> list[Term]:
     return [*map(signed, s.limbs)]
 
 
-def _use_point(t: Theory, tag: Term, split: str) -> None:
+def use_point(t: Theory, tag: Term, split: str) -> None:
     t.ghosts |= {"split": split, "lowest": lambda: t.halved(tag, t.halvings(split))}
-    _use(t, _of_point(t, tag, len(t.eigenvalues)))
+    use_tables(t, of_point(t, tag, len(t.eigenvalues)))
 
 
-def _spread(t: Theory, s: Ref, tag: Term) -> None:
+def spread(t: Theory, s: Ref, tag: Term) -> None:
     halvings = t.halvings(t.ghosts["split"])
     spread_over_images(t, subscalars(s), tag)
     whole, lowest = t.combined(subscalars(s)), t.halved(tag, halvings)
@@ -74,11 +74,11 @@ class Multiple(multiples.Multiple):
 
     def begin(self, now: State) -> None:
         self._tag = self.t.tag(now.p)
-        _use_point(self.t, self._tag, _HALVING_SPLIT if _HALVING_SPLIT in self.t.splits else PLAIN_SPLIT)
+        use_point(self.t, self._tag, _HALVING_SPLIT if _HALVING_SPLIT in self.t.splits else PLAIN_SPLIT)
 
     def finish(self, now: State, _: State) -> None:
         if "s" in now.variables:
-            _spread(self.t, now.s, self._tag)
+            spread(self.t, now.s, self._tag)
 
 
 class MultipleInTasks(multiples.MultipleInTasks):
@@ -97,10 +97,10 @@ class Beside(Notes):
 
     def begin(self, now: State) -> None:
         self._tag = self.t.tag(now.p)
-        _use_point(self.t, self._tag, _SPLIT_BESIDE)
+        use_point(self.t, self._tag, _SPLIT_BESIDE)
 
     def finish(self, now: State, _: State) -> None:
-        _spread(self.t, now.s, self._tag)
+        spread(self.t, now.s, self._tag)
 
 
 class Share(Notes):
@@ -108,7 +108,7 @@ class Share(Notes):
 
     def begin(self, now: State) -> None:
         t, dimension = self.t, int(now.job.dimension)
-        _use(t, _of_point(t, t.tag(now.job.p) * t.eigenvalues[int(now.share) * dimension], dimension))
+        use_tables(t, of_point(t, t.tag(now.job.p) * t.eigenvalues[int(now.share) * dimension], dimension))
 
 
 class Combination(multiples.Combination):
@@ -117,8 +117,8 @@ class Combination(multiples.Combination):
     def begin(self, now: State) -> None:
         t = self.t
         t.ghosts["split"] = PLAIN_SPLIT
-        own = _of_point(t, t.tag(now.q), len(t.eigenvalues)) if self.session.decide(t.is_finite(now.q)) else _Tables()
-        _use(t, own, _of_generator(t))
+        own = of_point(t, t.tag(now.q), len(t.eigenvalues)) if self.session.decide(t.is_finite(now.q)) else Tables()
+        use_tables(t, own, of_generator(t))
 
     def finish(self, now: State, old: State) -> None:
         if "s" in now.variables:
@@ -131,8 +131,8 @@ class PreparedCombination(multiples.PreparedCombination):
     def begin(self, now: State) -> None:
         t, slots = self.t, int(size(now.q.tables))
         t.ghosts["split"], entries = PLAIN_SPLIT, slots // len(multiples.table_factors(t))
-        own = _Tables(lambda slot: multiples.in_key(t, self.key, slot, entries), slots, entries)
-        _use(t, _Tables() if self.session.decide(t.vanishes(self.key)) else own, _of_generator(t))
+        own = Tables(lambda slot: multiples.in_key(t, self.key, slot, entries), slots, entries)
+        use_tables(t, Tables() if self.session.decide(t.vanishes(self.key)) else own, of_generator(t))
 
 
 class SumOfProducts(multiples.SumOfProducts):
@@ -157,7 +157,7 @@ class Straus(Notes):
                 found = choose(slot // entries >= count * image, own, found)
             return found
 
-        _use(t, _Tables(listed, count * len(t.eigenvalues) * entries, entries))
+        use_tables(t, Tables(listed, count * len(t.eigenvalues) * entries, entries))
 
     def _seed(self, v: State, i: Term) -> Term:
         return choose(self.t.is_finite(v.points[i]), self.t.tag(v.points[i]), 1)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from curvesmith_verify.procedures.elements import is_unit
+from curvesmith_verify.procedures.formula_summaries import denominator
 from curvesmith_verify.procedures.hints.buckets import Buckets, weigh
 from curvesmith_verify.procedures.hints.common import filled, spread_over_images, whole
 from curvesmith_verify.procedures.hints.digits import is_short
@@ -11,7 +12,6 @@ from curvesmith_verify.procedures.hints.multiples import subscalars
 from curvesmith_verify.procedures.memory import Ref, each, kept, size
 from curvesmith_verify.procedures.notes import Contract, Invariant, Notes, State
 from curvesmith_verify.procedures.session import Claims
-from curvesmith_verify.procedures.summaries import denominator
 from curvesmith_verify.procedures.sums import Sum, add_exponents, shift_further, shift_out
 from curvesmith_verify.procedures.syntax import Tree
 from curvesmith_verify.procedures.terms import ZERO, Term, choose, power, shifted_down

@@ -5,7 +5,7 @@ The ghost `listed(is_fixed, slot)` is the tag that a table has or will have ther
 
 from collections.abc import Callable, Iterator
 
-from curvesmith_verify.procedures.elements import is_unit
+from curvesmith_verify.procedures.elements import ONE, is_unit
 from curvesmith_verify.procedures.hints.common import filled, spread_over_images, whole
 from curvesmith_verify.procedures.hints.digits import joint_digit, value_of
 from curvesmith_verify.procedures.hints.tables import frame_in_use
@@ -17,7 +17,7 @@ from curvesmith_verify.procedures.terms import ZERO, Term, choose, power, term
 from curvesmith_verify.procedures.theory import Theory, negated, signed
 
 
-def _revealed(t: Theory, is_fixed: Term | int, slot: Term | int) -> Term:
+def revealed(t: Theory, is_fixed: Term | int, slot: Term | int) -> Term:
     listed = t.ghost("listed")
     return listed.revealed(is_fixed, slot) if isinstance(listed, Definition) else listed(is_fixed, slot)
 
@@ -116,7 +116,7 @@ class AddDigits(Contract):
         """The digits' entries are multiples of the first one or two of their table."""
         session, rows, first = self.session, whole(old.digits), old.digits.at.start
         entries, is_joint = self.t.ghosts["entries"](int(old.is_fixed))
-        bases = [_revealed(self.t, old.is_fixed, old.table + i) for i in range(1 + is_joint)]
+        bases = [revealed(self.t, old.is_fixed, old.table + i) for i in range(1 + is_joint)]
         digits: list[Callable[[Term], Term]] = (
             [lambda x: joint_digit(0, x), lambda x: joint_digit(1, x)] if is_joint else [lambda x: x]
         )
@@ -126,7 +126,7 @@ class AddDigits(Contract):
 
         def is_multiple(value: Term) -> Claims:
             if value.value is not None or bases[0].value is not None:
-                _revealed(self.t, old.is_fixed, _slot(old, value))
+                revealed(self.t, old.is_fixed, _slot(old, value))
             return self._entry(old)(value) == multiple(value)
 
         def hint(k: Term) -> None:
@@ -161,7 +161,7 @@ class Halves(Notes):
         return term(now.lower)
 
     def finish(self, now: State, _: State) -> None:
-        spread_over_images(self.t, [*map(signed, now.s.limbs)], _revealed(self.t, now.is_fixed, 0))
+        spread_over_images(self.t, [*map(signed, now.s.limbs)], revealed(self.t, now.is_fixed, 0))
 
     def before_schedule_digits(self, now: State) -> None:
         if self._old is None:
@@ -179,7 +179,7 @@ class Halves(Notes):
             session.mention(rows[now.lower].column)
             session.prove(now.lower == now.count, "that no digit is moved")
         low, high = total(now.lower), total.between(now.lower, now.count)
-        base = _revealed(self.t, now.is_fixed, now.j * now.entries)
+        base = revealed(self.t, now.is_fixed, now.j * now.entries)
         session.mention(
             (low + high * (1 << upper)) * base, high * (base * (1 << upper)), signed(now.s.limbs[now.j]) * base
         )
@@ -193,8 +193,8 @@ class Interleave(Contract):
         frame = frame_in_use(t, v.frame)
         yield Schedule(t, v.plan).is_sound(), v.lowest < size(v.plan.first), is_unit(frame)
         yield (slots(0) <= size(v.own)) & (slots(1) <= size(v.fixed))
-        yield each(v.own, 0, slots(0), lambda k: t.holds(v.own[k], _revealed(t, 0, k), frame))
-        yield each(v.fixed, 0, slots(1), lambda k: t.holds(v.fixed[k], _revealed(t, 1, k)))
+        yield each(v.own, 0, slots(0), lambda k: t.holds(v.own[k], revealed(t, 0, k), frame))
+        yield each(v.fixed, 0, slots(1), lambda k: t.holds(v.fixed[k], revealed(t, 1, k)))
 
     def ensures(self, v: State, old: State) -> Claims:
         plan = Schedule(self.t, old.plan)
@@ -240,6 +240,12 @@ class Interleave(Contract):
         return term(now.following)
 
 
+def are_accumulators(t: Theory, v: State) -> Iterator[Claims]:
+    for total, count in zip(v.accumulators, v.counts, strict=True):
+        yield t.holds(total), (count == 0).implies(t.tag(total) == 0)
+        yield (count == 1).implies((total.Z == ONE) & t.is_finite(total))
+
+
 class HalveAndAdd(Notes):
     """The point's multiples are listed. Its tag is 2^top times the ghost `lowest`."""
 
@@ -253,7 +259,7 @@ class HalveAndAdd(Notes):
         return sum((self.t.tag(each) * (2 * i + 1 << int(v.top)) for i, each in enumerate(v.accumulators)), ZERO)
 
     def _are_points(self, v: State) -> Claims:
-        return [self.t.holds(each) for each in v.accumulators]
+        return are_accumulators(self.t, v)
 
     def loop_1(self, now: State, _: State, start: State | None) -> Iterator[Claims]:
         t, plan = self.t, Schedule(self.t, now.plan)
@@ -274,9 +280,9 @@ class HalveAndAdd(Notes):
         if start:
             tail.unfold(start.following)
             slot = session.value_of(now.a.slot, 0, int(self.t.ghost("slots")(0)) - 1)
-            for entry_ in (_revealed(self.t, 0, slot) * sign for sign in (1, -1)):
+            for entry_ in (revealed(self.t, 0, slot) * sign for sign in (1, -1)):
                 session.mention(weight * (entry_ + tail(now.following)))
-            session.mention(weight * _revealed(self.t, 0, 0), weight * (self._base() * (1 << int(now.top))))
+            session.mention(weight * revealed(self.t, 0, 0), weight * (self._base() * (1 << int(now.top))))
             session.mention(weight * self._base())
         yield self._are_points(now), now.following <= entry.following
         yield self._sum(now) + weight * tail(now.following) == self._sum(entry) + weight * tail(entry.following)

@@ -46,6 +46,28 @@ class Combination(Export):
         return t.holds(v.r, t.multiple(old.a, term(1)) + t.multiple(old.b, t.tag(old.q)))
 
 
+class Comparison(Export):
+    names, statement = ("mul2_verify",), "tells whether [a]G + [b]q = r"
+
+    def requires(self, v: State) -> Claims:
+        return self.t.holds(v.q), self.t.holds(v.r)
+
+    def supposes(self, v: State) -> Claims:
+        return self.t.is_chosen(v.q)
+
+    def ensures(self, v: State, old: State) -> Claims:
+        t = self.t
+        excess = t.multiple(old.a, term(1)) + t.multiple(old.b, t.tag(old.q)) - t.tag(old.r)
+        return term(v.returned) == number_of(t.vanishes(excess)) - 1
+
+
+class EnlargedComparison(Comparison):
+    names, statement = ("mul2_enlarged_verify",), "tells whether [a]G + [b]q = r, given q times 2^KEY_SHIFT"
+
+    def requires(self, v: State) -> Claims:
+        return super().requires(v), self.t.holds(v.shifted, self.t.tag(v.q) * (1 << self.t.hints["key_shift"]))
+
+
 def table_factors(t: Theory) -> list[int]:
     """Of the points whose odd multiples a prepared key has, as the generator's tables do."""
     return [each << shift for shift in (0, t.hints["half"]) for each in t.eigenvalues]

@@ -27,6 +27,11 @@ def _mul(t: Terms, p: Multiple, chain: Bytes) -> tuple[Multiple]:
     return (t.times(_factor(t, chain), p),)
 
 
+@theorem("point <- chain", "gives [k]G, for the k of a chain of {steps} steps", "eac_mul_base")
+def _mul_base(t: Terms, chain: Bytes) -> tuple[Multiple]:
+    return (t.times(_factor(t, chain)),)
+
+
 @theorem("element <- point chain -> int", "gives the stated power of the x of eac_mul's result", "eac_mul_x")
 def _mul_x(t: Terms, p: Multiple, chain: Bytes) -> tuple[Bytes, int]:
     if t.is_identity(product := t.times(_factor(t, chain), p)):

@@ -50,3 +50,14 @@ def _invert_residue(_: Terms, a: Element) -> tuple[Element]:
 @theorem("scalar <- scalar", "gives 1 / a modulo the order, or 0 for 0", "scalar_invert")
 def _invert(t: Terms, a: Bytes) -> tuple[Bytes]:
     return (t.scalar(t.residue(a).inverse()),)
+
+
+@theorem(
+    "scalar scalar <- scalar scalar scalar -> word",
+    "gives v a and v b modulo the order, and tells whether v is not 0",
+    procedure="scale_scalars",
+    is_for_procedures=True,
+)
+def _scale(t: Terms, v: Bytes, a: Bytes, b: Bytes) -> tuple[Bytes, Bytes, int]:
+    factor = t.residue(v)
+    return t.scalar(factor * t.residue(a)), t.scalar(factor * t.residue(b)), int(not t.is_zero_residue(factor))

@@ -1,4 +1,4 @@
-"""The steps of verifying a signature. They take `mul2_vartime` on trust."""
+"""The steps of verifying a signature. They take `mul2_vartime` and `mul2_verify` on trust."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,13 @@ def _combine(t: Terms, a: Bytes, q: Multiple, b: Bytes) -> tuple[Multiple]:
 
 
 COMBINATION = Theorem("gives [a]G + [b]q", ("point",), ("scalar", "point", "scalar"), "", _combine)
+
+
+def _compare(t: Terms, a: Bytes, q: Multiple, b: Bytes, r: Multiple) -> tuple[int]:
+    return (t.is_identity(_combine(t, a, q, b)[0] - r) - 1,)
+
+
+COMPARISON = Theorem("tells whether [a]G + [b]q = r", (), ("scalar", "point", "scalar", "point"), "int", _compare)
 
 
 def _halves(t: Terms, signature: Bytes) -> tuple[Bytes, Bytes] | None:
@@ -109,6 +116,9 @@ def _gives(t: Terms, commitment: Bytes, point: Multiple) -> bool:
     "<- schnorr compressed message -> int", "follows its scheme, for any message", "schnorr_verify", trusts_sums=True
 )
 def _schnorr(t: Terms, signature: Bytes, key: Bytes, message: Message) -> tuple[int]:
+    if t.library.decodes_commitments:
+        own = schnorr_equation(t, signature, key, message)
+        return (bool(own and t.is_identity(t.times(own.s) + t.times(-own.challenge, own.key) - own.commitment)) - 1,)
     commitment, s, q = signature[: len(key)], signature[len(key) :], _decompressed(t, key)
     if q is None or not t.is_below(s, t.stated.order):
         return (-1,)

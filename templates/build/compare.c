@@ -22,6 +22,9 @@
 #define BATCH_NANOSECONDS 1e6
 #define OPAQUE_BYTES 65536 /* more than any point, pool or prepared key */
 #define SCALARS 512        /* more than a branch predictor can learn */
+#define SIGNATURES 64
+#define SIGNATURE_ROOM (OPAQUE_BYTES / SIGNATURES)
+#define MESSAGE_BYTES 32
 
 typedef void (*function)(void);
 typedef void (*unary)(void *);
@@ -72,6 +75,31 @@ static int is(const subject *s, const char *start)
     return strncmp(s->name, start, strlen(start)) == 0;
 }
 
+/* Valid ones, each of a message of its own, with their key in `encoded`. */
+static void prepare_signatures(subject *s)
+{
+    const int is_eddsa = is(s, "eddsa");
+    const function sign = find(s, is_eddsa ? "eddsa_sign" : "schnorr_sign");
+    ((int (*)(void *, const void *))find(s, is_eddsa ? "eddsa_keypair_create" : "keypair_create"))(s->result, s->scalars);
+    if (is_eddsa) {
+        ((binary)find(s, "eddsa_key"))(s->encoded, s->result);
+    } else {
+        memcpy(s->encoded, s->result + s->scalar_bytes, SIGNATURE_ROOM); /* The key follows the secret. */
+    }
+    for (size_t i = 0; i < SIGNATURES; i++) {
+        uint8_t *const signature = s->extra + i * SIGNATURE_ROOM, *const message = s->scalars + i;
+        if (is_eddsa) {
+            ((int (*)(void *, const void *, const void *, size_t))sign)(signature, s->result, message, MESSAGE_BYTES);
+        } else {
+            ((int (*)(void *, const void *, const void *, size_t, const void *))sign)(
+                signature, s->result, message, MESSAGE_BYTES, NULL);
+        }
+        if (((int (*)(const void *, const void *, const void *, size_t))s->call)(signature, s->encoded, message, MESSAGE_BYTES)) {
+            fail("a signature is refused by", s->name);
+        }
+    }
+}
+
 static void prepare(subject *s, char **arguments)
 {
     static uint64_t state;
@@ -105,6 +133,9 @@ static void prepare(subject *s, char **arguments)
     s->encoded_bytes = ((size_t(*)(void *, const void *))find(s, "point_encode"))(s->encoded, s->points);
     s->scratch_bytes = is(s, "msm") ? ((size_t(*)(size_t))find(s, "msm_scratch_bytes"))(points) : 0;
     s->extra = allocate(OPAQUE_BYTES + s->scratch_bytes);
+    if (is(s, "schnorr") || is(s, "eddsa")) {
+        prepare_signatures(s);
+    }
     if (is(s, "mul2_prepared")) {
         ((binary)find(s, "key_prepare_vartime"))(s->extra, s->points);
     }
@@ -115,9 +146,12 @@ static void prepare(subject *s, char **arguments)
 
 static void run(subject *s, size_t calls)
 {
-    const int is_msm = is(s, "msm"), is_parallel = is(s, "mul_parallel"), is_base = is(s, "mul_base");
+    const int is_msm = is(s, "msm"), is_parallel = is(s, "mul_parallel"), is_base = is(s, "mul_base") || is(s, "eac_mul_base");
     const int is_double = is(s, "mul2"), is_prepared = is(s, "mul2_prepared");
     const int is_agreement = is(s, "ecdh") || is(s, "eac_ecdh"), is_encoding = is(s, "point_encode");
+    const int is_doubling = is(s, "point_double"), is_addition = is(s, "point_add");
+    const int is_check = is(s, "mul2_verify"), is_enlarged = is(s, "mul2_enlarged");
+    const int is_signature = is(s, "schnorr") || is(s, "eddsa");
     for (size_t i = 0; i < calls; i++) {
         const uint8_t *k = s->scalars + s->next++ % SCALARS * s->scalar_bytes;
         if (is_msm) {
@@ -126,6 +160,20 @@ static void run(subject *s, size_t calls)
             ((quaternary)s->call)(s->result, s->points, k, s->extra);
         } else if (is_base) {
             ((binary)s->call)(s->result, k);
+        } else if (is_doubling) {
+            ((binary)s->call)(s->result, s->result);
+        } else if (is_addition) {
+            ((ternary)s->call)(s->result, s->result, s->points);
+        } else if (is_check) {
+            /* The time does not depend on the verdict, nor on whether a key's two points belong together. */
+            ((int (*)(const void *, const void *, const void *, const void *))s->call)(
+                k, s->points, k + s->scalar_bytes, s->result);
+        } else if (is_enlarged) {
+            ((int (*)(const void *, const void *, const void *, const void *, const void *))s->call)(
+                k, s->points, s->points, k + s->scalar_bytes, s->result);
+        } else if (is_signature) {
+            ((int (*)(const void *, const void *, const void *, size_t))s->call)(
+                s->extra + s->next % SIGNATURES * SIGNATURE_ROOM, s->encoded, s->scalars + s->next % SIGNATURES, MESSAGE_BYTES);
         } else if (is_encoding) {
             ((size_t(*)(void *, const void *))s->call)(s->result, s->points);
         } else if (is_double) {

@@ -1,15 +1,19 @@
 """Tells the prover about a library's group: the spec's own curve from the premises, and the others as witnesses."""
 
-from curvesmith.claims.premises import group_premises
 from curvesmith.components.mul import Multiplication
 from curvesmith.derive.group import Affine
 from curvesmith.derive.shapes import Elliptic, Morphism, Shape
+from curvesmith.facts.premises import group_premises
 from curvesmith.ir.formula import Formula
 from curvesmith.plan import CurvePlan
 from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.genus2.divisors import CurveMap, JacobianFacts
 from curvesmith_verify.algebra.group import CurveFacts, GroupFacts
 from curvesmith_verify.algebra.outputs import formula_of
+
+
+def law_facts(plan: CurvePlan) -> GroupFacts | JacobianFacts:
+    return group_facts(plan) if plan.curve.genus == 1 else jacobian_facts(plan)
 
 
 def group_facts(plan: CurvePlan) -> GroupFacts:
@@ -30,7 +34,7 @@ def group_facts(plan: CurvePlan) -> GroupFacts:
         inner=facts(form.shape, form.shape.point_from_group(plan.model.generator_on_group)),
         plain=facts(outer.weierstrass, outer.point_to_group(curve.generator)),
         order=stated.order,
-        eigenvalues=premises.eigenvalues,
+        eigenvalues=premises.eigenvalues | ({"tau": premises.tau} if premises.tau else {}),
         window=plan[Multiplication].chosen.window,
     )
 

@@ -1,0 +1,1 @@
+"""Counts and times several libraries side by side, and prints the table."""

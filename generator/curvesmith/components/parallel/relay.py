@@ -1,0 +1,89 @@
+"""One core doubles while others add, after section 6.1 of Longa and Sica."""
+
+from typing import Annotated, Any
+
+from curvesmith.algorithms.group import Group
+from curvesmith.algorithms.values import Point, ScalarBytes
+from curvesmith.components.parallel.pool import Pool
+from curvesmith.components.vartime import VariableTime
+from curvesmith.components.vartime.accumulating import sum_odd_multiples
+from curvesmith.components.vartime.interleave import END, Addend, Schedule
+from curvesmith.language import Constant, Out, Size, Sized, Slice, Struct, array, blank, procedure, run_tasks
+
+ROUND_COLUMNS = Constant("ROUND_COLUMNS", 16, "The cores meet after so many columns.")
+MOST_ADDERS = 2
+
+Powers = Annotated[Slice[Point], Sized(lambda _: ROUND_COLUMNS)]
+Accumulators = Annotated[Slice[Point], Sized(lambda owner: owner.digits.entries)]
+AllAccumulators = Annotated[Slice[Point], Sized(lambda owner: MOST_ADDERS * owner.digits.entries)]
+
+
+class RelayJob(Struct):
+    """The tasks read the first members, and each writes a part of the last two."""
+
+    plan: Schedule
+    adders: Size
+    first: Size  # the round's lowest column
+    ready: Powers  # [2^first]p and its doubles
+    earlier: AllAccumulators
+    made: Powers  # those of the next round
+    sums: AllAccumulators
+
+
+class Relay:
+    def __init__(self, g: Group, vartime: VariableTime) -> None:
+        self.f, self.g, self._vartime, self.digits = g.f, g, vartime, vartime.digits
+
+    def _path_to(self, image: int) -> list[Any]:
+        return [*self._path_to(self.g.source_of(image)), self.g.map_to(image)] if image else []
+
+    @procedure()
+    def add_column(self, accumulators: Out[Accumulators], plan: Schedule, column: Size, power: Point) -> None:
+        """Adds the images of power = [2^column]p to the accumulator for the size of each of their digits."""
+        g, entries = self.g, self.digits.entries
+        following = plan.first[column] if column < self.digits.columns else Size(END)
+        while following != END:
+            a, addend = plan.addends[following - 1], power
+            for image in g.later_images:
+                if a.slot // entries == image:
+                    for step in tuple(self._path_to(image)):
+                        addend = step(addend)
+            if a.negate:
+                addend = -addend
+            accumulators[a.slot % entries] = g.add_vartime(accumulators[a.slot % entries], addend)
+            following = a.following
+
+    @procedure()
+    def take_turn(self, job: Out[RelayJob], core: Size) -> None:
+        g, entries = self.g, self.digits.entries
+        if core > 0:
+            own, span = array(Point, entries), Size(ROUND_COLUMNS if job.adders == 1 else ROUND_COLUMNS // 2)
+            own[:] = job.earlier[(core - 1) * entries :][:entries]
+            for i in range((core - 1) * span, core * span):
+                self.add_column(own, job.plan, job.first + i, job.ready[i])
+            job.sums[(core - 1) * entries :][:entries] = own
+        elif job.first + ROUND_COLUMNS < self.digits.columns:
+            power = job.ready[ROUND_COLUMNS - 1]
+            for i in range(ROUND_COLUMNS):
+                power = g.double(power)
+                job.made[i] = power
+
+    @procedure()
+    def double_beside_adding(self, p: Point, k: ScalarBytes, pool: Out[Pool], adders: Size) -> Point:
+        """From the lowest column up. In each round, one core works out the doubles that the others add in the next."""
+        g, entries = self.g, self.digits.entries
+        job, room, s = blank(RelayJob), array(Addend, g.dimension * self.digits.most), self.digits.split(k)
+        job.plan, job.adders = self._vartime.scheduling.start(room), adders
+        self._vartime.scheduling.add_images(job.plan, s)
+        job.made[0] = p
+        for i in range(1, ROUND_COLUMNS):
+            job.made[i] = g.double(job.made[i - 1])
+        for i in range(adders * entries):
+            job.sums[i] = g.identity()
+        for first in range(0, self.digits.columns, ROUND_COLUMNS):
+            job.first, job.ready[:] = first, job.made
+            job.earlier[: adders * entries] = job.sums[: adders * entries]
+            run_tasks(pool, self.take_turn, job, 1 + adders)
+        for i in range(entries, adders * entries):
+            job.sums[i - entries] = g.add_vartime(job.sums[i - entries], job.sums[i])
+        return sum_odd_multiples(g, int(entries), job.sums)
