@@ -245,6 +245,21 @@ def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
     assert [attempt(each).detail for each in chosen] == ["", ""]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("spec", "target", "function"),
+    [
+        pytest.param("ted256-glv2", "avr", "ecdh_plain", id="a pointer moved by 1024 keeps its low byte"),
+        pytest.param("B-283", "cortex-m4", "mul", id="memcpy's result is used"),
+        pytest.param("B-283", "cortex-m4", "ecdh", id="a table of sums has a public index"),
+    ],
+)
+def test_what_small_compilers_write_is_followed(tmp_path, spec, target, function):
+    need_linker_for(target)
+    listed, _ = folder_obligations(write_library(plan_of(spec_text(spec), target), tmp_path), None, True)
+    assert [attempt(x).detail for x in listed if x.claim.startswith(f"{function} is constant-time")] == [""]
+
+
 @pytest.mark.parametrize("target", ["aarch64", "cortex-m4", "avr", "portable32"])
 def test_another_target_is_linked_and_proved(tmp_path, target):
     need_linker_for(target)

@@ -144,6 +144,7 @@ class Builder:
         self._known: dict[Step, Bits] = {}
         self._values: list[Bits] = []
         self._registers: dict[str, Bits] = {}
+        self.assigned: set[str] = set()  # also those that keep their value
 
     def constant(self, value: int, bits: int) -> Bits:
         return self._shared(Step(Op.CONSTANT, bits, (), value & (1 << bits) - 1))
@@ -156,6 +157,7 @@ class Builder:
         value = self.constant(value, self._widths[register]) if isinstance(value, int) else value
         assert value.bits == self._widths[register]
         self._registers[register] = value
+        self.assigned.add(register)
 
     def load(self, address: Bits, bits: int, when: Bits | None = None, memory: str = DATA) -> Bits:
         return self.effect(Op.LOAD, bits, address, self._guard(when), name=memory)

@@ -121,7 +121,7 @@ class Code:
     def _returning(self, b: Builder, result: Bits) -> Block:
         self.cpu.give_back(b, result)
         block = b.finished(b.address)
-        kept = self.cpu.kept_registers | {each.name for each in block.steps if each.op is Op.SET}
+        kept = self.cpu.kept_registers | b.assigned  # The result may be where its argument was, with no step to set it.
         return replace(block, forgotten=frozenset(self.cpu.registers.keys() - kept))
 
     def arguments(self, b: Builder, widths: Sequence[int]) -> list[Bits]:

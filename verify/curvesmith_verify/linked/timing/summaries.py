@@ -72,6 +72,11 @@ class _Callee(State):
         return from_bytes([*map(self.resolved, value)]) if isinstance(value, tuple) else value  # type: ignore[list-item]
 
     def _viewed(self, value: Value) -> Value:
+        if isinstance(value, Piece) and value.index and isinstance(whole := value.whole, Pointer) and not whole.spread:
+            # Code that adds 256 to a pointer keeps its old low byte, so both must be seen through one view.
+            for near, base in reversed(self.bases.items()):
+                if base.terms == whole.terms and (whole.offset - base.offset) % 256 == 0:
+                    return Piece(Pointer(near.terms, whole.offset - base.offset), value.index, value.size)
         if isinstance(value, Pointer):
             if value.spread or not value.region:
                 raise _HasNoSummaryError
@@ -198,8 +203,10 @@ def _hulls(runs: Sequence[_Run]) -> Iterator[_Run]:
 
 def _fits(noted: Value, value: Value, bases: _Bases) -> bool:
     if isinstance(noted, Pointer):
-        is_plain = isinstance(value, Pointer) and value.region and not value.spread
-        return bool(is_plain) and bases.setdefault(noted.terms[0][0], value) == value  # type: ignore[arg-type]
+        if not isinstance(value, Pointer) or not value.region or value.spread:
+            return False
+        base = Pointer(value.terms, value.offset - noted.offset) if noted.offset else value
+        return bases.setdefault(noted.terms[0][0], base) == base
     if isinstance(noted, Piece):
         return isinstance(value, Piece) and noted.index == value.index and _fits(noted.whole, value.whole, bases)
     if isinstance(noted, tuple):
