@@ -194,17 +194,17 @@ class SharedLibrary:
         return b"\x04" + b"".join(int(c, 16).to_bytes(self._coefficient_bytes) for part in parts for c in part)
 
     def decodes(self, encoded):
-        return self._call("point_decode", (ctypes.c_uint64 * 256)(), encoded, ctypes.c_size_t(len(encoded))) == 0
+        return self.call("point_decode", (ctypes.c_uint64 * 256)(), encoded, ctypes.c_size_t(len(encoded))) == 0
 
     def decode(self, encoded):
         point = (ctypes.c_uint64 * 256)()
-        assert self._call("point_decode", point, encoded, ctypes.c_size_t(len(encoded))) == 0
+        assert self.call("point_decode", point, encoded, ctypes.c_size_t(len(encoded))) == 0
         return point
 
     def combine(self, function, *points):
         """The encoded result of a function of decoded points."""
         result = (ctypes.c_uint64 * 256)()
-        self._call(function, result, *points)
+        self.call(function, result, *points)
         return self.encoded(result)
 
     def mul(self, encoded, k, function="mul"):
@@ -212,25 +212,25 @@ class SharedLibrary:
 
     def mul_base(self, k):
         point = (ctypes.c_uint64 * 256)()
-        self._call("mul_base", point, k.to_bytes(self._scalar_bytes))
+        self.call("mul_base", point, k.to_bytes(self._scalar_bytes))
         return self.encoded(point)
 
     def apply(self, function, encoded, secret):
         point = self.decode(encoded)
-        self._call(function, point, point, secret)
+        self.call(function, point, point, secret)
         return self.encoded(point)
 
     def ecdh(self, k, peer):
         out = ctypes.create_string_buffer(self.field_bytes)
-        status = self._call("ecdh", out, k.to_bytes(self._scalar_bytes), peer, ctypes.c_size_t(len(peer)))
+        status = self.call("ecdh", out, k.to_bytes(self._scalar_bytes), peer, ctypes.c_size_t(len(peer)))
         return out.raw if status == 0 else None
 
     def encoded(self, point, function="point_encode"):
         out = ctypes.create_string_buffer(1 + 4 * self.field_bytes)
-        length = self._call(function, out, point)
+        length = self.call(function, out, point)
         return out.raw[:length]
 
-    def _call(self, name, *arguments):
+    def call(self, name, *arguments):
         return getattr(self._library, f"{self._prefix}_{name}")(*arguments)
 
 

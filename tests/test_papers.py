@@ -1,7 +1,6 @@
 """tools/papers, on made-up counts and times. Nothing is built."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -17,6 +16,7 @@ from papers import __main__ as program
 from papers import page, timings
 from papers.catalogue import PAPERS
 from papers.counts import Count, CountTable, Reason, weighted
+from papers.probes import Probe
 from papers.table import Bench, Paper, Run, to_affine
 from papers.timings import Timed, TimingTable, over
 from variants import Built, Variant
@@ -85,12 +85,20 @@ def test_a_ratio_sums_its_functions_and_needs_its_cores(
 ) -> None:
     times = {"mul": Timing(10, 20, 0), "mul_parallel/4": Timing(4, 6, 0), "point_encode": Timing(1, 2, 0)}
 
-    def time_together(built: object, subjects: Sequence[tuple[Variant, str]], rounds: int) -> list[Timing]:
-        return [times[function] for _, function in subjects]
-
-    monkeypatch.setattr(timings, "time_together", time_together)
+    monkeypatch.setattr(timings, "time_in_turns", lambda calls, _: [times[each.function] for each in calls])
     rows = over(Timed("one", 2000, Run(VARIANT, ("mul",))), Timed("four", 1500, to_affine(VARIANT, "mul_parallel/4")))
-    assert f"| four | 1,500 | 0.75 | {shown} |" in TimingTable("Table", "", rows).measure(Bench({}, 1, cores)).blocks[1]
+    assert (
+        f"| four | 1,500 | 0.75 | {shown} |" in TimingTable("Table", "", rows).measure(Bench(BUILT, 1, cores)).blocks[1]
+    )
+
+
+def test_a_probe_is_timed_for_one_repeat_and_may_be_taken_off(monkeypatch: pytest.MonkeyPatch) -> None:
+    probe = Probe("mul", "step()", repeats=8)
+    times = {"mul": Timing(10, 20, 0), probe.name: Timing(16, 64, 0)}
+    monkeypatch.setattr(timings, "time_in_turns", lambda calls, _: [times[each.function] for each in calls])
+    monkeypatch.setattr(timings, "probe_library", lambda *_: Path("made-up.so"))
+    rows = over(Timed("step", 1, Run(VARIANT, (), probe)), Timed("rest", 1, Run(VARIANT, ("mul",), less=probe)))
+    assert "| 4.00 (1.50) |" in TimingTable("Table", "", rows).measure(Bench(BUILT, 1, 2)).blocks[1]
 
 
 def test_the_exit_status_tells_an_unexplained_excess(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -73,13 +73,14 @@ def build_all(variants: Iterable[Variant]) -> dict[Variant, Built]:
     return built
 
 
+def call_of(built: dict[Variant, Built], variant: Variant, function: str) -> Call:
+    sizes = built[variant].scalar_bytes, built[variant].point_bytes
+    return Call(variant.folder / f"lib{variant.prefix}.so", variant.prefix, function, *sizes)
+
+
 def time_together(built: dict[Variant, Built], subjects: Sequence[tuple[Variant, str]], rounds: int) -> list[Timing]:
     """Each subject is a variant and a function."""
-    calls = [
-        Call(x.folder / f"lib{x.prefix}.so", x.prefix, function, built[x].scalar_bytes, built[x].point_bytes)
-        for x, function in subjects
-    ]
-    return time_in_turns(calls, rounds)
+    return time_in_turns([call_of(built, *each) for each in subjects], rounds)
 
 
 def _build(variant: Variant) -> Built:

@@ -3,8 +3,9 @@
  *
  *     compare ROUNDS LIBRARY.so PREFIX FUNCTION SCALAR_BYTES POINT_STRUCT_BYTES ...
  *
- * FUNCTION is a public name without the prefix. After a slash it has the cores for mul_parallel and
- * mul_parallel_vartime, and the points for msm_vartime. Each round times one short batch of every subject,
+ * FUNCTION is a public name without the prefix, or point_decode_compressed.
+ * After a slash it has the cores for mul_parallel and mul_parallel_vartime, and the points for msm_vartime.
+ * Each round times one short batch of every subject,
  * so all see the same state of the machine. A line for each gives the least and the median nanoseconds of a
  * call, or of a point for msm_vartime, and the bytes of scratch memory.
  */
@@ -111,7 +112,7 @@ static void prepare(subject *s, char **arguments)
     sscanf(arguments[2], "%63[^/]/%zu", s->name, &s->number);
     s->scalar_bytes = strtoul(arguments[3], NULL, 10);
     s->point_bytes = strtoul(arguments[4], NULL, 10);
-    s->call = find(s, s->name);
+    s->call = find(s, is(s, "point_decode") ? "point_decode" : s->name);
 
     const size_t points = is(s, "msm") ? s->number : 1, bytes = (points + SCALARS + 2) * s->scalar_bytes;
     s->scalars = allocate(bytes);
@@ -130,7 +131,8 @@ static void prepare(subject *s, char **arguments)
         add(p, p - s->point_bytes, p - s->point_bytes);
         add(p, p, s->result);
     }
-    s->encoded_bytes = ((size_t(*)(void *, const void *))find(s, "point_encode"))(s->encoded, s->points);
+    const function encode = find(s, is(s, "point_decode_compressed") ? "point_encode_compressed" : "point_encode");
+    s->encoded_bytes = ((size_t(*)(void *, const void *))encode)(s->encoded, s->points);
     s->scratch_bytes = is(s, "msm") ? ((size_t(*)(size_t))find(s, "msm_scratch_bytes"))(points) : 0;
     s->extra = allocate(OPAQUE_BYTES + s->scratch_bytes);
     if (is(s, "schnorr") || is(s, "eddsa")) {
@@ -151,7 +153,7 @@ static void run(subject *s, size_t calls)
     const int is_agreement = is(s, "ecdh") || is(s, "eac_ecdh"), is_encoding = is(s, "point_encode");
     const int is_doubling = is(s, "point_double"), is_addition = is(s, "point_add");
     const int is_check = is(s, "mul2_verify"), is_enlarged = is(s, "mul2_enlarged");
-    const int is_signature = is(s, "schnorr") || is(s, "eddsa");
+    const int is_signature = is(s, "schnorr") || is(s, "eddsa"), is_decoding = is(s, "point_decode");
     for (size_t i = 0; i < calls; i++) {
         const uint8_t *k = s->scalars + s->next++ % SCALARS * s->scalar_bytes;
         if (is_msm) {
@@ -174,6 +176,8 @@ static void run(subject *s, size_t calls)
         } else if (is_signature) {
             ((int (*)(const void *, const void *, const void *, size_t))s->call)(
                 s->extra + s->next % SIGNATURES * SIGNATURE_ROOM, s->encoded, s->scalars + s->next % SIGNATURES, MESSAGE_BYTES);
+        } else if (is_decoding) {
+            ((int (*)(void *, const void *, size_t))s->call)(s->result, s->encoded, s->encoded_bytes);
         } else if (is_encoding) {
             ((size_t(*)(void *, const void *))s->call)(s->result, s->points);
         } else if (is_double) {

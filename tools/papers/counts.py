@@ -42,7 +42,7 @@ def counts_of(run: Run, bench: Bench) -> Counts:
     return {kind: sum(part[kind] for part in parts) for kind in parts[0]}
 
 
-def _spelled(counts: Counts, weights: Counts) -> str:
+def spelled(counts: Counts, weights: Counts) -> str:
     terms = [(counts.get(kind, 0), symbol) for kind, symbol in _SYMBOLS.items() if weighted({kind: 1}, weights)]
     return " + ".join(f"{count:.0f}{symbol}" for count, symbol in terms if round(count))
 
@@ -72,7 +72,7 @@ class CountTable:
                 )
                 # A reason covers only its own cost, so it cannot hide a later regression.
                 failures += [row.label] if _is_above(total - cost, row) else []
-            operations = [_spelled(each, row.weights) for each in (row.paper_counts, counts)]
+            operations = [spelled(each, row.weights) for each in (row.paper_counts, counts)]
             lines.append([row.label, *operations, f"{row.paper_total:.0f}", f"{total:.0f}", excess])
         heading = ["Row", "Paper's operations", "Our operations", "Paper", "Ours", "Excess"]
         if not any(row.paper_counts for row in self.rows):

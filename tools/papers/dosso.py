@@ -1,13 +1,21 @@
 """Dosso, Herbaut, Méloni and Véron, "Euclidean addition chains scalar multiplication on curves with efficient
-endomorphism", Tables 3, 6, 8, 9 and 11."""
+endomorphism", Tables 1 to 11."""
 
+from dataclasses import replace
+from math import log2
+
+from curvesmith.methods.chains import order_bound
 from papers.counts import Count, CountTable, Reason
+from papers.figures import Figure, FigureTable, operations
+from papers.managed.tables import BigIntegerChains, BigIntegerSteps, Rival
 from papers.memory import Memory, MemoryTable
-from papers.table import Paper, Run, to_affine
+from papers.probes import Probe
+from papers.table import Bench, Paper, Run, to_affine
 from papers.timings import Ratio, TimingTable
 from variants import SCALAR, Variant
 
 WEIGHTS = {"M": 1, "S": 1}
+WITH_ADDITIONS = {**WEIGHTS, "A": 1}
 
 
 def weierstrass(prime: str, b: int) -> dict[str, str]:
@@ -35,6 +43,18 @@ EDWARDS = {
     for level, curve in {96: edwards("2^192 - 3083"), 128: {}, 192: edwards("2^384 - 265299")}.items()
 }
 
+PAIR = Variant.of("eac358", SCALAR, chain_bits=256, chain_start="pair")
+DOUBLE = Variant.of("eac358", SCALAR, chain_bits=256, chain_start="double", insecure="true")
+SPLITS = {
+    "mul": Probe("mul", "signs s; recode_with_signs(result, &s, k)", 1),
+    "mul_vartime": Probe(
+        "vartime",
+        "scalar s; scalar_from_bytes(&s, k); subscalars_vartime t; scalar_split_vartime(&t, &s); "
+        "recode_joint(result, t.limbs[0], t.limbs[1])",
+        1,
+    ),
+}
+
 ENTRY_REASON = Reason(
     "The paper's two table points are affine, and it does not count the inversion that makes them so. Ours keep their "
     "Z, which saves that inversion and costs one product in each addition.",
@@ -55,13 +75,23 @@ def ratios(name: str, variant: Variant, function: str, *figures: tuple[str, str]
     """The figures are without and with the scalar's split, and then the same for x only."""
     whole = Run(CHAINS[128], ("eac_mul",)), Run(variant, (function,))
     x_only = Run(CHAINS[128], ("eac_mul_x",)), to_affine(variant, function)
-    unsplit = "our functions always split"
     return [
-        Ratio(f"EAC over {name}, without the split", figures[0], unsplit),
+        Ratio(f"EAC over {name}, without the split", figures[0], (whole[0], replace(whole[1], less=SPLITS[function]))),
         Ratio(f"EAC over {name}", figures[1], whole),
-        Ratio(f"x-only EAC over {name}, without the split", figures[2], unsplit),
+        Ratio(
+            f"x-only EAC over {name}, without the split",
+            figures[2],
+            (x_only[0], replace(x_only[1], less=SPLITS[function])),
+        ),
         Ratio(f"x-only EAC over {name}", figures[3], x_only),
     ]
+
+
+def least_bits(level: int, paper: int) -> Figure:
+    def ours(_: Bench) -> str:
+        return ", ".join(f"{log2(order_bound((s, r, 1), 2 * level)):.2f}" for r, s in ((0, 1), (1, 1), (-1, 2)))
+
+    return Figure(f"{level}-bit security", str(paper), ours)
 
 
 CHAIN_ROWS = rows("EAC", CHAINS, "eac_mul", (965, 386), (1285, 514), (1925, 770))
@@ -72,21 +102,36 @@ PAPER = Paper(
     "Dosso, Herbaut, Méloni and Véron",
     [
         CountTable(
-            "Table 3, counts",
-            "S = M, and nothing else has weight. The paper counts the main loop alone; ours include the map and the "
-            "table. Neither has a final inversion. Chains run in fields of 269, 358 and 536 bits, and GLV in fields of "
-            "192, 256 and 384.",
+            "Algorithm 1 and Corollary 1, counts",
+            "Chains of 256 steps that need no endomorphism, in the field of 358 bits.",
+            [
+                Count("From (P, 2P)", Run(DOUBLE, ("eac_mul",)), WEIGHTS, 1799, {"M": 1285, "S": 514}),
+                Count("From a fixed pair", Run(PAIR, ("eac_mul_base",)), WEIGHTS, 1799, {"M": 1285, "S": 514}),
+            ],
+        ),
+        FigureTable(
+            "Table 1, field sizes",
+            "The paper's bits of the field, and log2 of the bound that we require of the order, for φ² + rφ + s = 0 "
+            "with (r, s) = (0, 1), (1, 1) and (-1, 2).",
+            [least_bits(96, 269), least_bits(128, 358), least_bits(192, 536)],
+        ),
+        CountTable(
+            "Tables 2 and 3, counts",
+            "Table 2 has the formulas behind the paper's counts. S = M, and nothing else has weight. The paper counts "
+            "the main loop alone; ours include the map and the table. Neither has a final inversion. Chains run in "
+            "fields of 269, 358 and 536 bits, and GLV in fields of 192, 256 and 384.",
             [
                 *CHAIN_ROWS,
                 *rows("W-GLV", JACOBIAN, "mul_vartime", (528, 672), (704, 896), (1056, 1344)),
                 *rows("W-GLV-SAC", JACOBIAN, "mul", (864, 864), (1152, 1152), (1728, 1728)),
             ],
         ),
+        BigIntegerSteps(),
         TimingTable(
             "Table 6, times",
-            "At 128-bit security. The paper uses general big-integer libraries. We have no Android target, so our "
-            "ratio is from this CPU, with arithmetic for each prime. `eac_mul_x` ends with an inversion, so in its "
-            "rows GLV does too.",
+            "At 128-bit security. The paper uses general big-integer libraries. Our ratio is from this CPU, with "
+            "arithmetic for each prime. `eac_mul_x` ends with an inversion, so in its rows GLV does too. Without the "
+            "split, the time of the split and the recoding is taken off.",
             [
                 *ratios(
                     "W-GLV",
@@ -110,8 +155,8 @@ PAPER = Paper(
             PLATFORMS,
         ),
         CountTable(
-            "Table 8, counts",
-            "As Table 3, against extended twisted Edwards coordinates.",
+            "Tables 7 and 8, counts",
+            "As Tables 2 and 3, against extended twisted Edwards coordinates.",
             [
                 *CHAIN_ROWS,
                 *rows("TED-GLV-SAC", EDWARDS, "mul", (960, 384), (1280, 512), (1920, 768), reason=ENTRY_REASON),
@@ -130,6 +175,22 @@ PAPER = Paper(
                 ("0.82", "1.19"),
             ),
             PLATFORMS,
+        ),
+        BigIntegerChains(
+            CHAINS[128],
+            [
+                Rival("W-GLV", JACOBIAN[128], "mul_vartime", ("1.03", "1.38"), ("0.91", "1.23")),
+                Rival("W-GLV-SAC", JACOBIAN[128], "mul", ("0.75", "0.98"), ("0.69", "0.88")),
+                Rival("TED-GLV-SAC", EDWARDS[128], "mul", ("0.95", "1.41"), ("0.84", "1.21")),
+            ],
+        ),
+        FigureTable(
+            "Table 10, counts with additions",
+            "At 128-bit security. The paper's doublings and negations of field elements are counted as additions.",
+            [
+                operations("EAC", "1799M + 1799A", Run(CHAINS[128], ("eac_mul",)), WITH_ADDITIONS),
+                operations("TED-GLV-SAC", "1792M + 2432A", Run(EDWARDS[128], ("mul",)), WITH_ADDITIONS),
+            ],
         ),
         MemoryTable(
             "Table 11, memory",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from papers.antipa import VERIFICATION
 from papers.counts import Count, Counts, CountTable, Reason
 from papers.open_problems import OpenProblems
 from papers.table import Paper, Run, to_affine
@@ -72,7 +73,11 @@ DOUBLING_REASON = Reason(
 )
 
 MPFQ = Timed("Curve25519, Montgomery ladder", 386_000, "another library")
-COMPRESSED = Timed("F_p², GLV + INT, compressed point", 320_000, "these rows time `mul`, which takes a decoded point")
+COMPRESSED = Timed(
+    "F_p², GLV + INT, compressed point",
+    320_000,
+    Run(EDWARDS.split.run.variant, ("point_decode_compressed", *EDWARDS.split.run.functions)),
+)
 CORE_2 = "The paper's processor is a Core 2."
 AVR = (
     "The paper's processor is an 8-bit ATmega1281. Our ratios are from this CPU; performance.md has cycles on that one."
@@ -127,6 +132,7 @@ PAPER = Paper(
         TimingTable(
             "Table 8, times", CORE_2, over(JACOBIAN.verify_plain.timed(581_000), JACOBIAN.verify_split.timed(425_000))
         ),
+        *VERIFICATION,
         OpenProblems(),
     ],
 )

@@ -1,8 +1,9 @@
-"""Longa and Sica, "Four-Dimensional Gallant-Lambert-Vanstone Scalar Multiplication", Tables 1 to 3."""
+"""Longa and Sica, "Four-Dimensional Gallant-Lambert-Vanstone Scalar Multiplication", Tables 1 to 3 and section 6.1."""
 
 from papers.counts import Count, Counts, CountTable, Reason
+from papers.figures import FigureTable, steps
 from papers.table import Paper, Run, to_affine
-from papers.timings import Timed, TimingTable, over
+from papers.timings import Ratio, Timed, TimingTable, over
 from variants import SCALAR, Variant
 
 
@@ -12,11 +13,14 @@ def interleaved(spec: str, width: int, **options: str | int) -> Variant:
 
 # The paper's points are in all: 2^(width - 2) for each sub-scalar. Its regular w = 5 is our window of 4.
 E1 = interleaved("w127-j0-glv4", 5, coordinates="jacobian", method="regular", window=4)
+RELAY = interleaved("w127-j0-glv4", 5, coordinates="jacobian", parallel_method="doubling")
 E1_PLAIN = interleaved("w127-j0-glv4", 5, coordinates="jacobian", endomorphisms="none")
 E2 = interleaved("w256-j0-glv2", 5, coordinates="jacobian")
 E3 = interleaved("w127-d8-glv4", 4, coordinates="jacobian")
 ET3 = interleaved("ted127-glv4", 4, coordinates="extended", method="regular", window=4)
 E4 = interleaved("w256-d8-glv2", 5, coordinates="jacobian")
+
+PARALLEL = "mul_parallel_vartime"
 
 QUADRATIC = {"I": 66, "M": 1, "S": 0.76, "A": 0.18}
 PRIME = {"I": 290, "M": 1, "S": 0.85, "A": 0.18}
@@ -134,6 +138,27 @@ PAPER = Paper(
                 timed(E2_ONE, 151_000),
                 timed(E2_TWO, 127_000),
             ),
+        ),
+        FigureTable(
+            "Section 6.1, steps when one core doubles",
+            "On the longest path, for E'1 with 4-GLV. The paper estimates the main loop, with regular digits of width "
+            "5. Ours is in variable time, and includes the additions that join the cores' sums.",
+            [
+                steps("A sub-scalar to each of 4 cores", "64 doublings, 16 additions", Run(E1, (f"{PARALLEL}/4",))),
+                steps("One core doubles and two add", "64 doublings, 16 additions", Run(RELAY, (f"{PARALLEL}/4",))),
+                steps("One core doubles and one adds", "none", Run(RELAY, (f"{PARALLEL}/2",))),
+            ],
+        ),
+        TimingTable(
+            "Section 6.1, times",
+            "Over the time of E'1 on one core. The paper has no times, and expects the doubling core to be somewhat "
+            "slower than sub-scalars.",
+            [
+                Ratio("Two sub-scalars to each of 2 cores", (), (to_affine(E1, f"{PARALLEL}/2"), E1_ONE.run)),
+                Ratio("One core doubles and one adds", (), (to_affine(RELAY, f"{PARALLEL}/2"), E1_ONE.run)),
+                Ratio("One core doubles and two add", (), (to_affine(RELAY, f"{PARALLEL}/3"), E1_ONE.run)),
+            ],
+            (),
         ),
     ],
 )

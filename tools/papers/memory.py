@@ -1,17 +1,13 @@
 """Tables of working memory, measured by memory.c inside a built library."""
 
-import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from curvesmith.toolchain import compiler
 from papers.page import grid, paragraph
+from papers.probes import compile_inside
 from papers.table import Bench, Result
 from variants import Variant
-
-_PROBE = Path(__file__).with_name("memory.c")
 
 
 @dataclass(frozen=True)
@@ -38,22 +34,13 @@ class MemoryTable:
         heading = ["Row", "Paper's point registers", "Ours", "Paper's bytes", "Our bytes of points", "Our whole stack"]
         lines = []
         for row in self.rows:
-            registers, points, stack = _probe(row)
+            registers, points, stack = measure_memory(row.variant, row.function, row.source, row.points)
             lines.append([row.label, str(row.paper_registers), registers, str(row.paper_bytes), points, stack])
         return Result([paragraph(self.note), grid(heading, lines)])
 
 
-def _probe(row: Memory) -> list[str]:
-    folder, prefix = row.variant.folder, row.variant.prefix
-    program = folder / "obj" / f"memory-{row.function}"
-    macros = {
-        "SOURCE": f'"{prefix}_{row.source}.c"',
-        "FUNCTION": f"{prefix}_{row.function}",
-        "GENERATOR": f"{prefix}_point_generator",
-        "POINTS": f"({row.points})",
-    }
-    options = ["-std=c11", "-O2", "-pthread", "-iquote", str(folder / "include"), "-iquote", str(folder / "src")]
-    options += [f"-D{name}={value}" for name, value in macros.items()]
-    inputs = [str(_PROBE), str(folder / f"lib{prefix}.a")]
-    subprocess.run([*shlex.split(compiler()), *options, "-o", str(program), *inputs], check=True)
-    return subprocess.check_output([program], text=True).split()
+def measure_memory(variant: Variant, function: str, source: str, points: str) -> list[str]:
+    """The field elements and the bytes of `points`, and the bytes of stack."""
+    prefix = variant.prefix
+    macros = {"FUNCTION": f"{prefix}_{function}", "GENERATOR": f"{prefix}_point_generator", "POINTS": f"({points})"}
+    return subprocess.check_output([compile_inside(variant, source, "memory.c", "memory", macros)], text=True).split()

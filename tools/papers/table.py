@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from papers.probes import Probe
 from variants import Built, Variant
 
 
@@ -13,10 +14,12 @@ class Run:
 
     variant: Variant
     functions: tuple[str, ...]
+    probe: Probe | None = None  # whose time is added
+    less: Probe | None = None  # whose time is taken off
 
     @property
     def cores(self) -> int:
-        return max(int(name.partition("/")[2] or 1) for name in self.functions)
+        return max(int(name.partition("/")[2] or 1) for name in (*self.functions, ""))
 
 
 def to_affine(variant: Variant, function: str) -> Run:

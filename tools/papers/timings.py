@@ -1,11 +1,13 @@
 """Tables of timing ratios. Cycles of other processors say little here, so each row is a time over a baseline's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from curvesmith.comparing.measuring import Call, time_in_turns
 from papers.page import grid, paragraph
+from papers.probes import probe_library
 from papers.table import Bench, Result, Run
-from variants import Variant, time_together
+from variants import Variant, call_of
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,20 @@ def _our_ratio(row: Ratio, bench: Bench) -> str:
     if not bench.rounds:
         return "not timed"
     # One run for each row, so that no other row's workers compete for the cores.
-    calls = [(run.variant, function) for run in row.runs for function in run.functions]
-    timings = time_together(bench.built, calls, bench.rounds)
-    above, below = timings[: len(subject.functions)], timings[len(subject.functions) :]
-    least = sum(each.least for each in above) / sum(each.least for each in below)
-    median = sum(each.median for each in above) / sum(each.median for each in below)
-    return f"{least:.2f} ({median:.2f})"
+    above, below = _weighted_calls(subject, bench), _weighted_calls(baseline, bench)
+    timings = time_in_turns([call for call, _ in (*above, *below)], bench.rounds)
+
+    def ratio(times: Sequence[float]) -> float:
+        parts = [weight * time for (_, weight), time in zip((*above, *below), times, strict=True)]
+        return sum(parts[: len(above)]) / sum(parts[len(above) :])
+
+    return f"{ratio([x.least for x in timings]):.2f} ({ratio([x.median for x in timings]):.2f})"
+
+
+def _weighted_calls(run: Run, bench: Bench) -> list[tuple[Call, float]]:
+    calls = [(call_of(bench.built, run.variant, function), 1.0) for function in run.functions]
+    for probe, sign in ((run.probe, 1), (run.less, -1)):
+        if probe:
+            call = replace(call_of(bench.built, run.variant, probe.name), library=probe_library(run.variant, probe))
+            calls.append((call, sign / probe.repeats))
+    return calls
