@@ -1,4 +1,4 @@
-"""tools/papers, on made-up counts and times. Nothing is built."""
+"""tools/papers, on made-up counts and times, and its experiment in Go."""
 
 import sys
 from pathlib import Path
@@ -8,14 +8,15 @@ import pytest
 from curvesmith.comparing.measuring import Timing
 from curvesmith.spec.document import shipped_specs
 from curvesmith.spec.schema import Spec
-from support import ROOT
+from support import ROOT, need_program
 
 sys.path.insert(0, str(ROOT / "tools"))
 
 from papers import __main__ as program
-from papers import page, timings
+from papers import dosso, page, timings
 from papers.catalogue import PAPERS
 from papers.counts import Count, CountTable, Reason, weighted
+from papers.managed import package, running
 from papers.probes import Probe
 from papers.table import Bench, Paper, Run, to_affine
 from papers.timings import Timed, TimingTable, over
@@ -121,3 +122,13 @@ def test_write_replaces_only_the_results(monkeypatch: pytest.MonkeyPatch, tmp_pa
     assert "+0.0%" in written and "stale" not in written
     with pytest.raises(ValueError, match="the page needs"):
         page.with_results(f"{page.END}{page.START}", "")
+
+
+@pytest.mark.slow
+def test_our_procedures_over_big_integers_agree_with_the_model_and_a_fault_is_caught(monkeypatch):
+    need_program("go", "golang-go")
+    subjects = [(dosso.CHAINS[128], "eac_mul_x"), (dosso.EDWARDS[128], "mul")]
+    assert [*running.time_functions(subjects, 1)] == subjects
+    monkeypatch.setitem(package._OPERATORS, "+", "bigSub")
+    with pytest.raises(RuntimeError, match="differs from the reference model"):
+        running.time_functions(subjects[1:], 1)
