@@ -9,7 +9,9 @@ import pytest
 from curvesmith import pipeline
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.errors import SpecError
+from curvesmith.facts.group import group_facts
 from curvesmith.own_formulas.catalogue import formulas_text, replaceable
+from curvesmith.own_formulas.proving import _habits, _outcome
 from curvesmith.spec.layers import standalone
 from support import (
     EDWARDS_CURVES,
@@ -229,3 +231,37 @@ def test_it_is_lowered_tested_and_proved_like_ours(tmp_path, target):
     assert_harness_passes(tmp_path, *runner_settings(target), flags="-Os" if target == "avr" else "-O1")
     assert pipeline.render_library(pipeline.plan_library(tmp_path)) == pipeline.render_library(plan)
     assert [x.claim for x in plan_obligations(plan) if "point_double" in x.claim and not x.attempt().passes] == []
+
+
+def test_the_names_and_habits_of_the_database_are_read():
+    pasted = re.sub(r"r\.(\w)", r"\g<1>3", re.sub(r"p\.(\w)", r"\g<1>1", DOUBLING))
+    pasted = pasted.replace("^2\n    B", "^2; B").replace("3*A", "3*A,  // the slope")
+    assert plan_of(with_formulas(CURVE, pasted)).request.replacements.formulas.keys() == {"point_double"}
+    assert "one sign" in refusal(CURVE, pasted.replace("- A - C", "+ A - C"))[1]
+
+
+def test_a_wrong_coefficient_names_the_lines_that_may_hold_it():
+    assert "r.X, from the lines 6, 7, 8, 9, 10, 11, 12, is wrong" in refusal(CURVE, DOUBLING.replace("3*A", "2*A"))[1]
+
+
+@pytest.mark.parametrize("system", ["jacobian", "inverted", "lopez-dahab", *map(long, ("extended", "lambda"))])
+def test_a_flag_that_is_wrong_at_one_point_is_refused(system):
+    text = formulas_text(plan := plan_of(SYSTEMS[system]), [plan.formulas["point_equal"]], {})
+    members = plan.layouts["point"]
+    text = text.replace("return =", "usual =") + (
+        f"odd = zero(p.{members[0]} - five * p.Z{'^2' * (system == 'jacobian')})\n"
+        "fine = not(odd)\nreturn = both(usual, fine)\nconstant five = "
+    )
+    text += "z^2 + 1" if plan.curve.field.prime == 2 else "5"
+    assert re.search("routines are|methods also need|not proved", refusal(SYSTEMS[system], text)[1])
+
+
+@pytest.mark.parametrize("system", ["jacobian", *map(long, ("general", "projective", "extended", "lambda"))])
+def test_our_routines_have_the_habits_that_are_asked_of_others(system):
+    """A lemma that fails for ours is not asked of a user's routine, so none may fail unnoticed."""
+    plan = plan_of(SYSTEMS[system])
+    facts = group_facts(plan)
+    lacking = {(x, need) for x in replaceable(plan) for need, lemma in _habits(facts, x) if _outcome(lemma) is None}
+    # Complete formulas never give Z = 0 as a sign of failure, and their entries keep a Z.
+    unneeded = {"Z = 0 to give Z = 0", "r.Z = 1"} if system in ("projective", "extended") else set()
+    assert {need for _, need in lacking} == unneeded

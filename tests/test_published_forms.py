@@ -150,12 +150,12 @@ def test_a_wrong_form_is_refused_with_its_cause(curve, message):
 @pytest.mark.parametrize(
     ("degree", "divisor", "remainder", "status"),
     [
-        (3, 2, 1, Status.OK),
+        (3, 2, 1, Status.UNKNOWN),
         (3, 2, 0, Status.UNKNOWN),
         (4, 2, 0, Status.OK),
         (5, 4, 2, Status.OK),
         (5, 4, 0, Status.UNKNOWN),
-        (6, 2, 1, Status.OK),
+        (6, 2, 1, Status.UNKNOWN),
         (6, 2, 0, Status.UNKNOWN),
     ],
 )

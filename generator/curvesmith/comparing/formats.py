@@ -51,7 +51,7 @@ def latex(rows: Sequence[Row], method: str) -> str:
         def escaped(sign: re.Match[str]) -> str:
             return f"\\text{_LATEX_WORDS[sign[0]]}{{}}" if sign[0] in _LATEX_WORDS else f"\\{sign[0]}"
 
-        return re.sub(r"[\\^~<>|#$%&_{}]", escaped, text)
+        return re.sub(r"[\\^~<>|#$%&_{}]", escaped, text).replace("--", "-{}-{}")
 
     heading, *lines = (" & ".join(map(plain, each)) + r" \\" for each in _cells(rows, "(ns)"))
     columns, body = "ll" + "r" * (heading.count(" & ") - 1), iter(lines)

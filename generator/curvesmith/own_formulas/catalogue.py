@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from curvesmith.ir.formula import Element, Formula
+from curvesmith.ir.formula import RETURN, Element, Formula
 from curvesmith.models.counts import counts_text, operation_counts
 from curvesmith.plan import CurvePlan
+from curvesmith_verify.linked.functions.lemmas import COORDINATES
 
 _REPLACEABLE = (
     "point_double",
@@ -30,7 +31,13 @@ _REPLACEABLE = (
 def replaceable(plan: CurvePlan) -> dict[str, Formula]:
     """In genus 2, they have the terms that are 0 on this curve too, since the proofs there are for every curve."""
     formulas = plan.whole_group.formulas | plan.whole_group.general
-    return {name: formulas[name] for name in _REPLACEABLE if name in formulas}
+    # Only the lemmas of whole functions show that a returned flag is right at every point, and not just in general.
+    proves_flags = plan.model.name in (*COORDINATES, "mumford")
+    return {
+        name: formulas[name]
+        for name in _REPLACEABLE
+        if name in formulas and (proves_flags or RETURN not in formulas[name].outputs())
+    }
 
 
 def formulas_text(

@@ -7,7 +7,7 @@ from itertools import count
 
 from curvesmith.errors import Place
 from curvesmith.ir.expression import Apply, Expression, ExpressionError, Integer, Name, parse
-from curvesmith.ir.formula import RETURN, Formula, Statement
+from curvesmith.ir.formula import RETURN, Formula, Parameter, Statement
 from curvesmith.models.pruning import statement_of
 from curvesmith.own_formulas.syntax import Line
 from curvesmith.spec.hints import slip_of
@@ -34,6 +34,7 @@ def read_routine(
     if "".join(f"routine{heading.name}{heading.rest}".split()) != "".join(ours.heading.split()):
         raise heading.error(f"expected `{ours.heading}`")
     reader = _Reader(ours, constants, prime == 2)
+    body = _with_numbered_outputs(body, ours)
     last = {line.name: line for line in body}
     for line in body:
         try:
@@ -50,12 +51,27 @@ def read_routine(
     return OwnRoutine(formula, heading.place, reader.places)
 
 
+def _numbered(parameter: Parameter, number: int) -> dict[str, str]:
+    """Its members by their names in the Explicit-Formulas Database, where (X1, Y1) + (X2, Y2) = (X3, Y3)."""
+    return {f"{member.upper()}{number}": f"{parameter.name}.{member}" for member in parameter.members}
+
+
+def _with_numbered_outputs(body: Sequence[Line], ours: Formula) -> list[Line]:
+    """X3 is r.X, unless the routine sets that itself."""
+    last = {line.name: line for line in body}
+    names = _numbered(ours.parameters[0], 3) if ours.parameters[0].is_output else {}
+    return [*body, *(Line(last[x].place, y, x) for x, y in names.items() if x in last and y not in last)]
+
+
 class _Reader:
     def __init__(self, ours: Formula, constants: Collection[str], is_binary: bool) -> None:
         inputs = [name for each in ours.parameters if not each.is_output for name in each.variables]
         self._outputs, self._is_binary, self._operators = ours.outputs(), is_binary, 0
         self._current = {name: name for name in (*constants, *inputs)}  # the name in the formula, by the user's
         self._taken = {*self._current, *(each.name for each in ours.parameters), *self._outputs}
+        points = [each for each in ours.parameters if each.members and not each.is_output]
+        for number, point in enumerate(points[:2], 1):
+            self._current = _numbered(point, number) | self._current
         self._flags = {each.name for each in ours.parameters if each.type == "flag"}
         self._our_names = {each.target for each in ours.statements} - {RETURN}
         self.statements: list[Statement] = []

@@ -31,24 +31,27 @@ class Source:
 
 
 def read_source(text: str, start: Place) -> Source:
-    """Indents do not count. A line in quotes is a remark, as is all that follows a #."""
+    """Indents do not count. A line in quotes is a remark, as is all that follows # or //."""
     if len(text.rstrip("\n#")) > MAX_FORMULA_FILE_BYTES:
         raise SpecError(start, f"passes the limit of {MAX_FORMULA_FILE_BYTES // 1024} KiB")
     source = Source()
     for number, typed in enumerate(text.split("\n"), start.line):
-        place, content = replace(start, line=number), typed.partition("#")[0].strip().rstrip("; \t")
-        if not content or content[0] in '"\u201c':
-            continue
-        if keyword := _KEYWORD.fullmatch(content):
-            _add(source, place, keyword[1].lower(), keyword[2])
-        elif source.routines and (assignment := _ASSIGNMENT.fullmatch(content)):
-            heading, body = source.routines[-1]
-            body.append(Line(replace(place, key=heading.name), *assignment.groups()))
-        else:
-            raise SpecError(place, _EXPECTED if source.routines else "expected a line `routine NAME(...)` before this")
+        if not (code := re.split("#|//", typed)[0].strip()).startswith(('"', "\u201c")):
+            for step in filter(None, (each.strip(", \t") for each in code.split(";"))):
+                _read_step(source, replace(start, line=number), step)
     if not source.routines:
         raise SpecError(start, "there is no routine here; `curvesmith formulas SPEC` prints ours to start from")
     return source
+
+
+def _read_step(source: Source, place: Place, text: str) -> None:
+    if keyword := _KEYWORD.fullmatch(text):
+        _add(source, place, keyword[1].lower(), keyword[2])
+    elif source.routines and (assignment := _ASSIGNMENT.fullmatch(text)):
+        heading, body = source.routines[-1]
+        body.append(Line(replace(place, key=heading.name), *assignment.groups()))
+    else:
+        raise SpecError(place, _EXPECTED if source.routines else "expected a line `routine NAME(...)` before this")
 
 
 def _add(source: Source, place: Place, keyword: str, text: str) -> None:

@@ -53,7 +53,9 @@ class Trial:
             problem = f"it has an exceptional case that ours has not, and that a method can meet. {start}, and fails"
             raise SpecError(own.places[output], f"{problem} for{self._described(case)}")
         mended = next((x for x, formula in _with_one_sign_changed(own.formula) if not self._first_failure(formula)), "")
-        problem = "one sign in this line is wrong" if mended else f"{output} is wrong"
+        steps = own.formula.restricted_to({output}, "", "").statements
+        lines = ", ".join(map(str, sorted({own.places[each.target].line for each in steps})))
+        problem = "one sign in this line is wrong" if mended else f"{output}, from the lines {lines}, is wrong"
         raise SpecError(own.places[mended or output], f"{problem}. {start}, and fails for{self._described(case)}")
 
     def _first_failure(self, formula: Formula) -> tuple[_Case, str] | None:

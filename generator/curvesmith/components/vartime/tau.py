@@ -33,9 +33,10 @@ Part = Annotated[Slice[Word], Sized(lambda owner: owner.words)]
 class TauAndAdd:
     unit = Unit(
         "tau",
-        "Solinas's tau-adic method, in variable time. tau squares the coordinates, and tau^2 - tau + 2 = 0. The scalar "
-        "is split as x - y tau, in two's complement, and divided by tau again and again. Where x is odd, a digit is "
-        "taken off first, and the point is added to that digit's accumulator. Those are summed at the end.",
+        "Solinas's tau-adic method, in variable time. tau squares the coordinates, and for a = 0 also negates, so that "
+        "tau^2 - tau + 2 = 0. The scalar is split as x - y tau, in two's complement, and divided by tau again and "
+        "again. Where x is odd, a digit is taken off first, and the point is added to that digit's accumulator. Those "
+        "are summed at the end.",
     )
 
     def __init__(self, g: Group, tau: Tau) -> None:

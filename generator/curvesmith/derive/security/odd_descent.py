@@ -6,8 +6,9 @@ of them are independent. Index calculus takes q^(2 - 2/(g - 1)) steps there, and
 an extension of degree n. The cover holds the subgroup only if g >= n, so it gains only if g = n.
 
 The formula allows that for n = 3, where two conjugates of f share two branch points, and for n = 5, where f has four
-of five conjugate points. Then the curve has one point of order 2, or all three. Isogenies keep the number of points,
-so a test of that number covers them too.
+of five conjugate points. In the second case the curve has all three points of order 2. Isogenies keep the number of
+points, so a test of that number covers them too. For n = 3 no such test helps, since Tian (arXiv 2012.07173) reaches
+genus 3 from some curves of prime order, by an isogeny of the Weil restriction.
 """
 
 from curvesmith.derive.group import Group
@@ -16,7 +17,7 @@ from curvesmith.derive.security.subfields import Origin
 
 TOPIC = "GHS"
 UNKNOWN_ADVICE = "Take the level as an upper bound, or choose a field that has no such descent."
-_DIVIDES_THE_POINTS = {3: 2, 5: 4}  # by the degree
+_NO_SUCH_COFACTOR = "Take the level as an upper bound, or choose a number of points that 4 does not divide."
 
 
 def odd_descent_finding(origin: Origin, points: int) -> Finding | None:
@@ -28,13 +29,13 @@ def odd_descent_finding(origin: Origin, points: int) -> Finding | None:
         text = "covers by curves over a subfield are not tried in genus 2, or for a twist of a curve from a subfield"
         return Finding(TOPIC, Status.UNKNOWN, text, UNKNOWN_ADVICE)
     for each in varieties:
-        if (divisor := _DIVIDES_THE_POINTS.get(each.dimension)) and points % divisor == 0:
+        if each.dimension == 3 or (each.dimension == 5 and points % 4 == 0):
             text = (
-                f"{divisor} divides the number of points, so this curve or an isogenous one may have a cover of genus "
+                "the subgroup may lie in a Jacobian of genus "
                 f"{each.dimension} over a field of {each.field_bits:.0f} bits, which alone would leave about "
                 f"{each.field_bits * (2 - 2 / (each.dimension - 1)):.0f} bits of security. None was searched for"
             )
-            advice = f"Take the level as an upper bound, or choose a number of points that {divisor} does not divide."
+            advice = UNKNOWN_ADVICE if each.dimension == 3 else _NO_SUCH_COFACTOR
             return Finding(TOPIC, Status.UNKNOWN, text, advice, values={"genus": each.dimension})
-    text = "the descent takes neither this curve nor an isogenous one to a genus that beats index calculus"
+    text = "Diem's descent gains nothing on this curve or an isogenous one; other covers were not considered"
     return Finding(TOPIC, Status.OK, text)
