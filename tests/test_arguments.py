@@ -71,11 +71,12 @@ def test_a_formula_without_a_rule_is_unknown():
 
 
 def test_each_argument_of_safety_is_tight():
-    proofs = {
-        each.proof.func: each.proof.args
-        for each in reversed(plan_obligations(shipped_plan("secp256k1", "portable64")))
-        if each.kind == "exceptions"
-    }
+    listed = [
+        x.proof for x in reversed(plan_obligations(shipped_plan("secp256k1", "portable64"))) if x.kind == "exceptions"
+    ]
+    [chains] = [each.__self__ for each in listed if not hasattr(each, "func")]
+    proofs = {each.func: each.args for each in listed if hasattr(each, "func")}
+    proofs[exceptions.prove_chains] = chains.relations, chains.steps
     assert all(status(proof, *arguments) is Status.PROVED for proof, arguments in proofs.items())
     relations, bounds, window, _ = proofs[exceptions.prove_windows]
     assert status(exceptions.prove_windows, relations, bounds, window, 0) is Status.REFUTED

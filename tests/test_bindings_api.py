@@ -35,6 +35,8 @@ OTHERS = {
     "bare": (SMALL_CURVES["folding"], "portable32"),
     "binary field": ("field: {polynomial: x^128 + x^7 + x^2 + x + 1}\n", "portable64"),
     "binary curve": (small("gls254"), "x86_64-dispatch"),
+    "enlarged": (small("P-256", "[eac]", "verify_method: antipa-enlarged\nchain_start: pair\n"), "portable64"),
+    "colliding": (f"{TOY}features: [eac]\nchain_start: double\n", "portable64"),
     "one hash": (small("P-384", "[ecdsa]", "ecdsa: {hash: sha384}\n"), "portable64"),
     "widest": (small("P-521", "[]"), "portable64"),
     "shake": (small("Ed448"), "portable64"),
@@ -54,7 +56,7 @@ def names_in(files, path_pattern, pattern):
     return {name for text in texts for name in re.findall(pattern, text, re.MULTILINE)}
 
 
-@usually(*WHOLE, "bare", "batch", "parallel")
+@usually(*WHOLE, "bare", "batch", "parallel", "enlarged", "colliding")
 def test_each_wrapper_calls_exactly_the_exports(name):
     files = files_of(*LIBRARIES[name])
     exported = names_in(files, r"include/.*\.h", r"^\w[\w *]*\b(cs_\w+)\(")

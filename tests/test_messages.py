@@ -20,12 +20,16 @@ def refusal(text):
     return raised.value.problem
 
 
-@pytest.mark.parametrize("key", ["a2", "a_4", "b2", "ab", "c", "d0", "gx", "order2"])
+@pytest.mark.parametrize("key", ["a5", "b2", "ab", "e", "d0", "gx", "order2"])
 def test_no_hint_turns_a_key_into_another_coefficient(key):
     problem = refusal(f"{SMALL}  {key}: 1\n")
     assert problem.startswith("unknown key")
     assert "did you mean" not in problem
-    assert ("long Weierstrass" in problem) == (key in ("a2", "a_4"))
+
+
+@pytest.mark.parametrize(("key", "extra"), [("a2", "a"), ("c", "c")])
+def test_coefficients_of_two_equations_are_refused(key, extra):
+    assert refusal(f"{SMALL}  {key}: 1\n").endswith(f"has no `{extra}`")
 
 
 @pytest.mark.parametrize(("name", "meant"), [("lamda", "lambda"), ("cphi2", None), ("cphi", None), ("c", None)])
@@ -136,7 +140,7 @@ def test_much_arithmetic_is_refused_early(value):
     [
         ("polynomial: z^100000000 + z + 1", "model: binary-weierstrass", "degree 100000000 passes the limit of 571"),
         ("polynomial: z^(2^8000) + z + 1", "model: binary-weierstrass", "2^8000 or more passes the limit of 571"),
-        ("prime: 7, extension: i^5000 + 1", "model: weierstrass", "degree 5000 passes the limit of 4"),
+        ("prime: 7, extension: i^5000 + 1", "model: weierstrass", "degree 5000 passes the limit of 6"),
         ("prime: 7", "model: genus2, f: x^5000 + 1", "f must be monic of degree 5"),
     ],
     ids=range(4),

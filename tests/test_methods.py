@@ -17,6 +17,7 @@ COORDINATES = {
     "toy-ted-glv2": ("extended", "inverted", "jacobian"),
     "toy-ted-glv4": ("extended", "inverted", "projective"),
     "toy-binary-gls2": ("lambda", "lopez-dahab"),
+    "toy-koblitz": ("lambda",),
     "toy-fp4-gls4": ("jacobian", "projective"),
     **dict.fromkeys(("toy-g2-gls2", "toy-g2-glv4", "toy-g2-glv8"), ("mumford",)),
 }
@@ -44,11 +45,13 @@ def toy_text(name, choices):
 def sweep():
     """Each choice of mul, and each of mul_vartime, in each coordinate system and dimension of each curve."""
     for name, has_maps in product(TOY_CURVES, (True, False)):
+        if has_maps and not name[-1].isdigit():
+            continue
         dimension = int(name[-1]) if has_maps else 1
         for coordinates in COORDINATES[name][: None if has_maps else 1]:
             secret = [f"method: regular, window: {window}" for window in range(1, 9)]
             secret += [f"method: sac, window: {window}" for window in range(1, 8 // dimension + 1)]
-            windowed = ["wnaf", "sliding", *["halving"] * (coordinates == "lambda")]
+            windowed = ["wnaf", "sliding", *["halving"] * (name == "toy-binary-gls2" and coordinates == "lambda")]
             public = [f"vartime_method: {each}, vartime_window: {width}" for each in windowed for width in range(2, 9)]
             public += ["vartime_points: 7", *["vartime_method: jsf"] * has_maps]
             tables = (f"base_table: {size}" for size in cycle((0, 100, 200, 400, 1000, 4000, "auto")))

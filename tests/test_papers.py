@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from curvesmith.comparing.measuring import Timing
-from curvesmith.spec.document import shipped_specs
+from curvesmith.derive.curve import derive
+from curvesmith.spec.document import load_spec, shipped_specs
 from curvesmith.spec.schema import Spec
 from support import ROOT, need_program
 
@@ -55,6 +56,13 @@ def test_variants_name_shipped_specs_and_their_keys() -> None:
     for variant in (each for table in TABLES for each in table.variants(True)):
         assert variant.spec in shipped_specs()
         assert set(dict(variant.options)) <= set(Spec.model_fields), variant
+
+
+def test_variants_with_another_curve_can_be_derived() -> None:
+    changed = {each for table in TABLES for each in table.variants(True) if "curve" in dict(each.options)}
+    assert changed
+    for each in changed:
+        assert derive(load_spec(each.spec, [*map("=".join, each.options)])).splitting.dimension == 2
 
 
 def test_the_page_has_every_table() -> None:

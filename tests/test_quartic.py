@@ -42,7 +42,7 @@ def test_a_fresh_curve(tmp_path, text, dimension):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        (spec(13, "w^3 - 2", "model: weierstrass, a: 0, b: w"), "degree 2 or 4"),
+        (spec(29, "w^7 - 2", "model: weierstrass, a: 0, b: w"), "limit of 6"),
         (spec(11, "w^4 - 2", "model: weierstrass, a: 0, b: w"), "reducible"),
         (spec_text("toy-fp4-gls4") + "endomorphisms: [{x: frob(frob(x)), y: frob(frob(y))}]", "once"),
     ],

@@ -159,7 +159,7 @@ def test_a_file_as_saved_equals_the_clean_one(tmp_path, data):
         ("    y: 1/frob(y)\n", "", "endomorphisms[1]: a map has either both"),
         ("    y: 1/frob(y)\n", "    z: 1\n", "endomorphisms[1].z: unknown key"),
         ("i^2 + 1", "i^2 - 1", "field.extension: the polynomial is reducible"),
-        ("i^2 + 1", "i^3 + 2", "field.extension: expected a polynomial of degree 2"),
+        ("i^2 + 1", "i + 2", "field.extension: expected a polynomial of a degree from 2 to 6"),
     ],
 )
 def test_a_faulty_spec_names_its_place(old, new, message):

@@ -32,7 +32,7 @@ def test_every_scalar(tmp_path, name, target):
 def test_the_toy_curves_have_the_dimensions_of_their_names():
     for name in TOY_CURVES:
         curve = shipped_plan(name, "portable64").curve
-        assert curve.splitting.dimension == int(name[-1])
+        assert curve.splitting.dimension == (1 if name == "toy-koblitz" else int(name[-1]))
         assert reference_library(curve).scalar_bytes == 2
 
 

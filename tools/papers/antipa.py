@@ -25,7 +25,7 @@ VERIFICATION: list[Table] = [
     FigureTable(
         "Section 7.5, steps of verification",
         "[a]G + [b]Q = R on `gls1271`, without its map except in the GLV rows. The paper gives the number of scalars "
-        "and their length. Our prepared key holds tables in place of a second point, so it doubles as often as GLV.",
+        "and their length. Our prepared key holds the tables of Q and of the paper's second point.",
         [steps(label, paper, run) for label, (paper, run) in _WAYS.items()],
     ),
     TimingTable(

@@ -18,12 +18,14 @@ WEIGHTS = {"M": 1, "S": 1}
 WITH_ADDITIONS = {**WEIGHTS, "A": 1}
 
 
+def other_curve(prime: str, coefficients: str = "") -> dict[str, str]:
+    """Empty keys have the rest derived again."""
+    curve = f"{{order: , cofactor: , generator: , {coefficients}}}"
+    return {"field": f"{{prime: {prime}}}", "curve": curve, "endomorphisms": "auto"}
+
+
 def weierstrass(prime: str, b: int) -> dict[str, str]:
-    return {"field": f"{{prime: {prime}}}", "curve": f"{{model: weierstrass, a: 0, b: {b}}}"}
-
-
-def edwards(prime: str) -> dict[str, str]:
-    return {"field": f"{{prime: {prime}}}", "curve": "{model: twisted-edwards, a: -1, d: 1}"}
+    return other_curve(prime, f"b: {b}")
 
 
 # By security level. The paper has curves for 128 bits only. The others are of the same families and of its field
@@ -40,7 +42,7 @@ JACOBIAN = {
 }
 EDWARDS = {
     level: Variant.of("ted256-glv2", SCALAR, coordinates="extended", method="sac", window=1, **curve)
-    for level, curve in {96: edwards("2^192 - 3083"), 128: {}, 192: edwards("2^384 - 265299")}.items()
+    for level, curve in {96: other_curve("2^192 - 3083"), 128: {}, 192: other_curve("2^384 - 265299")}.items()
 }
 
 PAIR = Variant.of("eac358", SCALAR, chain_bits=256, chain_start="pair")
@@ -96,7 +98,7 @@ def least_bits(level: int, paper: int) -> Figure:
 
 CHAIN_ROWS = rows("EAC", CHAINS, "eac_mul", (965, 386), (1285, 514), (1925, 770))
 PLATFORMS = ("Paper, Android", "Paper, x64 with GMP")
-TABLE_AND_SUM = "TABLES * TABLE_ENTRIES * sizeof(entry) + sizeof(point)"
+TABLE_AND_SUM = "TERMS * TABLE_ENTRIES * sizeof(entry) + sizeof(point)"
 
 PAPER = Paper(
     "Dosso, Herbaut, Méloni and Véron",
@@ -198,7 +200,7 @@ PAPER = Paper(
             "temporaries, packed to the bit. Our points are the `sizeof` of the chain's pair, or of the table and the "
             "running sum, in whole words. Our x-only pair keeps room for Z, and our Edwards entries keep theirs. The "
             "whole stack is the depth that one call writes on a painted stack, with the temporaries, the digits and "
-            "the wiping of secrets. The wipe has a margin of 40 points, which sets a chain's depth.",
+            "the wiping of secrets.",
             [
                 Memory("EAC", 5, 314, CHAINS[128], "eac_mul", "eac", "sizeof(pair)"),
                 Memory("x-only EAC", 4, 269, CHAINS[128], "eac_mul_x", "eac", "sizeof(pair)"),

@@ -142,7 +142,8 @@ PAPER = Paper(
         FigureTable(
             "Section 6.1, steps when one core doubles",
             "On the longest path, for E'1 with 4-GLV. The paper estimates the main loop, with regular digits of width "
-            "5. Ours is in variable time, and includes the additions that join the cores' sums.",
+            "5. Ours is in variable time, and includes the additions that join the cores' sums. Of each round of 16 "
+            "columns, the longest task counts.",
             [
                 steps("A sub-scalar to each of 4 cores", "64 doublings, 16 additions", Run(E1, (f"{PARALLEL}/4",))),
                 steps("One core doubles and two add", "64 doublings, 16 additions", Run(RELAY, (f"{PARALLEL}/4",))),

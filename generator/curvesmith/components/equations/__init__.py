@@ -36,12 +36,12 @@ class Equations(CurveComponent):
         self.unit = Unit(
             "equations", "Tests whether [a]G + [b]Q = R, in variable time." + _SCALING * self.choice.scales
         )
-        self._bits, doc = self.plan.curve.order.bit_length(), "An enlarged key is a point Q with [2^P_KEY_SHIFT]Q."
-        self._shift = Constant("KEY_SHIFT", self.choice.shift, doc, is_public=True)
+        self._bits, doc = self.plan.curve.order.bit_length(), "An enlarged key is a point Q with [2^P_KEY_SHIFT_BITS]Q."
+        self._shift = Constant("KEY_SHIFT_BITS", self.choice.shift, doc, is_public=True)
 
     @classmethod
     def choose(cls, plan: CurvePlan) -> Check | None:
-        return choose_check(plan, any(each.feature in _SIGNATURES and plan.find(each) for each in plan.offered))
+        return choose_check(plan, lambda: any(each.feature in _SIGNATURES and plan.find(each) for each in plan.offered))
 
     def declare(self, module: Module) -> None:
         module.publish(self.mul2_verify, *[self._shift, self.mul2_enlarged_verify] * bool(self.choice.shift))
@@ -74,7 +74,7 @@ class Equations(CurveComponent):
 
     @cached_property
     def _thirds(self) -> Any:
-        doc = "The odd multiples of G, of [2^KEY_SHIFT]G and of [2^(2 KEY_SHIFT)]G."
+        doc = "The odd multiples of G, of [2^KEY_SHIFT_BITS]G and of [2^(2 KEY_SHIFT_BITS)]G."
         return self._double.tables_of("THIRDS", doc, [i * self.choice.shift for i in range(3)])
 
     @shared(results=("va", "vb"), keeps_frame=True)
@@ -141,7 +141,7 @@ class Equations(CurveComponent):
 
     @export(r="&secret")
     def mul2_enlarged_verify(self, a: ScalarBytes, q: Point, shifted: Point, b: ScalarBytes, r: Point) -> Int:
-        """As P_mul2_verify, where shifted = [2^P_KEY_SHIFT]q. That is not checked, so work it out once from q, or take
+        """As P_mul2_verify, where shifted = [2^P_KEY_SHIFT_BITS]q. That is not checked, so work it out once from q, or take
         it from whoever vouches for q.
         """
         g, entries = self.g, self.digits.entries

@@ -1,6 +1,6 @@
 """Decides whether [a]G + [b]Q = R is tested as it stands, or after Antipa et al. have scaled it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from curvesmith.components.mul2 import DoubleProducts
@@ -26,7 +26,7 @@ class Check(Choice):
         return {_KEY: self.size} if self.size else {}
 
 
-def choose_check(plan: CurvePlan, has_signatures: bool) -> Check | None:
+def choose_check(plan: CurvePlan, has_signatures: Callable[[], bool]) -> Check | None:
     wanted, curve = plan.preferences.verify_method, plan.curve
     if wanted == "plain":
         return Check(False, False)
@@ -35,7 +35,7 @@ def choose_check(plan: CurvePlan, has_signatures: bool) -> Check | None:
             raise RefusalError(obstacle, _KEY)
         return None
     if wanted == "auto":
-        return _fastest(plan) if has_signatures else None
+        return _fastest(plan) if has_signatures() else None
     if wanted == "antipa":
         return Check(True, True)
     return Check(True, True, 8 * -(-curve.order.bit_length() // 24), 3 * plan[DoubleProducts].size // 2)

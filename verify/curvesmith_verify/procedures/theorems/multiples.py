@@ -62,7 +62,7 @@ class Comparison(Export):
 
 
 class EnlargedComparison(Comparison):
-    names, statement = ("mul2_enlarged_verify",), "tells whether [a]G + [b]q = r, given q times 2^KEY_SHIFT"
+    names, statement = ("mul2_enlarged_verify",), "tells whether [a]G + [b]q = r, given q times 2^KEY_SHIFT_BITS"
 
     def requires(self, v: State) -> Claims:
         return super().requires(v), self.t.holds(v.shifted, self.t.tag(v.q) * (1 << self.t.hints["key_shift"]))
