@@ -141,8 +141,8 @@ class Equations(CurveComponent):
 
     @export(r="&secret")
     def mul2_enlarged_verify(self, a: ScalarBytes, q: Point, shifted: Point, b: ScalarBytes, r: Point) -> Int:
-        """As P_mul2_verify, where shifted = [2^P_KEY_SHIFT_BITS]q. That is not checked, so work it out once from q, or take
-        it from whoever vouches for q.
+        """As P_mul2_verify, where shifted = [2^P_KEY_SHIFT_BITS]q. That is not checked, so work it out once from q, or
+        take it from whoever vouches for q.
         """
         g, entries = self.g, self.digits.entries
         v = self._multiplier.find("third", self._bits - (self._bits + 2) // 3, b)
