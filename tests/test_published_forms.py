@@ -99,6 +99,15 @@ def test_a_binary_curve_may_be_written_long_and_is_otherwise_told_its_form():
         curve_of(text.replace("a6: 1", "a2: 1, a3: 1, a4: 1"))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("degree", [5, long(3), long(6)])
+def test_a_cofactor_of_2_is_tested_by_the_norm_in_any_degree(tmp_path, degree):
+    plan = plan_of(random_spec(Random(degree), "short", 8, degree, accept=lambda curve: curve.cofactor == 2))
+    assert "halving_residue_0" in plan.formulas
+    assert_harness_passes(write_library(plan, tmp_path), flags="-O0")
+    assert [x.claim for x in plan_obligations(plan) if "residue" in x.claim and not x.attempt().passes] == []
+
+
 @pytest.mark.parametrize("pair", ["(1, sqrt(-(4^2)))", "[1, sqrt(-16)]", "' ( 1,sqrt(-16) ) '"])
 def test_a_generator_may_be_a_pair(pair):
     text = (PUBLISHED / "grumpkin.yaml").read_text()

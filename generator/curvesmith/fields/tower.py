@@ -114,10 +114,18 @@ class PolynomialTower:
         return self._mapped(a, [self.field(0, 1).frobenius(times) ** i for i in range(len(a))])
 
     def norm(self, a: Forms) -> Form:
-        """In degree 4, and down to F_p^2 first."""
-        half = self.multiply(a, self.frobenius(a, 2))
-        half = tuple(self.base.factor(part) if part.degree > 0 else part for part in half)
-        return self.multiply(half, self.frobenius(half))[0]
+        """In an even degree, down to the subfield of half that degree first."""
+        degree = len(a)
+        if degree % 2 == 0:
+            degree //= 2
+            a = self._factors(self.multiply(a, self.frobenius(a, degree)))
+        result = a
+        for times in range(1, degree):
+            result = self.multiply(self._factors(result) if times > 1 else result, self.frobenius(a, times))
+        return result[0]
+
+    def _factors(self, a: Forms) -> Forms:
+        return tuple(self.base.factor(part) if part.degree > 0 else part for part in a)
 
     def trace(self, a: Forms) -> Form:
         return self._mapped(a, [self.field(int((self.field(0, 1) ** i).trace())) for i in range(len(a))])[0]
