@@ -90,6 +90,8 @@ static inline void tally(int products, int squares, int by_constants, int additi
 #define entry_psi(...) (tally(0, 0, 0, 3, 0, 0, 0), cs_gls254_internal_entry_psi(__VA_ARGS__))
 #undef point_window
 #define point_window(...) (tally(13, 10, 1, 18, 2, 1, 202), cs_gls254_internal_point_window(__VA_ARGS__))
+#undef point_add_ones
+#define point_add_ones(...) (tally(5, 2, 0, 6, 0, 1, 68), cs_gls254_internal_point_add_ones(__VA_ARGS__))
 
 #undef fe_invert
 #define fe_invert(...) (tallies[INVERSIONS]++, cs_gls254_internal_fe_invert(__VA_ARGS__))

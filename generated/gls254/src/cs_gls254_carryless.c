@@ -2311,6 +2311,102 @@ ROUTINE void point_window(point *r, const point *p, const entry *q, word negate)
     lane_store(r->Z.limbs[1], t185[0]);
 }
 
+/* As point_add_entry, where the Z of p is 1 too. */
+ROUTINE void point_add_ones(point *r, const point *p, const entry *q, word negate)
+{
+    /* l = select(negate, q.l + 1, q.l) */
+    const lane t0[1] = {lane_of(1, 0)};
+    const lane t1[1] = {lane_load(q->l.limbs[0])};
+    lane t2[1]; add_lanes(t2, t0, t1);
+    const lane t3[1] = {lane_of(negate, 0)};
+    const pair t4[1] = {pair_join(t3[0], t3[0])};
+    const lane t5[1] = {lane_load(q->l.limbs[1])};
+    const pair t6[1] = {pair_join(t2[0], t5[0])};
+    const pair t7[1] = {pair_join(t1[0], t5[0])};
+    pair t8[1]; choose_pairs(t8, t4, t6, t7);
+
+    /* A = p.L + l */
+    const lane t9[1] = {lane_load(p->L.limbs[0])};
+    const lane t10[1] = {lane_load(p->L.limbs[1])};
+    const pair t11[1] = {pair_join(t9[0], t10[0])};
+    pair t12[1]; add_pairs(t12, t11, t8);
+
+    /* B = (p.X + q.x)^2 */
+    const lane t13[1] = {lane_load(p->X.limbs[0])};
+    const lane t14[1] = {lane_load(p->X.limbs[1])};
+    const pair t15[1] = {pair_join(t13[0], t14[0])};
+    const lane t16[1] = {lane_load(q->x.limbs[0])};
+    const lane t17[1] = {lane_load(q->x.limbs[1])};
+    const pair t18[1] = {pair_join(t16[0], t17[0])};
+    pair t19[1]; add_pairs(t19, t15, t18);
+    const lane t20[1] = {pair_first(t19[0])};
+    const lane t21[1] = {pair_second(t19[0])};
+    lane t22[1]; add_lanes(t22, t20, t21);
+    const pair t23[1] = {pair_join(t22[0], t21[0])};
+    pair t24[2]; square_pairs(t24, t23);
+    pair t25[1]; reduce_square_pairs(t25, t24);
+
+    /* AX = A * p.X */
+    lane t26[1]; add_lanes(t26, t13, t14);
+    const pair t27[1] = {pair_pick(t12[0], 0, t12[0], 0)};
+    const lane t28[1] = {pair_second(t12[0])};
+    const pair t29[1] = {pair_join(t14[0], t28[0])};
+    const pair t30[1] = {pair_join(t28[0], t26[0])};
+    pair t31[1]; multiply_reduce_pairs(t31, t15, t27, t29, t30);
+
+    /* AU = A * q.x */
+    lane t32[1]; add_lanes(t32, t16, t17);
+    const pair t33[1] = {pair_join(t17[0], t28[0])};
+    const pair t34[1] = {pair_join(t28[0], t32[0])};
+    pair t35[1]; multiply_reduce_pairs(t35, t18, t27, t33, t34);
+
+    /* r.Z = A * B */
+    const lane t36[1] = {pair_first(t12[0])};
+    lane t37[1]; add_lanes(t37, t36, t28);
+    const pair t38[1] = {pair_pick(t25[0], 0, t25[0], 0)};
+    const pair t39[1] = {pair_pick(t12[0], 1, t25[0], 1)};
+    const lane t40[1] = {pair_second(t25[0])};
+    const pair t41[1] = {pair_join(t40[0], t37[0])};
+    pair t42[1]; multiply_reduce_pairs(t42, t12, t38, t39, t41);
+
+    /* r.X = AX * AU */
+    const lane t43[1] = {pair_first(t31[0])};
+    const lane t44[1] = {pair_second(t31[0])};
+    lane t45[1]; add_lanes(t45, t43, t44);
+    const pair t46[1] = {pair_pick(t35[0], 0, t35[0], 0)};
+    const pair t47[1] = {pair_pick(t31[0], 1, t35[0], 1)};
+    const lane t48[1] = {pair_second(t35[0])};
+    const pair t49[1] = {pair_join(t48[0], t45[0])};
+    pair t50[1]; multiply_reduce_pairs(t50, t31, t46, t47, t49);
+
+    /* r.L = (AX + B)^2 + r.Z * (l + 1) */
+    pair t51[1]; add_pairs(t51, t25, t31);
+    const lane t52[1] = {pair_first(t8[0])};
+    lane t53[1]; add_lanes(t53, t0, t52);
+    const lane t54[1] = {pair_first(t42[0])};
+    const lane t55[1] = {pair_second(t42[0])};
+    lane t56[1]; add_lanes(t56, t54, t55);
+    const lane t57[1] = {pair_first(t51[0])};
+    const lane t58[1] = {pair_second(t51[0])};
+    lane t59[1]; add_lanes(t59, t57, t58);
+    const pair t60[1] = {pair_pick(t8[0], 1, t8[0], 1)};
+    const pair t61[1] = {pair_join(t55[0], t56[0])};
+    const pair t62[1] = {pair_join(t53[0], t53[0])};
+    const pair t63[1] = {pair_join(t59[0], t58[0])};
+    pair t64[1]; multiply_reduce_pairs_v5(t64, t60, t61, t42, t62, t63);
+    const lane t65[1] = {pair_first(t50[0])};
+    const lane t66[1] = {pair_second(t50[0])};
+    const lane t67[1] = {pair_first(t64[0])};
+    const lane t68[1] = {pair_second(t64[0])};
+
+    lane_store(r->X.limbs[0], t65[0]);
+    lane_store(r->X.limbs[1], t66[0]);
+    lane_store(r->L.limbs[0], t67[0]);
+    lane_store(r->L.limbs[1], t68[0]);
+    lane_store(r->Z.limbs[0], t54[0]);
+    lane_store(r->Z.limbs[1], t55[0]);
+}
+
 /* Each 32-bit piece of the operand is shifted up in turn, so that its sign is the mask for a row. Two rows
  * are LIMBS / 2 vectors, in which each lane takes the mask of its own row. */
 ROUTINE void base_apply_matrix(base *r, const word rows[STORED_BITS][LIMBS], const base *a)
@@ -2342,9 +2438,12 @@ ROUTINE void base_apply_table(word r[LIMBS], const ROM word table[STORED_BITS / 
         sums[j] = lane_of(0, 0);
     }
     for (size_t i = 0; i < STORED_BITS / WORD_BITS; i++) {
+#if SIZE_MAX > UINT32_MAX && LIMBS == 2 /* Otherwise the rows' addresses do not fit in the registers. */
 #pragma GCC unroll 16
+#endif
         for (size_t digit = 0; digit < WORD_BITS / 4; digit++) {
             const ROM word *row = table[i * WORD_BITS / 4 + digit][shift_right(a[i], (int)(4 * digit)) & 15];
+#pragma GCC unroll 16 /* A loop would end by comparing addresses that the proof of constant time does not know. */
             for (size_t j = 0; j < LIMBS / 2; j++) {
                 sums[j] = lane_xor(sums[j], lane_load(row + 2 * j));
             }

@@ -97,6 +97,7 @@ typedef struct { word limbs[4][1]; } gcd_matrix;
 #define point_psi                    cs_gls254_internal_point_psi
 #define entry_psi                    cs_gls254_internal_entry_psi
 #define point_window                 cs_gls254_internal_point_window
+#define point_add_ones               cs_gls254_internal_point_add_ones
 #define scalar_split                 cs_gls254_internal_scalar_split
 #define scalar_recode                cs_gls254_internal_scalar_recode
 #define scalar_split_comb            cs_gls254_internal_scalar_split_comb
@@ -241,6 +242,9 @@ void entry_psi(entry *r, const entry *p);
 
 /* As point_double_add_entry, for [2]p. */
 void point_window(point *r, const point *p, const entry *q, word negate);
+
+/* As point_add_entry, where the Z of p is 1 too. */
+void point_add_ones(point *r, const point *p, const entry *q, word negate);
 
 /* r = the sub-scalars of k, in two's complement. */
 void scalar_split(subscalars *r, const scalar *k);

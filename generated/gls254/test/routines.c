@@ -942,6 +942,41 @@ static void test_point_window(void)
     }
 }
 
+static void test_point_add_ones(void)
+{
+    static const struct {
+        point r;
+        point p;
+        entry q;
+        word negate;
+    } cases[] = {
+        {{{{{0, 0}, {0x5555555555555555u, 0xffffffffffffffffu}}}, {{{0, 0}, {0x5555555555555555u, 0xffffffffffffffffu}}}, {{{0, 0}, {0, 0}}}},
+         {{{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu}}}, {{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu}}}, {{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu}}}},
+         {{{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu}}}, {{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu}}}},
+         1},
+        {{{{{0x49f543239c030718u, 0xc9b04a1be11bb7e3u}, {0xeb486a57af1cf2a9u, 0x6f2965f0ac06612au}}}, {{{0xd1cf619ba51b484eu, 0x420b46151e5c5674u}, {0x33f50e2622019b22u, 0x5444e60baf63d75cu}}}, {{{0x25f31f114f53193au, 0x8d7f917da39788d9u}, {0x4f466155c5e88a6bu, 0x4e0a5a4bc60f0937u}}}},
+         {{{{0xfffffffffffffffeu, 0x233a426f3ef79053u}, {0xffffffffffffffffu, 2}}}, {{{0x8000000000000000u, 1}, {0x8000000000000000u, 0}}}, {{{0x8000000000000000u, 0x948478dcb2adb3f9u}, {2, 0xfffffffffffffffeu}}}},
+         {{{{0xffffffffffffffffu, 0xffffffffffffffffu}, {0x718a2a98387cd428u, 0}}}, {{{0xbb83a4402cb35c31u, 2}, {0xfffffffffffffffeu, 0xffffffffffffffffu}}}},
+         0},
+        {{{{{0x47ced333c5b47aceu, 0xf2aeaf9f6e83ef79u}, {0x8b230dcf90a236a6u, 0x3b6c7c24e611ecc5u}}}, {{{0x4367ae2e1d063645u, 0x2a0e526a9511c4cau}, {0xe7513ea26a2ed3a6u, 0xc4ef3b53742fb7d4u}}}, {{{0xc56476bd2d4a8b58u, 0xd31f8094e269b7dbu}, {0x1d05772564e50da4u, 0x99f3ab9be4d57a8eu}}}},
+         {{{{0xdc9ab6ccc45d8f99u, 0xdd5766d287fa3b33u}, {0xdc03bfb995f3381au, 0x5c8828b1db13208eu}}}, {{{0xca1b858572ad0753u, 0x6d230596ae17ef0bu}, {0xc9f5e79dc79f06b1u, 0xcbc415180617a11fu}}}, {{{0x840e06d4025c891fu, 0x934ac8337ac704eu}, {0xb33b781bcefb183au, 0x5e7e19692ec1f2b5u}}}},
+         {{{{0xe74b94e2622b2a84u, 0xc3d74b3597c968c6u}, {0x8ff670cfbe9b744cu, 0x361da9d204523701u}}}, {{{0xc7fa208c3fbaf37eu, 0xb77e39b24f2136feu}, {0xa09d23a00d4e6119u, 0x3cddcb6897691543u}}}},
+         1},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        point r;
+        point_add_ones(&r, &cases[i].p, &cases[i].q, cases[i].negate);
+        check(SAME(r.X, cases[i].r.X), "point_add_ones: r.X", i);
+        check(SAME(r.L, cases[i].r.L), "point_add_ones: r.L", i);
+        check(SAME(r.Z, cases[i].r.Z), "point_add_ones: r.Z", i);
+        r = cases[i].p;
+        point_add_ones(&r, &r, &cases[i].q, cases[i].negate);
+        check(SAME(r.X, cases[i].r.X), "point_add_ones over p: r.X", i);
+        check(SAME(r.L, cases[i].r.L), "point_add_ones over p: r.L", i);
+        check(SAME(r.Z, cases[i].r.Z), "point_add_ones over p: r.Z", i);
+    }
+}
+
 static void test_scalar_split(void)
 {
     static const struct {
@@ -950,10 +985,10 @@ static void test_scalar_split(void)
     } cases[] = {
         {{{{0xc412a2eaddc57ad9u, 0x29df977356c7c433u, 0}, {0xaf25d4ecd22a49c6u, 1, 0}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}}},
-        {{{{0x28796224b0a1fcadu, 0xe33a426f3ef79051u, 0xffffffffffffffffu}, {0xbca3a04e626048b6u, 0xcd717ec6767edd50u, 0xffffffffffffffffu}}},
-         {{{0xfffffffffffffffeu, 0x233a426f3ef79053u, 0xffffffffffffffffu, 2}}}},
-        {{{{0xb00c8f88f656d69du, 0x8306e0e042626659u, 0xffffffffffffffffu}, {0x38c7b15e6add473eu, 0xfffa922e4a8deb28u, 0xffffffffffffffffu}}},
-         {{{0x5fba32c393a57102u, 0x89106181e4cf78f7u, 0xa9213b0012eed48cu, 0xecc39faec93c5533u}}}},
+        {{{{0x8b725855430863fdu, 0xe9df977356c7c434u, 0xffffffffffffffffu}, {0xd6cf6d09b3d78179u, 0x220f8b339bbd652eu, 0}}},
+         {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0x563835a12f470675u, 0xffffffffffffffffu}}}},
+        {{{{0x781da21a24661e67u, 0x12758f8e81746d1u, 0}, {0x77be20199d4f053u, 0xea34db802ecfcf9fu, 0xffffffffffffffffu}}},
+         {{{0xc62fbae876206092u, 0xd15f9cd743ca15bdu, 0x3b5fe7f444f4bf15u, 0x5fe839076853fa30u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         subscalars r;
@@ -972,12 +1007,12 @@ static void test_scalar_recode(void)
         {{{{0xffffffffffffffffu, 0x7fffffffffffffffu}, {0, 0x8000000000000000u}}},
          {{{1}, {1}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}}},
-        {{{{0x8000000000000000u, 0xffffffffffffffffu}, {0x8000000000000001u, 0xfffffffffffffffcu}}},
-         {{{1}, {1}}},
-         {{{2, 0xffffffffffffffffu, 0xfffffffffffffffeu}, {0xffffffffffffffffu, 2, 0xfffffffffffffffeu}}}},
-        {{{{0xbb97556059dcb1fbu, 0xd1a79c36e0b530d3u}, {0xf7ba0a471b10b95bu, 0x8443112a62eca330u}}},
+        {{{{0x7ffffffffffffffeu, 0x8000000000000001u}, {0x7ffffffffffffffcu, 0x453967fb1bbdebc9u}}},
+         {{{1}, {0}}},
+         {{{0xfffffffffffffffeu, 2, 0xfffffffffffffffeu}, {0xfffffffffffffffeu, 0xc53967fb1bbdebc7u, 2}}}},
+        {{{{0xb6adb0ab09bbfe05u, 0xd6e5e26ad0ec2148u}, {0xb438268d24e99fd2u, 0xdab41fa745a9d380u}}},
          {{{0}, {0}}},
-         {{{0x88d1553f4c469c09u, 0x5cb0c7923e959e58u, 0x700ef9600cbd9f67u}, {0x3c22b4e6c1340760u, 0xb29b74f38237725du, 0x387cd4289742510fu}}}},
+         {{{0x92a49ea9ec8803f4u, 0x52343b2a5e27bd6eu, 0x6f5da65669fe5017u}, {0xfd8a75e21b2da1cdu, 0x3ce3d3c74bdb237u, 0x4a10c6325765ab13u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         digit_rows r;
@@ -996,10 +1031,10 @@ static void test_scalar_split_comb(void)
     } cases[] = {
         {{{{0xc412a2eaddc57ad7u, 0x29df977356c7c433u, 1, 0}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}}},
-        {{{{0x4b904e8d820ccb7du, 0xc02748c518a227deu, 3, 0x1ffffffffffffffeu}}},
-         {{{0, 0xbb83a4402cb35c31u, 2, 0xfffffffffffffffeu}}}},
-        {{{{0x4fb223826598b6bbu, 0xed60185584ae1190u, 0xba1a9fcf303f780cu, 0x1528aa86e92392b6u}}},
-         {{{0x6da8d20cf6b5f94fu, 0x58704c9bd94a2f76u, 0xba1a9fcf303f780cu, 0x9528aa86e92392b6u}}}},
+        {{{{0x4b904e8d820ccb7bu, 0x4a3a484ebeecbacu, 0x6ee094d1946cf1adu, 0x1fffffffffffffffu}}},
+         {{{0xfffffffffffffffeu, 0xfffffffffffffffeu, 0x6ee094d1946cf1abu, 0xffffffffffffffffu}}}},
+        {{{{0x8aab4105dd56a1ebu, 0x46eb21e74d0b644fu, 0x39e40af1f37925cau, 0xe0fd8f22a140357bu}}},
+         {{{0x212443edca2c93dau, 0xd737491c0c807abcu, 0x39e40af1f37925c9u, 0x40fd8f22a140357bu}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         subscalars_comb r;
@@ -1016,10 +1051,10 @@ static void test_scalar_recode_comb(void)
     } cases[] = {
         {{{{0, 0, 0, 0x1000000000000000u}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}}},
-        {{{{0x91544c96bc02e266u, 0xfffffffffffffffeu, 0x8000000000000000u, 0x1000000000000000u}}},
-         {{{0xdd5766d287fa3b33u, 2, 0xfffffffffffffffeu, 0xfffffffffffffffeu}}}},
-        {{{{0x1c307ca7574415b1u, 0xfcf42f701b050c31u, 0xde20ac8f1a1df573u, 0x719ba6ce5a86cddu}}},
-         {{{0xc79f06b15177d49du, 0x617a11fc9f5e79du, 0x43bea6e1cbc41518u, 0xd1cc8b2634af2644u}}}},
+        {{{{0xfffffffffffffffeu, 0, 0xffffffffffffffffu, 0xfffffffffffffffu}}},
+         {{{2, 0xfffffffffffffffeu, 1, 0x8000000000000000u}}}},
+        {{{{0x569ca7010421fb2eu, 0x555c38e64ba8d806u, 0x6a6442605fdb7d59u, 0x1cf8e342bab87c63u}}},
+         {{{0x52c6b1fdf7bc09a2u, 0x55478e3368ae4ff3u, 0x2b377b3f4049054du, 0xe60e397a8a8f0739u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         digit_rows_comb r;
@@ -1036,10 +1071,10 @@ static void test_scalar_split_vartime(void)
     } cases[] = {
         {{{{0xc412a2eaddc57ad9u, 0x29df977356c7c433u}, {0xaf25d4ecd22a49c6u, 1}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}}},
-        {{{{0x984d87cf1b270d78u, 0xe9df977356c7c434u}, {0x2860c8ee7d33b986u, 0x10da2b132dd5b641u}}},
-         {{{0xe1b8b045cd97917du, 0xffffffffffffffffu, 2, 0xffffffffffffffffu}}}},
-        {{{{0x10bdbfdd57fab03du, 0x1c1935d01d174ad6u}, {0x12f904708310d1f6u, 0x58d275b08196ac2u}}},
-         {{{0x55ae584f3f8d47ffu, 0xe01b431b1d6d0efau, 0xe5359767fb0de678u, 0xea5697a536d06b47u}}}},
+        {{{{0xaaa3d233ba386e5fu, 0xd1bb0cce4538fe97u}, {0x410cca5e094a6a1fu, 0xf76c00b76cbb4d71u}}},
+         {{{0xfffffffffffffffeu, 0x8000000000000000u, 1, 0x3751484e1647f31du}}}},
+        {{{{0xa68428cd4dfe0ec0u, 0xdefe629b634dfb9eu}, {0xb13bf01f8e5859e3u, 0x1c0cc42d7eaf769du}}},
+         {{{0x7029be49a66cfa4bu, 0x75b362313f7af279u, 0xa3bd93b5be0ef5d9u, 0x1b25c187ac43b211u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         subscalars_vartime r;
@@ -1058,12 +1093,12 @@ static void test_residue_scale(void)
         {{{{0xf0486dfa35fb8e24u, 0x583f74a41b4d9745u, 0x4bbfd2c31f79bf3du, 0xa61a2c221695ba1u}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}}},
-        {{{{0xdebfa1a220839a6u, 0x964a2d10001df2a2u, 0x270e200fe0903996u, 0x4481a2f2365415eu}}},
-         {{{0xfffffffffffffffeu, 0xffffffffffffffffu, 2, 0x8000000000000000u}}},
-         {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0x563835a12f470675u, 0x1fffffffffffffffu}}}},
-        {{{{0x2baf90e5a4fbcbccu, 0xb7c5b0579ee393d1u, 0x191396b4975bb770u, 0x1198b3a1730ae59au}}},
-         {{{0xc62fbae876206092u, 0xd15f9cd743ca15bdu, 0x3b5fe7f444f4bf15u, 0x5fe839076853fa30u}}},
-         {{{0xd1ab65746e9e3357u, 0x13f2d931bbfbf12au, 0xef20e6051336c14bu, 0x52cc92d1fc73e6fu}}}},
+        {{{{0x1975ac2f0c1dc50au, 0x3d17d8d886dbec39u, 0x5931708ea532ff0bu, 0x1d72d0827748015cu}}},
+         {{{1, 0xfffffffffffffffeu, 0xfffffffffffffffeu, 1}}},
+         {{{0, 0xfffffffffffffffeu, 2, 0x43d9518cc57c76u}}}},
+        {{{{0x7547729edce8bd3eu, 0x74f48ebaee6ff6dbu, 0xf0656f45ebe504efu, 0x748ca119d3266feu}}},
+         {{{0x5998f6e381f1f245u, 0xacf87e8a54aefb12u, 0x64b95a076cde558du, 0xf77a55f6e8a46eecu}}},
+         {{{0x4e7327afe78c4b8au, 0x4bba6076f129290u, 0xddf08451ce03ad7eu, 0x2508ef63eb29b5eu}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue r;
@@ -1085,12 +1120,12 @@ static void test_residue_add(void)
         {{{{0x877daba2a44750a3u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}}},
-        {{{{0x7882545d5bb8af58u, 0x253bf2ee6ad8f888u, 0x8000000000000002u, 0}}},
-         {{{0xffffffffffffffffu, 0xffffffffffffffffu, 1, 0x1ffffffffffffffeu}}},
-         {{{0xfffffffffffffffeu, 1, 0x8000000000000000u, 2}}}},
-        {{{{0x554483a265884743u, 0x38f71177e305dc4fu, 0x7fb5d77eaf9208eeu, 0x4c332d97132cc7au}}},
-         {{{0x74839d96d65ecebcu, 0x2653bcd82521f188u, 0x4ea8eef1caed0814u, 0xe5e1fd3315d1364u}}},
-         {{{0x683e91ae3370c92cu, 0xed6761b1530af240u, 0x310ce88ce4a500d9u, 0x166513063fd5b916u}}}},
+        {{{{3, 0x7ffffffffffffffeu, 0x782c9374a27ffffau, 0x1ffffffffffffffeu}}},
+         {{{2, 0x8000000000000000u, 0x782c9374a27ffff8u, 0x1ffffffffffffffeu}}},
+         {{{1, 0xfffffffffffffffeu, 1, 0}}}},
+        {{{{0x4124da1d41a72f31u, 0xf6da7ce36c2e1707u, 0xa0db4931ed6ec338u, 0x15db9999c1d3187au}}},
+         {{{0x6c06fdbd36e41f2eu, 0x1d728d70ef6cdcbau, 0x28983f7bc7e4d32du, 0x384e8b7d8d66b34u}}},
+         {{{0xd51ddc600ac31003u, 0xd967ef727cc13a4cu, 0x784309b62589f00bu, 0x1256b0e1e8fcad46u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue r;
@@ -1113,10 +1148,10 @@ static void test_residue_negate(void)
     } cases[] = {
         {{{{1, 0, 0, 0}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}}},
-        {{{{0x189d16d10fda5efau, 0xdac40d119527077au, 0xffffffffffffffffu, 0}}},
-         {{{0x6ee094d1946cf1abu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0x1ffffffffffffffeu}}}},
-        {{{{0xdee49b3b1a4458cu, 0x1c00694738750532u, 0xc5ad48baad4076a2u, 0x8864b27a8575f96u}}},
-         {{{0x798f61eef2a30b19u, 0xbec3a3ca5cb20247u, 0x3a52b74552bf895du, 0x1779b4d857a8a069u}}}},
+        {{{{0x877daba2a44750a4u, 0xdac40d1195270779u, 1, 0x1fffffffffffffffu}}},
+         {{{1, 0, 0xfffffffffffffffeu, 0}}}},
+        {{{{0xb3f604d9c5ff80du, 0xfcb559797c0459b3u, 0xd26f8b7742aa575fu, 0x11df32f582048297u}}},
+         {{{0x7c3e4b5507e75898u, 0xde0eb3981922adc6u, 0x2d907488bd55a89fu, 0xe20cd0a7dfb7d68u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue r;
@@ -1138,12 +1173,12 @@ static void test_residue_gcd_start(void)
         {{{{0x877daba2a44750a5u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}}},
          {{{0, 0, 0, 0}, {0x10000000000u, 0, 0, 0}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}}},
-        {{{{0x877daba2a44750a5u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0x8000000000000000u, 0xffffffffffffffffu, 0xfffffffffffffffeu, 0x2000000000000002u}}},
+        {{{{0x877daba2a44750a5u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0, 1, 0, 0x3fffffffffffffffu}}},
          {{{0, 0, 0, 0}, {0x10000000000u, 0, 0, 0}}},
-         {{{0x8000000000000000u, 0xffffffffffffffffu, 0xfffffffffffffffeu, 2}}}},
-        {{{{0x877daba2a44750a5u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0x19ea59a5e1ffa01eu, 0x8423fe48fd71f649u, 0xf26617689edfb379u, 0x23c6db4001eccbcdu}}},
+         {{{0, 1, 0, 0x1fffffffffffffffu}}}},
+        {{{{0x877daba2a44750a5u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0xbf27e79eafe10c2au, 0xbbe708613e72408fu, 0xfbb47f88883a22f7u, 0x33ce295ffe78876eu}}},
          {{{0, 0, 0, 0}, {0x10000000000u, 0, 0, 0}}},
-         {{{0x19ea59a5e1ffa01eu, 0x8423fe48fd71f649u, 0xf26617689edfb379u, 0x3c6db4001eccbcdu}}}},
+         {{{0xbf27e79eafe10c2au, 0xbbe708613e72408fu, 0xfbb47f88883a22f7u, 0x13ce295ffe78876eu}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue_gcd_pair fg;
@@ -1168,16 +1203,16 @@ static void test_residue_gcd_update(void)
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0x3fffffffffffffffu}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}, {0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}},
          {{{0x2000000000000000u}, {0x2000000000000000u}, {0x2000000000000000u}, {0x2000000000000000u}}}},
-        {{{{0x1eu, 0xc049054d55478e63u, 0x7fffffffffffffbeu, 0x2000000000000004u}, {0xa29bb3cd5e0bbf80u, 0x40c7959eddb99f10u, 0x79a3a05acd7c54f1u, 0x2087b2a3198af8ebu}}},
-         {{{0xf0b7384f74b4fe30u, 0x6070254a37dc6b41u, 0x2d9dff5665a540b7u, 0x19f9e810f3605cbu}, {0x2502955c9b8b179bu, 0x223f457b5174cf17u, 0x92140c97f9485fc8u, 0x69fd3be36a75ee6u}}},
-         {{{0xfffffffffffffffeu, 0x4049054d55478e33u, 0x8000000000000000u, 0x3ffffffffffffffeu}, {0xffffffffffffffffu, 0x8000000000000000u, 1, 0x3ffffffffffffffeu}}},
-         {{{0xffffffffffffffffu, 1, 0xd9dff5665a540b79u, 0x1ffffffffffffffeu}, {0xffffffffffffffffu, 0xfffffffffffffffeu, 2, 0}}},
-         {{{0x2000000000000000u}, {2}, {0x43d9518cc57c76u}, {0x2000000000000000u}}}},
-        {{{{0x9e72c289d581a89du, 0xbc97c96b85e3294bu, 0xbe67ee1df494def9u, 0x3cb5fef2bc121b71u}, {0x26ad205abb6e3c80u, 0x250c3a0928b3c697u, 0x96fdef2e3142bf73u, 0x23595d828dac4470u}}},
-         {{{0x704b72057ddc120cu, 0xa1858c379e7412ceu, 0x2c29f1ca74dfd40u, 0xdb4add9f5690e7cu}, {0xd2e769e3b86cd803u, 0xe20c1db7798ecec4u, 0x714c24416b619156u, 0x1e549d4ca5429904u}}},
-         {{{0xe8a46eec64b95a07u, 0x6cf839f9f77a55f6u, 0x4e7327afe78c4b8au, 0x25dd3036f129290u}, {0x4ae02db60025fc96u, 0x794c8918a4879fdbu, 0x7eb4b8cf613e18d6u, 0x3c0e5cdaa5c8c966u}}},
-         {{{0xe4ab35051dbdc099u, 0xd86b9be85828797cu, 0x58c62bcff06a6c10u, 0x16883a269214b5e4u}, {0x391520318200e22au, 0x5b08092dacb3555du, 0xd25e30161dc9e63cu, 0x1489495a232648c8u}}},
-         {{{0x2cecd98782c9374u}, {0x127086b88ca220fcu}, {0xa34dd1315104a4au}, {0xbca6bb2bf7c8148u}}}},
+        {{{{0x9ea7add402ed4c3du, 0x66158522bfd12b24u, 0xfffffffffffffff0u, 0x2000000000000003u}, {0x9ea7add402ed4c3du, 0x66158522bfd12b24u, 0xfffffffffffffff0u, 0x2000000000000003u}}},
+         {{{0xd1283299345cd5f6u, 0x6aac83bd27bd4218u, 0xc4b945a3d05b0149u, 0x860617ef0c9fa34u}, {0xd1283299345cd5f6u, 0x6aac83bd27bd4218u, 0xc4b945a3d05b0149u, 0x860617ef0c9fa34u}}},
+         {{{1, 0x99ea7add402ed4c4u, 0xfffffffffffffffeu, 0x3ffffffffffffffeu}, {0xfffffffffffffffeu, 0xfffffffffffffffeu, 0xfffffffffffffffeu, 0}}},
+         {{{2, 0xffffffffffffffffu, 0xb46ba5c2fa4feb75u, 0}, {0xfffffffffffffffeu, 1, 2, 1}}},
+         {{{1}, {0x2000000000000000u}, {1}, {0x2000000000000000u}}}},
+        {{{{0xc83a09b84818ad5fu, 0x28230a522d6eb461u, 0x449fb77a5d36ec4eu, 0x262d08ce578a5fe4u}, {0x538dcbc6153f8b8du, 0x2675d976730bdd66u, 0x629cc41f879b2dabu, 0x1dfd0069d26663cbu}}},
+         {{{0x9d0d93a970be0450u, 0x88676a9b8467bb99u, 0xc50e21befa4e7433u, 0x6ac623eed8524abu}, {0xe22d033ee1dc45dbu, 0x18b9b03f33146e72u, 0x432b9b5648f358bbu, 0x7ce3d69dde3956cu}}},
+         {{{0xbbcc6214eee0c27bu, 0xd1af286c7caaa8fbu, 0x968241fa8118aa7eu, 0x10749f4a3bb584e3u}, {0xcf970f315760110au, 0xe51f3a7d2902e09au, 0x219803b6fe17415du, 0x2bd83ccd1766f835u}}},
+         {{{0x334a96c2b8665e3cu, 0xb123715ac35396e6u, 0x2fccde0ffc58735u, 0x1a291946bbf31502u}, {0x6a27a0dfba555e4eu, 0xb279803d9e5e2c8fu, 0x1129d4b1e54db74fu, 0x1a0f33c0d7c92d02u}}},
+         {{{0x119807cff728eecbu}, {0x1a6f2bbd935545c5u}, {0x16805f979f760fd9u}, {0x15d0953e8ddeaa63u}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue_gcd_pair next_fg;
@@ -1206,12 +1241,12 @@ static void test_residue_gcd_finish(void)
         {{{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}},
          {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0x3fffffffffffffffu}, {0xffffffffffffffffu, 0xffffffffffffffffu, 0xffffffffffffffffu, 0x3fffffffffffffffu}}},
          {{{0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}, {0x877daba2a44750a4u, 0xdac40d1195270779u, 0xffffffffffffffffu, 0x1fffffffffffffffu}}}},
-        {{{{2, 2, 0x7dfb7d682d907488u, 2}}},
-         {{{0xffffffffffffffffu, 0xffffffffffffffffu, 0, 0x3ffffffffffffffeu}, {0xfffffffffffffffeu, 0, 2, 0x3ffffffffffffffeu}}},
-         {{{2, 2, 0x7dfb7d682d907488u, 2}, {0xfffffffffffffffeu, 0xffffffffffffffffu, 1, 0}}}},
-        {{{{0xf3f4d296c4114a07u, 0xad3f0e2f0a4ab1cdu, 0x69b397a0bf7682fdu, 0x2d57fba9e219667u}}},
-         {{{0x402ed4c4c4ffc428u, 0x12d4bc3699ea7addu, 0x3a1b3c178145c0bau, 0x31b783f6a6b48070u}, {0xea6dfc5aa7717859u, 0x37b89ab84153bff4u, 0x7db9322f2390f1c0u, 0x3686a8b8e11e128au}}},
-         {{{0xf3f4d296c4114a07u, 0xad3f0e2f0a4ab1cdu, 0x69b397a0bf7682fdu, 0x2d57fba9e219667u}, {0x444916783dfe8058u, 0x1fab70f6df9c1ca7u, 0xfe019d3c49557133u, 0x974c552b4fd2171u}}}},
+        {{{{0x8e260d9f9229b036u, 0xdac40d119527077au, 0xffffffffffffffffu, 0}}},
+         {{{0xfffffffffffffffeu, 1, 0x8131681ea48b7ff5u, 0}, {0xffffffffffffffffu, 0x83dccaf10957cdc0u, 2, 0x3ffffffffffffffeu}}},
+         {{{0xf9579e03121da06fu, 0xfffffffffffffffeu, 0xffffffffffffffffu, 0x1ffffffffffffffeu}, {2, 0xffffffffffffffffu, 0, 1}}}},
+        {{{{0x73c33de8652f989bu, 0x921b98b377f1d212u, 0x777f7841565808e2u, 0x16be458c86a00b38u}}},
+         {{{0x1dea0b1255adab69u, 0x7545a09d450c0969u, 0x5f6ed808eb2db9f0u, 0x17cbc49285cdbd1bu}, {0x3dce902013ce2ed7u, 0xfd7d9a1e0e2cc386u, 0x6b9a53cf6fc0f6e2u, 0x2295ceaf72029d66u}}},
+         {{{0x13ba6dba3f17b80au, 0x48a8745e1d353567u, 0x888087bea9a7f71du, 0x941ba73795ff4c7u}, {0x624b335cb9937dc6u, 0xb8d8f848dbcb910bu, 0x7f5e11ea70438678u, 0x29d086832b129aeu}}}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         residue r;
@@ -1273,6 +1308,7 @@ void test_routines(void)
     test_point_psi();
     test_entry_psi();
     test_point_window();
+    test_point_add_ones();
     test_scalar_split();
     test_scalar_recode();
     test_scalar_split_comb();
