@@ -5,12 +5,15 @@ from random import Random
 import pytest
 
 from curvesmith import pipeline
+from curvesmith.claims.folder import folder_obligations
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.derive.security.finding import Status
 from curvesmith.errors import SpecError
 from curvesmith.spec.document import load_spec
+from linked_support import attempt, need_linker_for
 from published_curves import PariCurve, random_spec
 from support import (
+    HOST,
     ROOT,
     SMALL_CURVES,
     SharedLibrary,
@@ -106,6 +109,15 @@ def test_a_cofactor_of_2_is_tested_by_the_norm_in_any_degree(tmp_path, degree):
     assert "halving_residue_0" in plan.formulas
     assert_harness_passes(write_library(plan, tmp_path), flags="-O0")
     assert [x.claim for x in plan_obligations(plan) if "residue" in x.claim and not x.attempt().passes] == []
+
+
+@pytest.mark.slow
+def test_a_long_curve_with_a_skewed_lattice_is_proved_as_it_is_linked(tmp_path):
+    need_linker_for(HOST)
+    text = random_spec(Random("('long', 22, 3, 0)"), "long", 22, 3, 0).replace("features: []\n", "")
+    listed, _ = folder_obligations(write_library(plan_of(f"{text}features: [parallel]\n", HOST), tmp_path), None, True)
+    chosen = [x for x in listed if x.claim.startswith(("ecdh is constant-time", "mul_parallel gives"))]
+    assert [attempt(each).detail for each in chosen] == ["", ""]
 
 
 @pytest.mark.parametrize("pair", ["(1, sqrt(-(4^2)))", "[1, sqrt(-16)]", "' ( 1,sqrt(-16) ) '"])

@@ -31,6 +31,13 @@ class Relations:
     def value(self, vector: Sequence[int]) -> int:
         return sum(v * each for v, each in zip(vector, self.eigenvalues, strict=True)) % self.order
 
+    def among(self, indices: Sequence[int]) -> "Relations":
+        """Those between some of the images. Dividing by the first one's eigenvalue changes none of them."""
+        inverse, size = pow(self.eigenvalues[indices[0]], -1, self.order), len(indices)
+        own = tuple(self.eigenvalues[each] * inverse % self.order for each in indices)
+        rows = [[-own[i] if i else self.order, *(int(i == j) for j in range(1, size))] for i in range(size)]
+        return Relations(self.order, own, tuple(tuple(map(int, row)) for row in fmpz_mat(rows).lll().tolist()))
+
     def require_none_within(self, radii: Sequence[int]) -> None:
         matrix, size = fmpz_mat([list(row) for row in self.basis]), len(self.basis)
         is_basis = self.eigenvalues[0] == 1 and abs(matrix.det()) == self.order and not any(map(self.value, self.basis))

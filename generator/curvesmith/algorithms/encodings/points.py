@@ -96,7 +96,11 @@ class PointEncoding(Encoding):
             y, has_y = f.decode(in_[1 + f.bytes :])
             is_well_formed = has_x & has_y
             if self.g.curve.shape.shear:
+                # Refusing here keeps this path apart from those that leave y unset, as the proof of timing needs.
+                if not is_well_formed:
+                    return blank(Point), 0
                 y += f.evaluate(self._shear, x)
+                is_well_formed = 1
         else:
             return blank(Point), 0
         if not is_well_formed:

@@ -98,7 +98,10 @@ class Lattice:
             return sum(map(bool, radii)) < 2 and max(radii) < order
         if any(map(int.__gt__, radii, self._clear)):
             try:
-                self._relations.require_none_within(radii)
+                # A skewed lattice of all the images has too many vectors to try near a flat box.
+                used = [i for i, each in enumerate(radii) if each]
+                own = self._relations if len(used) == len(radii) else self._relations.among(used)
+                own.require_none_within([radii[i] for i in used])
             except NotProvedError:
                 return False
             self._clear = radii
