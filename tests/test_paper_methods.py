@@ -11,6 +11,7 @@ from curvesmith.components.vartime import VariableTime
 from curvesmith.errors import SpecError
 from curvesmith.plan.reference import reference_library
 from linked_support import attempt, need_linker_for
+from native_support import need_language
 from support import (
     HOST,
     SMALL_CURVES,
@@ -18,6 +19,7 @@ from support import (
     SharedLibrary,
     assert_harness_passes,
     compile_sources,
+    curvesmith,
     long,
     make,
     plan_of,
@@ -149,3 +151,15 @@ def test_auto_takes_tau_on_a_koblitz_curve(name):
 def test_a_method_that_cannot_work_is_refused(text, message):
     with pytest.raises(SpecError, match=message):
         assert plan_of(text).parts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["rust", long("go")])
+def test_the_methods_run_in_other_languages(tmp_path, language):
+    need_language(language)
+    settings = (
+        "features: [eac, parallel]\nparallel_method: doubling\nverify_method: antipa-enlarged\nchain_start: pair\n"
+    )
+    (tmp_path / "all.yaml").write_text(f"{KOBLITZ_WITH_A_1}vartime_method: tau\n{settings}")
+    assert curvesmith("generate", tmp_path / "all.yaml", "--language", language, "-o", tmp_path / "out").returncode == 0
+    assert curvesmith("test", tmp_path / "out").stdout.endswith(" passed, 0 failed\n")

@@ -132,6 +132,8 @@ class _FunctionPrinter:
         if isinstance(statement, tree.Evaluate):
             return self._call(f"let {name} = ", statement.call)
         if not isinstance(statement, tree.Assign):
+            if isinstance(variable.type, Array) and variable.type.element == WORD:  # A method needs the type known.
+                name += f": {self._declarations.type_name(variable.type)}"
             return [f"let {name} = {self._declarations.zero(variable.type)};"]
         if variable not in self._uses.read and self._uses.writes[variable] == 1:
             return self._call("", statement.value) if isinstance(statement.value, Call) else []

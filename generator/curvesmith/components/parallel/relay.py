@@ -18,16 +18,19 @@ Accumulators = Annotated[Slice[Point], Sized(lambda owner: owner.digits.entries)
 AllAccumulators = Annotated[Slice[Point], Sized(lambda owner: MOST_ADDERS * owner.digits.entries)]
 
 
-class RelayJob(Struct):
-    """The tasks read the first members, and each writes a part of the last two."""
+class Turn(Struct):
+    """What one core makes in a round: the next round's doubles, or its own accumulators."""
 
+    points: Annotated[Slice[Point], Sized(lambda owner: max(int(ROUND_COLUMNS), int(owner.digits.entries)))]
+
+
+class RelayJob(Struct):
+    turns: Annotated[Slice[Turn], Sized(lambda _: 1 + MOST_ADDERS)]
     plan: Schedule
     adders: Size
     first: Size  # the round's lowest column
-    ready: Powers  # [2^first]p and its doubles
-    earlier: AllAccumulators
-    made: Powers  # those of the next round
-    sums: AllAccumulators
+    powers: Powers  # [2^first]p and its doubles
+    sums: AllAccumulators  # of the columns below
 
 
 class Relay:
@@ -57,16 +60,16 @@ class Relay:
     def take_turn(self, job: Out[RelayJob], core: Size) -> None:
         g, entries = self.g, self.digits.entries
         if core > 0:
-            own, span = array(Point, entries), Size(ROUND_COLUMNS if job.adders == 1 else ROUND_COLUMNS // 2)
-            own[:] = job.earlier[(core - 1) * entries :][:entries]
+            kept, span = array(Point, entries), Size(ROUND_COLUMNS if job.adders == 1 else ROUND_COLUMNS // 2)
+            kept[:] = job.sums[(core - 1) * entries :][:entries]
             for i in range((core - 1) * span, core * span):
-                self.add_column(own, job.plan, job.first + i, job.ready[i])
-            job.sums[(core - 1) * entries :][:entries] = own
+                self.add_column(kept, job.plan, job.first + i, job.powers[i])
+            job.turns[core].points[:entries] = kept
         elif job.first + ROUND_COLUMNS < self.digits.columns:
-            power = job.ready[ROUND_COLUMNS - 1]
+            power = job.powers[ROUND_COLUMNS - 1]
             for i in range(ROUND_COLUMNS):
                 power = g.double(power)
-                job.made[i] = power
+                job.turns[core].points[i] = power
 
     @procedure()
     def double_beside_adding(self, p: Point, k: ScalarBytes, pool: Out[Pool], adders: Size) -> Point:
@@ -75,15 +78,18 @@ class Relay:
         job, room, s = blank(RelayJob), array(Addend, g.dimension * self.digits.most), self.digits.split(k)
         job.plan, job.adders = self._vartime.scheduling.start(room), adders
         self._vartime.scheduling.add_images(job.plan, s)
-        job.made[0] = p
+        job.powers[0] = p
         for i in range(1, ROUND_COLUMNS):
-            job.made[i] = g.double(job.made[i - 1])
+            job.powers[i] = g.double(job.powers[i - 1])
         for i in range(adders * entries):
             job.sums[i] = g.identity()
         for first in range(0, self.digits.columns, ROUND_COLUMNS):
-            job.first, job.ready[:] = first, job.made
-            job.earlier[: adders * entries] = job.sums[: adders * entries]
+            job.first = first
             run_tasks(pool, self.take_turn, job, 1 + adders)
+            if first + ROUND_COLUMNS < self.digits.columns:
+                job.powers[:] = job.turns[0].points[:ROUND_COLUMNS]
+            for i in range(adders):
+                job.sums[i * entries :][:entries] = job.turns[i + 1].points[:entries]
         for i in range(entries, adders * entries):
             job.sums[i - entries] = g.add_vartime(job.sums[i - entries], job.sums[i])
         return sum_odd_multiples(g, int(entries), job.sums)

@@ -68,10 +68,10 @@ class Rounds(Notes):
     def loop_2(self, now: State, _: State, start: State | None) -> Iterator[Claims]:
         t, job, plan = self.t, now.job, Schedule(self.t, now.job.plan)
         sums = [job.sums[i] for i in range(int(now.adders) * t.hints["entries"])]
-        for i in range(int(size(job.made)) + 1):
+        for i in range(int(size(job.powers)) + 1):
             add_exponents(self.session, (start or now).first, i)
             self.session.mention(power((start or now).first) * (1 << i) * self._tag)
-        powers = [t.holds_finite(each, power(now.first) * self._tag * (1 << i)) for i, each in enumerate(job.made)]
+        powers = [t.holds_finite(each, power(now.first) * self._tag * (1 << i)) for i, each in enumerate(job.powers)]
         yield when(now.first < plan.columns, powers), [t.holds(each) for each in sums]
         yield _weighted(t, sums) == _below(plan, now.first)
 
