@@ -46,13 +46,15 @@ METHODS = {
     "tau with a = 1": (KOBLITZ_WITH_A_1 + "vartime_method: tau\n", "mul_vartime"),
     "halving": (toy("toy-binary-gls2", "vartime_method: halving\n"), "mul_vartime"),
     "doubling": (toy("toy-w-glv4", "parallel_method: doubling\n"), "mul_parallel_vartime"),
+    # The others have too few columns for a second round.
+    "doubling in two rounds": (toy("toy-w-glv2", PLAIN + "parallel_method: doubling\n"), "mul_parallel_vartime"),
     "doubling on Edwards": (toy("toy-ted-glv2", "parallel_method: doubling\n"), "mul_parallel_vartime"),
     "Antipa": (toy("toy-w-glv2", PLAIN + "verify_method: antipa-enlarged\n"), "mul2_"),
     "Antipa on Edwards": (toy("toy-ted-glv2", PLAIN + "verify_method: antipa-enlarged\n"), "mul2_"),
     "a fixed pair": (toy("toy-w-glv2", PLAIN + "chain_start: pair\nfeatures: [eac]\n"), "eac_"),
     "P and 2P": (toy("toy-w-glv2", PLAIN + "chain_start: double\nfeatures: [eac]\n"), "eac_"),
 }
-USUAL = ("tau with a = 1", "doubling", "Antipa")
+USUAL = ("tau with a = 1", "doubling in two rounds", "Antipa")
 each_method = pytest.mark.parametrize("method", [x if x in USUAL else long(x) for x in METHODS])
 
 

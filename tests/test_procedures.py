@@ -43,6 +43,12 @@ CASES = {
     ),
     "lanes": (spec_text("toy-binary-gls2") + TABLES + "method: sac\nparallel_method: halving\n", "x86_64-vpclmul"),
     "halving": (spec_text("toy-binary-gls2") + TABLES + "method: regular\nvartime_method: halving\n", "x86_64-vpclmul"),
+    "tau": (spec_text("toy-koblitz") + TABLES + "vartime_method: tau\nvartime_window: 4\n", "portable64"),
+    "no map": (
+        spec_text("toy-koblitz") + TABLES + "features: [eac, parallel]\nvartime_method: wnaf\n"
+        "parallel_method: doubling\nverify_method: antipa-enlarged\nchain_start: pair\n",
+        "portable64",
+    ),
     "genus 2": (spec_text("toy-g2-glv4") + TABLES, "portable64"),
     "quartic": (spec_text("toy-fp4-gls4") + TABLES + "features: []\n", "portable64"),
     "program memory": (spec_text("toy-w-glv2") + TABLES, "avr"),

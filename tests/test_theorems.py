@@ -36,7 +36,9 @@ def test_each_function_of_the_header_has_a_theorem_or_is_listed_as_only_tested()
     edwards = f"{EDWARDS_CURVES[8]}insecure: true\nencodings: [rfc8032]\n"
     encodings = "field: {prime: 2^89 - 1}\ncurve: {model: weierstrass, a: 0, b: 7}\ninsecure: true\nfeatures: []\n"
     encodings += "encodings: [zcash, arkworks, gnark, pasta, evm]\n"
-    for text in (*map(spec_text, ("secp256k1", "Curve25519")), other_hashes, edwards, encodings):
+    no_map = f"{PRIME_ORDER}insecure: true\nfeatures: [eac]\nendomorphisms: none\ncoordinates: jacobian\n"
+    no_map += "chain_start: pair\nverify_method: antipa-enlarged\n"
+    for text in (*map(spec_text, ("secp256k1", "Curve25519")), other_hashes, edwards, encodings, no_map):
         plan = plan_of(f"{text}\nbase_table: 2048\nwide_table: 1024\n", "x86_64-adx")
         headers = b"".join(data for path, data in render_library(plan, ()).items() if path.startswith("include/"))
         declared = set(re.findall(rf"^\w+ {plan.prefix}_(\w+)\(", headers.decode(), re.MULTILINE))
