@@ -234,7 +234,8 @@ def test_the_steps_of_a_long_power_are_read_from_the_flash_of_the_avr(tmp_path):
     write_library(plan_of("extends: BN254-G1\ncurve:\noptimize: size\n", "avr"), tmp_path)
     assert "BASE_INVERT_STEPS" in "".join(each.read_text() for each in tmp_path.glob("src/*.c"))
     listed, _ = folder_obligations(tmp_path, None, True)
-    assert [attempt(each).detail for each in listed if each.claim.startswith("fe_invert is constant-time")] == [""]
+    starts = "fe_invert is constant-time", "base_invert in", "root_power in"
+    assert [attempt(each).detail for each in listed if each.claim.startswith(starts)] == [""] * 3
 
 
 @pytest.mark.slow

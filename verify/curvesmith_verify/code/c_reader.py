@@ -14,6 +14,7 @@ from pycparser import c_ast
 from curvesmith_verify.code.c_memory import Address, Memory, Place, ReadOnly, Record
 from curvesmith_verify.code.c_unit import Unit
 from curvesmith_verify.code.c_values import (
+    BYTE,
     INT,
     SIZE,
     Arithmetic,
@@ -304,6 +305,8 @@ class Reader:
                 kind = self._type(node.expr) if isinstance(node.expr, c_ast.Typename) else self._place(node.expr).type
                 if is_made_of(kind, self.arithmetic.word_type):
                     return Constant(self.arithmetic.terms.bits // 8 * slots_of(kind), SIZE)
+                if is_made_of(kind, BYTE):
+                    return Constant(slots_of(kind), SIZE)
         raise unsupported(f"this `{node.op}` is not modelled")
 
     def _binary(self, symbol: str, a: Any, b: Any) -> Number | Address:

@@ -38,6 +38,7 @@ class PointerTo:
 Type = Integer | Array | Struct | PointerTo
 # These have at least 16 bits, and on most targets more. So a value that needs more, or that wraps, is not modelled.
 INT, UNSIGNED = Integer(16, True), Integer(16, False)
+BYTE = Integer(8, False)
 SIZE = Integer(17, False)  # as UNSIGNED, but it can also be wider than a word
 
 

@@ -8,7 +8,7 @@ from curvesmith.ir.word import from_words
 from curvesmith_verify.code.c_memory import Address, Memory
 from curvesmith_verify.code.c_reader import Builtin, Reader
 from curvesmith_verify.code.c_unit import parse_unit
-from curvesmith_verify.code.c_values import PointerTo, slots_of
+from curvesmith_verify.code.c_values import BYTE, PointerTo, is_made_of, slots_of
 from curvesmith_verify.code.terms import BITS, Terms
 from curvesmith_verify.smt.verdict import require
 
@@ -30,7 +30,7 @@ def prove_power(text: str, name: str, exponent: int, prefix: str, field: FieldMe
         result, rows, source = x
         set_power(result, power(source) << _squarings_of(rows, slots_of(source.target), field.polynomial))
 
-    builtins: dict[str, Builtin] = {f"{prefix}base_apply_matrix": apply_matrix}
+    builtins: dict[str, Builtin] = {f"{prefix}base_apply_matrix": apply_matrix, "rom_read": _read_flash}
     builtins[f"{prefix}base_square_six"] = lambda x: set_power(x[0], power(x[1]) << 6)
     for stem in ("base", "fe")[: 1 if len(field.modulus) > 2 else 2]:
         builtins[f"{prefix}{stem}_mul"] = lambda x: set_power(x[0], power(x[1]) + power(x[2]))
@@ -43,6 +43,15 @@ def prove_power(text: str, name: str, exponent: int, prefix: str, field: FieldMe
         set_power(operand, 1)
         reader.call(name, [output, operand])
         require(power(output) == exponent, f"it gives the power {power(output):#x}")
+
+
+def _read_flash(x: list[Any]) -> None:
+    """The runtime's copy from program memory, which is trusted as memcpy is."""
+    target, source, size = x
+    is_whole = source.target is target.target and is_made_of(source.target, BYTE)
+    require(is_whole and size.value == slots_of(source.target), "it reads something other than one row of bytes")
+    for i in range(size.value):
+        target.memory.write(target.slot + i, source.memory.read(source.slot + i))
 
 
 def _squarings_of(rows: Address, words: int, polynomial: int) -> int:
