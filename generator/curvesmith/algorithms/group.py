@@ -117,6 +117,10 @@ class Group:
         assert "".join(each.name for each in self._entry_from_point.parameters[1:]) in (seconds or [""])
         return self._entry_from_point
 
+    def path_to(self, image: int) -> list[int]:
+        """The images that lead to this one from the point itself, each by one map."""
+        return [*self.path_to(self.source_of(image)), image] if image else []
+
     def source_of(self, image: int) -> int:
         return self.curve.splitting.images[image].source
 

@@ -1,12 +1,13 @@
 """The libraries that a comparison is of: each spec, with each choice of the keys that vary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import product
 from math import prod
 from pathlib import Path
 
 from curvesmith.errors import InputError
+from curvesmith.spec.pairs import split_at_commas
 
 MOST_VARIANTS = 64
 
@@ -37,13 +38,4 @@ def _axis(text: str) -> list[str]:
     key, has_values, values = text.partition("=")
     if not has_values or not key.strip():
         raise InputError(f"--vary {text[:80]}: expected KEY=VALUE,VALUE, such as window=4,5")
-    return [f"{key.strip()}={each}" for each in _outside_brackets(values)]
-
-
-def _outside_brackets(text: str) -> Iterator[str]:
-    start = 0
-    for i, depth in enumerate(accumulate((each in "([{") - (each in ")]}") for each in text)):
-        if text[i] == "," and not depth:
-            yield text[start:i].strip()
-            start = i + 1
-    yield text[start:].strip()
+    return [f"{key.strip()}={each}" for each in split_at_commas(values, "([{", ")]}")]

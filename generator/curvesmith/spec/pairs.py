@@ -12,7 +12,7 @@ def with_named_coordinates(keys: dict[str, Node], places: Places) -> dict[str, N
     curve = keys.get("curve")
     given = curve.get("generator") if isinstance(curve, dict) else None
     if isinstance(given, str) and given.strip()[:1] + given.strip()[-1:] == "()":
-        given = _split(given.strip()[1:-1])
+        given = [*split_at_commas(given.strip()[1:-1], "(", ")")]
     if not isinstance(curve, dict) or not isinstance(given, list):
         return keys
     if len(given) != 2:
@@ -21,8 +21,8 @@ def with_named_coordinates(keys: dict[str, Node], places: Places) -> dict[str, N
     return keys | {"curve": curve | {"generator": dict(zip(names, given, strict=True))}}
 
 
-def _split(text: str) -> list[Node]:
-    """At the commas that are outside all parentheses."""
-    depths = accumulate((each == "(") - (each == ")") for each in text)
+def split_at_commas(text: str, opening: str, closing: str) -> list[str]:
+    """At those that are outside all such brackets."""
+    depths = accumulate((each in opening) - (each in closing) for each in text)
     cuts = [i for i, (each, depth) in enumerate(zip(text, depths, strict=True)) if each == "," and not depth]
     return [text[start + 1 : end].strip() for start, end in zip([-1, *cuts], [*cuts, len(text)], strict=True)]

@@ -177,16 +177,13 @@ class Parallel(CurveComponent):
     def shares_for(self, pool: Pool) -> Size:
         return self.cores if self.cores > 2 and pool.workers + 1 >= self.cores else 2
 
-    def _path_to(self, image: int) -> list[int]:
-        return [*self._path_to(self.g.source_of(image)), image] if image else []
-
     @procedure()
     def first_image(self, p: Secret[Point], image: Size) -> Secret[Point]:
         """The image that a share starts from."""
         result = p
         for wanted in tuple(range(0, self.g.dimension, self.g.dimension // self.cores))[1:]:
             if image == wanted:
-                for step in self._path_to(wanted):
+                for step in self.g.path_to(wanted):
                     result = self.g.map_to(step)(result)
         return result
 

@@ -1,6 +1,6 @@
 """One core doubles while others add, after section 6.1 of Longa and Sica."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from curvesmith.algorithms.group import Group
 from curvesmith.algorithms.values import Point, ScalarBytes
@@ -37,9 +37,6 @@ class Relay:
     def __init__(self, g: Group, vartime: VariableTime) -> None:
         self.f, self.g, self._vartime, self.digits = g.f, g, vartime, vartime.digits
 
-    def _path_to(self, image: int) -> list[Any]:
-        return [*self._path_to(self.g.source_of(image)), self.g.map_to(image)] if image else []
-
     @procedure()
     def add_column(self, accumulators: Out[Accumulators], plan: Schedule, column: Size, power: Point) -> None:
         """Adds the images of power = [2^column]p to the accumulator for the size of each of their digits."""
@@ -49,8 +46,8 @@ class Relay:
             a, addend = plan.addends[following - 1], power
             for image in g.later_images:
                 if a.slot // entries == image:
-                    for step in tuple(self._path_to(image)):
-                        addend = step(addend)
+                    for step in tuple(g.path_to(image)):
+                        addend = g.map_to(step)(addend)
             if a.negate:
                 addend = -addend
             accumulators[a.slot % entries] = g.add_vartime(accumulators[a.slot % entries], addend)
