@@ -8,14 +8,15 @@ from pathlib import Path
 from curvesmith.budget.planning import fitted_plan
 from curvesmith.components.registry import known_words, make_plan, require_known_words
 from curvesmith.derive.curve import derive
-from curvesmith.derive.hashing.suite import derive_suite
+from curvesmith.derive.hashing.suite import Suite, derive_suite
+from curvesmith.derive.pairing.groups import PairingGroups, derive_pairing
 from curvesmith.derive.scope import Scope
 from curvesmith.emit.library import library_files
 from curvesmith.emit.manifest import Language, Manifest, find_manifest, require_manifest
 from curvesmith.emit.native.library import require_free_names, target_in
-from curvesmith.emit.resolved_spec import plain_description, resolved_field_spec, resolved_spec
+from curvesmith.emit.resolved_spec import pairing_lines, plain_description, resolved_field_spec, resolved_spec
 from curvesmith.emit.single.files import SINGLE_FOLDER, single_paths
-from curvesmith.errors import InputError
+from curvesmith.errors import InputError, RefusalError
 from curvesmith.facts.group import law_facts
 from curvesmith.ir.formula import Replacements
 from curvesmith.own_formulas.catalogue import formulas_text
@@ -90,6 +91,9 @@ def plan_document(
         numbers = curve.field if curve else Scope(document).field
         scalar = scalar_target(chosen.name, document.spec.field.polynomial is not None)
         suite = derive_suite(document, curve) if curve else None
+        groups = derive_pairing(document, curve) if curve else None
+        g2_suite = derive_suite(groups.g2_document, groups.g2) if groups else None
+        more = [*pairing_lines(groups, g2_suite)] if groups else []
         source = source_of(document) if document.spec.formulas else None
         if source and curve:
             coordinates = coordinates_for(source, document.spec.coordinates, curve)
@@ -98,7 +102,7 @@ def plan_document(
             name=document.name,
             prefix=document.prefix,
             description=plain_description(document),
-            resolved_spec=resolved_spec(document, curve, suite) if curve else resolved_field_spec(document, numbers),
+            resolved_spec=(resolved_spec(document, curve, suite, more) if curve else resolved_field_spec(document, numbers)),
             numbers=numbers,
             curve=curve,
             suite=suite,
@@ -107,20 +111,50 @@ def plan_document(
             choices=tuning.choices(curve.digest, chosen.name, scalar) if tuning and curve else Choices(),
             economy=Economy.of(document.spec.preferences, chosen),
             language=language,
+            pairing=groups,
         )
-        request, require_right = _with_own_formulas(document, source, request) if source else (request, None)
+        request, require_right = _with_own_formulas(document, source, request, more) if source else (request, None)
         # `verify` starts from the resolved spec, which can be longer than the one that it came from.
         if (size := len(request.resolved_spec.encode())) > MAX_FILE_BYTES:
             problem = f"the resolved spec would have {size} bytes, and pass the limit of {MAX_FILE_BYTES // 1024} KiB"
             raise document.error(f"{problem}; shorten the description or the maps")
         plan = fitted_plan(request)
+    if groups and isinstance(plan, CurvePlan):
+        plan.g2 = _plan_g2(plan, groups, groups.g2_document, g2_suite)
     if require_right and isinstance(plan, CurvePlan):
         require_right(plan)
     return plan
 
 
+def _plan_g2(g1: CurvePlan, groups: PairingGroups, document: Document, suite: Suite | None) -> CurvePlan:
+    """G2 does without a listed feature or encoding that suits only G1."""
+    request = replace(
+        g1.request,
+        name=document.name,
+        prefix=document.prefix,
+        resolved_spec=resolved_spec(document, groups.g2, suite),
+        numbers=groups.g2.field,
+        curve=groups.g2,
+        suite=suite,
+        preferences=document.spec.preferences,
+        choices=g1.choices.g2 or Choices(),
+        replacements=Replacements(),
+        g1=g1,
+    )
+    try:
+        plan = make_plan(request)
+    except RefusalError as refusal:
+        match refusal.key:
+            case ("features" | "encodings" as key, int(index)) if (listed := getattr(document.spec, key))[index] != "bls":
+                rest = document.with_keys(**{str(key): [each for each in listed if each != listed[index]]})
+                return _plan_g2(g1, groups, rest, suite)
+        raise document.error(f"in G2, {refusal.problem}", *refusal.key) from None
+    assert isinstance(plan, CurvePlan)
+    return plan
+
+
 def _with_own_formulas(
-    document: Document, source: FormulaSource, request: Request
+    document: Document, source: FormulaSource, request: Request, more: Sequence[str]
 ) -> tuple[Request, Callable[[CurvePlan], None]]:
     """With what proves them, once they are planned."""
     usual = make_plan(request)
@@ -128,7 +162,7 @@ def _with_own_formulas(
     routines, constants = own_routines(source, document, usual)
     own = Replacements({name: each.formula for name, each in routines.items()}, constants)
     stated = document.with_keys(formulas=formulas_text(usual, own.formulas.values(), constants) if routines else None)
-    request = replace(request, resolved_spec=resolved_spec(stated, usual.curve, request.suite), replacements=own)
+    request = replace(request, resolved_spec=resolved_spec(stated, usual.curve, request.suite, more), replacements=own)
     return request, lambda plan: require_proved(routines, law_facts(plan), law_facts(usual))
 
 

@@ -38,7 +38,3 @@ def needs_of(function: Function) -> Iterator[Constant | Record | Table]:
                 yield part
         elif isinstance(part, MemberOf) and isinstance(part.type, Array):
             yield from named_in(part.type.length)
-
-
-def key_of(item: Item) -> object:
-    return (item.name, int(item)) if isinstance(item, Constant) else item

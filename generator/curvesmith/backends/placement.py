@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import count
 
-from curvesmith.backends.needs import key_of, needs_of, needs_of_signature, needs_of_type
+from curvesmith.backends.needs import needs_of, needs_of_signature, needs_of_type
+from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant, named_in
 from curvesmith.language.module import Item, Module, reached_from
 from curvesmith.language.tree import Function, RunTasks, Table

@@ -25,6 +25,8 @@ def fitted_plan(request: Request) -> Plan:
         if spec.exports != "all":
             covered(plan)
         return plan
+    if request.pairing:
+        raise RefusalError("a budget cannot be planned for a library with a pairing; try `optimize: size`", keys[0])
     if target.name not in all_weights() or request.language is not Source.C:
         problem = f"a budget can be planned only in C, for {', '.join(all_weights())}"
         settings = " ".join(f"--set {each}=none" for each in keys)

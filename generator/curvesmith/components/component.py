@@ -23,7 +23,8 @@ from curvesmith.algorithms.tables import Tables
 from curvesmith.components.harness import Answer, HarnessPart
 from curvesmith.lanes.routines import Lanes
 from curvesmith.language import Unit
-from curvesmith.language.module import Module
+from curvesmith.language.module import Module, key_of
+from curvesmith.language.outer import OuterModule
 from curvesmith.language.types import Sizes
 from curvesmith.plan import Choice, CurvePlan, Plan, Wish
 from curvesmith.plan.economy import Work
@@ -45,6 +46,7 @@ class Component(ABC):
     feature: ClassVar[str] = ""  # its word in a spec's `features`, if it is optional
     needs: ClassVar[tuple[type["Component"], ...]] = ()
     is_on_demand: ClassVar[bool] = False  # whether it is in a library only if another needs it
+    is_lifted: ClassVar[bool] = False  # in G2's module: whether what it publishes has the prefix of the whole library
 
     def __init__(self, library: "Library") -> None:
         self.library, self.plan, self.f = library, library.plan, library.f
@@ -119,6 +121,7 @@ class Library:
         platform, bits, field = plan.target.platform, plan.target.machine.word_bits, plan.field
         only_unit = None if isinstance(plan, CurvePlan) else _WHOLE_FIELD
         self.plan, self.module = plan, Module(Sizes(bits, platform.pointer_bytes), platform.has_flash, only_unit)
+        self.module.prefix = plan.prefix
         self.f = f = Field(
             field.numbers, field.code, field.formulas, field.gcd, plan.routines, plan.aliases, plan.layouts, bits
         )
@@ -143,6 +146,17 @@ class Library:
     @cached_property
     def g(self) -> Group:
         return Group(self.f, self._curve_plan.model)
+
+    @cached_property
+    def g1(self) -> "Library":
+        """In the library of G2."""
+        assert self.plan.request.g1
+        return Library.declared(self.plan.request.g1)
+
+    @cached_property
+    def g1_exports(self) -> OuterModule:
+        self.module.outer = self.g1.module
+        return OuterModule(self.g1.module, "g1_")
 
     def _lane_routines(self, lanes: Lanes, view: CurvePlan | None = None) -> LaneRoutines:
         formulas, constants, aliases = self.plan.formulas, self.plan.constants, self.plan.aliases
@@ -228,8 +242,9 @@ class Library:
             g.point.doc = "A point of the subgroup. One point has many forms, so do not compare their bytes."
             module.publish(f.bytes, g.scalar_bytes, g.point_bytes, g.compressed_bytes, f.element, g.point, g.affine)
         for component in library:
-            before = len(module.exports)
+            before, published = len(module.exports), len(module.public)
             component.declare(module)
+            module.lifted.update(map(key_of, module.public[published:] * component.is_lifted))
             counted = (x for x in module.exports[before:] if any(each.has_length for each in x.parameters))
             module.timed_lengths |= dict.fromkeys(counted, component.timed_lengths())
             library.topics.setdefault(component.topic, []).extend(each.name for each in module.exports[before:])

@@ -29,6 +29,7 @@ from curvesmith.language.types import Record
 from curvesmith.plan import Choice
 from curvesmith_verify.reference.hashes import hashed
 
+INNER_PAD, OUTER_PAD = 0x36, 0x5C  # of HMAC
 Digest = Annotated[Slice[Byte], Sized(lambda owner: owner.hash.size)]
 
 

@@ -5,7 +5,7 @@ A library carries this text. Generating from it gives the same library, whatever
 
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from curvesmith import notation
 from curvesmith.derive.binary.field import BinaryField
@@ -13,6 +13,7 @@ from curvesmith.derive.curve import Curve
 from curvesmith.derive.endomorphism import Endomorphism
 from curvesmith.derive.field import FiniteField, Fq, Poly
 from curvesmith.derive.hashing.suite import Suite
+from curvesmith.derive.pairing.groups import PairingGroups
 from curvesmith.derive.rational import Rational
 from curvesmith.derive.shapes import Morphism, Shape
 from curvesmith.derive.written_map import expression_text
@@ -61,7 +62,7 @@ def _field_lines(field: FiniteField) -> list[str]:
     return ["field:", f"  {base}", *[f"  extension: {field.modulus_text}"] * (field.degree > 1)]
 
 
-def resolved_spec(document: Document, curve: Curve, suite: Suite | None) -> str:
+def resolved_spec(document: Document, curve: Curve, suite: Suite | None, more: Iterable[str] = ()) -> str:
     spec, field, lines = document.spec, curve.field, _heading(document)
     lines += [*equation_lines(curve.shape, curve.order, curve.cofactor), "  generator:"]
     lines += [f"    {key}: {text}" for key, text in generator_texts(curve).items()]
@@ -87,7 +88,15 @@ def resolved_spec(document: Document, curve: Curve, suite: Suite | None) -> str:
     lines += [f"encodings: [{', '.join(sorted(set(spec.encodings)))}]"] * bool(spec.encodings)
     lines += ["formulas: |", textwrap.indent(spec.formulas.rstrip(), "  ")] if spec.formulas else []
     lines += [f"oid: {spec.oid}"] * bool(spec.oid)
-    return "\n".join([*lines, *(_suite_lines(curve.shape, suite) if suite else ())]) + "\n"
+    return "\n".join([*lines, *(_suite_lines(curve.shape, suite) if suite else ()), *more]) + "\n"
+
+
+def pairing_lines(groups: PairingGroups, suite: Suite | None) -> Iterator[str]:
+    """`suite` is that of G2."""
+    g2 = groups.g2
+    yield from ("pairing:", f"  extension: {g2.field.modulus_text}", f"  xi: {g2.field.text(groups.xi)}", "  generator:")
+    yield from (f"    {key}: {text}" for key, text in generator_texts(g2).items())
+    yield from (f"  {each}" for each in (_suite_lines(g2.shape, suite) if suite else ()))
 
 
 def _suite_lines(shape: Shape, suite: Suite) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from curvesmith.fields.lowering import MOST_OPERANDS
 from curvesmith.ir.field import Equals, Routine
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith.targets import calls
@@ -11,7 +12,6 @@ from curvesmith.targets.target import Language, Printer, Scan, Target, Unit
 
 MATRIX_FUNCTIONS = ("base_apply_matrix", "base_apply_table")
 _WIDE_BITS, _WIDE_BITS_IN_HIGH_DEGREE = 320, 128
-_MOST_OPERANDS = 5
 _MOST_CACHED_COST = 8000  # of a doubling and an addition, which then take about 40 KB
 _DOUBLING = "point_double_partial"
 _LOOP_ROUTINES = frozenset({"point_double", _DOUBLING, "point_add_entry", "point_add_entry_partial"})
@@ -90,7 +90,7 @@ def hosted_assembly(plan: Plan) -> list[CodeFile]:
 
 
 def _unit(plan: Plan, path: str, routines: Sequence[Routine]) -> Unit:
-    target, numbers = plan.target, plan.field.numbers
+    target = plan.target
     return Unit(
         prefix="_".join(filter(None, (plan.prefix, path))),
         header=f"{plan.prefix}_internal.h",
@@ -99,8 +99,13 @@ def _unit(plan: Plan, path: str, routines: Sequence[Routine]) -> Unit:
         lag=plan.choices.lag,
         is_cramped=target.is_cramped,
         is_short=plan.request.economy.has_short_code,
-        is_wide=numbers.coefficient_bits > (_WIDE_BITS if numbers.degree <= 4 else _WIDE_BITS_IN_HIGH_DEGREE),
+        is_wide=_is_wide(plan) or bool(plan.long_routines),
     )
+
+
+def _is_wide(plan: Plan) -> bool:
+    numbers = plan.field.numbers
+    return numbers.coefficient_bits > (_WIDE_BITS if numbers.degree <= 4 else _WIDE_BITS_IN_HIGH_DEGREE)
 
 
 def _files(plan: Plan, target: Target, path: str) -> list[CodeFile]:
@@ -145,10 +150,11 @@ def _callers_in_wide_field(plan: Plan) -> frozenset[str]:
         loops = (
             {plan.costs.group.aliases.get(_DOUBLING, _DOUBLING)} if plan.target.paths else steps | _ALL_LOOP_ROUTINES
         )
-    return frozenset(each.name for each in plan.field_routines if each.name not in loops and not _is_best_whole(each))
+    usual = (each for each in plan.field_routines if each.name not in loops and _is_wide(plan))
+    return frozenset({each.name for each in usual if not _is_best_whole(each)} | plan.long_routines)
 
 
 def _is_best_whole(routine: Routine) -> bool:
     """If it has one product at most, or a sum with more terms than a call has registers."""
     products = sum(isinstance(x.claim, Equals) and x.claim.polynomial.degree == 2 for x in routine.steps())
-    return products <= 1 or any(len(step.operands) > _MOST_OPERANDS for step in routine.steps())
+    return products <= 1 or any(len(step.operands) > MOST_OPERANDS for step in routine.steps())

@@ -16,6 +16,9 @@ from curvesmith.ir.formula import RETURN, Element, Formula, Parameter, Statement
 from curvesmith.ir.polynomial import Polynomial
 from curvesmith.ir.recorder import Recorder
 
+MOST_OPERANDS = 5
+"""Of a kernel that is a function."""
+
 
 @dataclass(frozen=True)
 class FieldCode:
@@ -54,6 +57,12 @@ class FieldCode:
         else:
             base = FusedArithmetic(own, recorder, self.style)
         return base, tower_over(base, self.modulus, self.karatsuba)
+
+    def for_calls(self) -> "FieldCode":
+        """The same, but no sum has more terms than a call has registers."""
+        machine = self.representation.machine
+        limited = replace(machine, most_terms=machine.most_terms or MOST_OPERANDS)
+        return replace(self, representation=replace(self.representation, machine=limited))
 
     def lower(self, formula: Formula, constants: dict[str, Element]) -> Routine:
         return _Lowering(self, formula, constants).routine()

@@ -9,7 +9,7 @@
 A parameter has a layout, or is one `fe` (field element), `base` (prime-field element) or `flag` (0 or 1).
 Assigning to `return` makes the routine return a flag. Of several definitions with one name, the first
 whose `when` holds is taken. FUNCTIONS lists what a line may call. The line `use NAME` stands for the
-lines of an earlier block `fragment NAME`.
+lines of an earlier block `fragment NAME`. If names follow both, those of the use replace those of the block.
 """
 
 import re
@@ -133,8 +133,7 @@ def substituted(line: Statement, names: dict[str, str]) -> Statement:
             return Integer(int(new)) if new.isdigit() else Name(new)
         return tree
 
-    comment = re.sub(r"[A-Za-z_][\w.]*", lambda word: names.get(word[0], word[0]), line.text)
-    return Statement(names.get(line.target, line.target), replaced(line.expression), comment)
+    return Statement(names.get(line.target, line.target), replaced(line.expression), _renamed(line.text, names))
 
 
 @dataclass(frozen=True)
@@ -167,9 +166,10 @@ def read_formulary(
         heading, _, condition = heading.partition(" when ")
         if condition and not holds(condition):
             continue
-        body = [each for line in body for each in (book.fragments[line[4:]] if line.startswith("use ") else [line])]
+        body = [each for line in body for each in (_used(book, *line.split()[1:]) if line.startswith("use ") else [line])]
         if heading.startswith("fragment "):
-            book.fragments[heading.split()[1]] = body
+            _, name, *formal = heading.split()
+            book.fragments[name] = [_renamed(x, {y: f"{{{i}}}" for i, y in enumerate(formal)}) for x in body]
         elif layout := _LAYOUT.fullmatch(heading):
             book.layouts.setdefault(layout[1], tuple(layout[2].split()))
         elif routine := _ROUTINE.fullmatch(heading):
@@ -180,6 +180,14 @@ def read_formulary(
         else:
             raise ValueError(f"neither a layout nor a routine: {heading}")
     return book
+
+
+def _used(book: Formulary, fragment: str, *names: str) -> list[str]:
+    return [line.format(*names) if names else line for line in book.fragments[fragment]]
+
+
+def _renamed(text: str, names: Mapping[str, str]) -> str:
+    return re.sub(r"[A-Za-z_][\w.]*", lambda word: names.get(word[0], word[0]), text)
 
 
 def _parameter(text: str, book: Formulary) -> Parameter:

@@ -29,6 +29,9 @@ class Module:
     keeps_tables_apart: bool = False  # whether a table lies in an address space of its own
     only_unit: Unit | None = None  # that takes every function, instead of its owner's
     only: Collection[str] | None = None  # the exports that are wanted, if it will not be printed
+    prefix: str = ""  # of the names that applications see
+    outer: "Module | None" = None  # in the same library, whose exports it may call
+    lifted: set[object] = field(default_factory=set)  # the keys of those of its items that have the outer prefix
     public: list[Item] = field(default_factory=list)  # what the headers declare, in their order
     kept: list[Item] = field(default_factory=list)  # what the runtime or the harness uses
     timed_lengths: dict[Function, Sequence[int]] = field(default_factory=dict)  # where the usual ones will not do
@@ -49,6 +52,19 @@ class Module:
         if self.only is None or not (declaration := declaration_of(item)):
             return True
         return "{" in declaration.name or (declaration.name or getattr(item, "func", item).__name__) in self.only
+
+    def prefix_of(self, item: Item) -> str:
+        is_outer = key_of(item) in self.lifted or (isinstance(item, Function | Record) and item.outer)
+        return self.outer.prefix if self.outer and is_outer else self.prefix
+
+    def symbol(self, item: Item) -> str:
+        """The name that an application in C knows it by."""
+        name = (item.outer or item).name if isinstance(item, Function | Record) else item.name
+        return f"{self.prefix_of(item).upper() if isinstance(item, Constant) else self.prefix_of(item)}_{name}"
+
+    def label(self, item: Item) -> str:
+        """That name, without the library's prefix."""
+        return self.symbol(item)[len((self.outer or self).prefix) + 1 :]
 
     @property
     def exports(self) -> list[Function]:
@@ -122,6 +138,10 @@ class Module:
         check_secrecy(function)
         place_variables(function)
         return function
+
+
+def key_of(item: Item) -> object:
+    return (item.name, int(item)) if isinstance(item, Constant) else item
 
 
 def reached_from(roots: Iterable[Function]) -> list[Function]:

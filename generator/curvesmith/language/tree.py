@@ -262,6 +262,7 @@ class Function:
     model: Callable[..., Any] | None = None
     unit: Unit | None = None
     path: str = ""  # of its source
+    outer: "Function | None" = None  # the export of the outer module that it stands for
 
     def __call__(self, *arguments: object) -> Any:
         raise TypeError(f"only a procedure can call {self.name}")

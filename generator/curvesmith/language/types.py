@@ -58,6 +58,7 @@ class Record:
     runtime_header: str = ""  # that defines it, if the module does not
     opaque_bytes: int = 0  # at most, of such a one
     alignment: int = 0
+    outer: "Record | None" = None  # the type of the outer module that it stands for
     operations: dict[str, object] = field(default_factory=dict)  # what its operators, `select` and `lookup` call
 
     def member(self, name: str) -> Member | None:

@@ -1,5 +1,6 @@
 """Gathers the formulas of one curve in one coordinate system: the fixed ones, and those written from maps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.resources import files
 
@@ -55,9 +56,11 @@ def group_code(model: Model, residue_tests: tuple[Rational, ...]) -> GroupCode:
     return GroupCode(book.layouts, book.formulas, constants, aliases, general, book.fragments)
 
 
-def more_formulas(model: Model, group: GroupCode, text: str, constants: dict[str, Element]) -> GroupCode:
+def more_formulas(
+    model: Model, group: GroupCode, text: str, constants: dict[str, Element], holds: Callable[[str], bool] | None = None
+) -> GroupCode:
     """Only those of the text, which may use the group's layouts and constants, and these."""
-    book = read_formulary(text, model.holds, Formulary(dict(group.layouts), {}, dict(group.fragments)))
+    book = read_formulary(text, holds or model.holds, Formulary(dict(group.layouts), {}, dict(group.fragments)))
     _replace(model, book)
     general = _prune(model, book, group.constants | constants)
     return GroupCode(book.layouts, book.formulas, constants, {}, general, book.fragments)

@@ -19,6 +19,7 @@ class Lowered:
 
     code: GroupCode
     routines: tuple[Routine, ...]
+    is_long: bool = False  # whether they have so many products that each must be a call, in any field
 
 
 @dataclass(frozen=True, kw_only=True)

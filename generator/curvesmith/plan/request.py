@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from curvesmith.derive.curve import Curve
 from curvesmith.derive.field import FiniteField
 from curvesmith.derive.hashing.suite import Suite
+from curvesmith.derive.pairing.groups import PairingGroups
 from curvesmith.errors import RefusalError
 from curvesmith.ir.formula import Replacements
 from curvesmith.plan.economy import Economy
 from curvesmith.spec.schema import Preferences
 from curvesmith.spec.tuning import Choices
 from curvesmith.targets.target import Target
+
+if TYPE_CHECKING:
+    from curvesmith.plan.whole import CurvePlan
 
 
 class Source(StrEnum):
@@ -37,6 +42,8 @@ class Request:
     economy: Economy
     language: Source = Source.C
     replacements: Replacements = field(default_factory=Replacements)
+    pairing: PairingGroups | None = None  # in the requests of both groups
+    g1: "CurvePlan | None" = None  # in that of G2, whose procedures may call the exports of G1
     left_out: tuple[str, ...] = ()  # of `features: all`, each with the reason
 
 

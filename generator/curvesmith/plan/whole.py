@@ -54,7 +54,13 @@ class Plan:
         self.components: list[Any] = []  # the classes of those that are in the library
         self.suffix = ""  # of the names of its routines on scalars
         self.lanes: Lanes | None = None  # if it is the view of another plan that `packed` or `side_by_side` gives
+        self.g2: CurvePlan | None = None  # of a library with a pairing
         self._chosen: dict[object, Any] = {}
+
+    @property
+    def groups(self) -> list["Plan"]:
+        """The plans of all that is in the library. Each gives a module, with a prefix and a field of its own."""
+        return [self, *filter(None, [self.g2])]
 
     @property
     def may_use_vectors(self) -> bool:
@@ -124,6 +130,10 @@ class Plan:
     def field_routines(self) -> tuple[Routine, ...]:
         """Those that come from formulas."""
         return self.field.routines
+
+    @property
+    def long_routines(self) -> set[str]:
+        return {x.name for each in self.parts if each.lowered and each.lowered.is_long for x in each.lowered.routines}
 
     @property
     def splits(self) -> list[Split]:
@@ -225,11 +235,12 @@ class CurvePlan(Plan):
         """A component's own formulas."""
         return more_formulas(self.model, self.group, text, constants)
 
-    def lower(self, code: GroupCode) -> Lowered:
+    def lower(self, code: GroupCode, is_long: bool = False) -> Lowered:
         constants = self.group.constants | code.constants
         if self.lanes:  # whose routines are lowered when they are first called
             return Lowered(code, ())
-        return Lowered(code, tuple(self.field.code.lower(each, constants) for each in code.formulas.values()))
+        field = self.field.code.for_calls() if is_long else self.field.code
+        return Lowered(code, tuple(field.lower(each, constants) for each in code.formulas.values()), is_long)
 
     def priced(self, lowered: Lowered, costs: Costs) -> Costs:
         """With these routines too."""

@@ -18,7 +18,7 @@ def published_for_another(parent: Mapping[str, Node], child: Mapping[str, Node])
     keys = {*_section(parent, "curve"), *_section(child, "curve")} - {*_COUNTS, "generator"}
     has_equation = old.field == new.field and all(old.of_curve(each) == new.of_curve(each) for each in keys)
     has_generator = has_equation and old.of_curve("generator") == new.of_curve("generator")
-    dropped = ["oid"] * (not has_generator) + ["hash_to_curve", "encodings"] * (not has_equation)
+    dropped = ["oid"] * (not has_generator) + ["hash_to_curve", "encodings", "pairing"] * (not has_equation)
     return [each for each in dropped if parent.get(each)]
 
 

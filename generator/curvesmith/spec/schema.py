@@ -267,6 +267,15 @@ class EcdsaSection(Section):
     low_s: Annotated[bool, Keyword] = _key("Whether s must be in the lower half.", False)
 
 
+class PairingSection(Section):
+    extension: Text = _key("The quadratic polynomial of F_p^2, whose variable the keys below may use.", "auto")
+    xi: Text = _key("The element of F_p^2 of which F_p^12 has a sixth root.", "auto")
+    generator: PointSection | None = _key("Of G2, on the twist.", None)
+    hash_to_curve: Annotated[SuiteSection | Literal["auto"], BeforeValidator(_keys_or("auto"))] = _key(
+        "The suite of RFC 9380 for G2.", "auto"
+    )
+
+
 class Subject(Section):
     extends: str | None = _key("A shipped spec or a file, whose keys count unless this one replaces them.", None)
     name: CurveName | None = _key("Default: the file's stem.", None)
@@ -282,6 +291,9 @@ class Subject(Section):
     formulas: str | None = _key("A file of routines that replace ours, or else its lines.", None)
     hash_to_curve: Annotated[SuiteSection | Literal["auto"], BeforeValidator(_keys_or("auto"))] = _key(
         "The suite of RFC 9380.", "auto"
+    )
+    pairing: Annotated[PairingSection | Literal["auto", "none"], BeforeValidator(_keys_or("auto", "none"))] = _key(
+        "On the G1 of a BN or BLS12 curve: adds G2, GT and the pairing.", "none"
     )
 
 
@@ -381,5 +393,6 @@ def json_schema(words: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     schema["anyOf"] = [{"required": ["extends"]}, whole]
     # The reader turns a pair into keys before it validates.
     pairs = [{"type": "array", "minItems": 2, "maxItems": 2}, {"type": "string", "pattern": r"^\(.*,.*\)$"}]
-    curve["properties"]["generator"]["anyOf"] += pairs
+    for section in (curve, schema["$defs"][PairingSection.__name__]):
+        section["properties"]["generator"]["anyOf"] += pairs
     return {"$schema": _EditorSchema.schema_dialect, **schema, "title": "curvesmith spec"}

@@ -27,9 +27,11 @@ _CASE_SENSITIVE_KEYS = ("constants",)
 class Places:
     file: str
     positions: dict[KeyPath, Position] = field(default_factory=dict)
+    moved: dict[KeyPath, KeyPath] = field(default_factory=dict)  # of a derived spec: where its keys came from
 
     def of(self, *path: str | int) -> Place:
         """A key that is absent is placed at the nearest key around it."""
+        path = next(((*new, *path[len(old) :]) for old, new in self.moved.items() if path[: len(old)] == old), path)
         present = path
         while present and present not in self.positions:
             present = present[:-1]

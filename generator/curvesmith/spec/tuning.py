@@ -69,6 +69,8 @@ class Choices(BaseModel):
     comb_teeth: _Width | None = None
     packed: LaneChoices = LaneChoices()  # one call, with its products across the lanes
     side_by_side: LaneChoices = LaneChoices()  # a call in each lane
+    tower: LaneChoices = LaneChoices()  # of a pairing, in the choices of G2
+    g2: "Choices | None" = None  # of a library with a pairing
     processor: str = ""  # on which they were measured
 
 

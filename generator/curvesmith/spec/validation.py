@@ -23,6 +23,7 @@ _SECTIONS: dict[str, type[schema.Section]] = {
     "hash_to_curve": schema.SuiteSection,
     "isogeny": schema.IsogenySection,
     "ecdsa": schema.EcdsaSection,
+    "pairing": schema.PairingSection,
 }
 _SPEC_KEYS = list(schema.Spec.model_fields)
 _USUAL_NAMES = {"p": "prime", "modulus": "prime", "n": "order", "h": "cofactor", "g": "generator", "h_eff": "cofactor"}

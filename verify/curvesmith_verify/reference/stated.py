@@ -111,6 +111,22 @@ def read_stated(text: str) -> Stated:
     return replace(stated, suite=_suite(spec["hash_to_curve"], stated, variable)) if "hash_to_curve" in spec else stated
 
 
+@dataclass(frozen=True)
+class StatedPairing:
+    """The key `pairing` of G1's spec."""
+
+    xi: Element
+    generator: Affine
+
+
+def read_stated_pairing(text: str) -> StatedPairing:
+    section, prime = yaml.load(text, yaml.BaseLoader)["pairing"], read_stated_field(text).prime
+    variable = _variable(section)
+    field = Field(prime, tuple(c % prime for c in _row(_terms(section["extension"], variable))))
+    xi, *point = (field(*_row(_terms(x, variable))) for x in (section["xi"], *map(section["generator"].get, "xy")))
+    return StatedPairing(xi, tuple(point))
+
+
 def _suite(section: dict[str, Any], stated: Stated, variable: str) -> Suite:
     field, source, isogeny = stated.field, stated.group, None
 

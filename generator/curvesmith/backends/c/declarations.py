@@ -41,7 +41,7 @@ class Declarations:
     """For one file."""
 
     def __init__(self, linking: Linking, file: str) -> None:
-        self.linking, self.file, self._prefix = linking, file, linking.prefix
+        self.linking, self.file, self.symbol = linking, file, linking.module.symbol
         self._taken = (
             set() if file == PUBLIC else {*_KEYWORDS.split(), *_OF_THE_RUNTIME.split(), *linking.taken_names(file)}
         )
@@ -49,18 +49,19 @@ class Declarations:
     def name_of(self, item: Function | Table | Constant | Record) -> str:
         if self.file != PUBLIC:
             is_runtime = isinstance(item, Record) and item.is_public and item.runtime_header not in ("", "internal")
-            return f"{self._prefix}_{item.name}" if is_runtime else self.linking.name_of(item, self.file)
-        return f"{self._prefix.upper() if isinstance(item, Constant) else self._prefix}_{item.name}"
+            return self.symbol(item) if is_runtime else self.linking.name_of(item, self.file)
+        return self.symbol(item)
 
     def variable_name(self, variable: Variable) -> str:
         return variable.name + "_" * (variable.name in self._taken)
 
-    def comment(self, text: str, indent: str = "") -> list[str]:
+    def comment(self, text: str, indent: str = "", prefix: str = "") -> list[str]:
         """In a docstring, P_ stands for the prefix."""
-        named = re.sub(
-            r"\bP_(\w)", lambda x: f"{self._prefix.upper() if x[1].isupper() else self._prefix}_{x[1]}", text
-        )
-        return comment(named, indent)
+        own = prefix or self.linking.prefix
+        return comment(re.sub(r"\bP_(\w)", lambda x: f"{own.upper() if x[1].isupper() else own}_{x[1]}", text), indent)
+
+    def documentation(self, item: Function | Constant | Record) -> list[str]:
+        return self.comment(item.doc, prefix=self.linking.module.prefix_of(item))
 
     def constant(self, value: int, by_formula: bool = False) -> Text:
         is_hidden = self.file == PUBLIC and not all(each.is_public for each in named_in(value))
@@ -79,9 +80,9 @@ class Declarations:
 
     def definition(self, value: Constant) -> list[str]:
         if value.is_public and self.file != PUBLIC:
-            return [f"#define {value.name} {self._prefix.upper()}_{value.name}"]
+            return [f"#define {value.name} {self.symbol(value)}"]
         text = self.constant(value, by_formula=True)
-        return [*self.comment(value.doc), f"#define {self.name_of(value)} {text.within('unary')}"]
+        return [*self.documentation(value), f"#define {self.name_of(value)} {text.within('unary')}"]
 
     def type_name(self, kind: Type) -> str:
         if isinstance(kind, Record):
@@ -109,7 +110,7 @@ class Declarations:
 
     def record(self, record: Record) -> list[str]:
         if record.is_public and self.file != PUBLIC:
-            return [f"typedef {self._prefix}_{record.name} {record.name};"]
+            return [f"typedef {self.symbol(record)} {record.name};"]
         lines: list[str] = []
         for _, group in groupby(record.members, self._line_of):
             first, *others = group
@@ -120,7 +121,7 @@ class Declarations:
             alignment = f"_Alignas({record.alignment}) " * bool(record.alignment and not lines)
             lines += wrapped(f"{alignment}{text};", INDENT)
             lines[-1] += f" /* {first.note} */" * bool(first.note)
-        return [*self.comment(record.doc), "typedef struct {", *lines, f"}} {self.name_of(record)};"]
+        return [*self.documentation(record), "typedef struct {", *lines, f"}} {self.name_of(record)};"]
 
     def _line_of(self, member: Member) -> str:
         """Neighbours of one type share a line, unless one has a note or is a slice."""

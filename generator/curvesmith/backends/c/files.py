@@ -6,7 +6,8 @@ from curvesmith.backends.c.declarations import PUBLIC, Declarations
 from curvesmith.backends.c.functions import Wipes, definition
 from curvesmith.backends.c.linking import HEADER, Linking
 from curvesmith.backends.c.text import wrapped
-from curvesmith.backends.needs import key_of, needs_of_signature, needs_of_type
+from curvesmith.backends.needs import needs_of_signature, needs_of_type
+from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant
 from curvesmith.language.module import Item
 from curvesmith.language.tree import Function, Table
@@ -110,7 +111,7 @@ def public_text(linking: Linking, header: str = "") -> str:
 
     def paragraph(item: Item) -> list[str]:
         if isinstance(item, Function):
-            return [*declarations.comment(item.doc), *wrapped(f"{declarations.heading(item)};")]
+            return [*declarations.documentation(item), *wrapped(f"{declarations.heading(item)};")]
         return next(_items(declarations, [item], _NO_WIPES))
 
     return _text(map(paragraph, public_items(linking, header)))

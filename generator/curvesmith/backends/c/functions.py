@@ -95,15 +95,13 @@ class _FunctionPrinter:
 
     def _lone_routine(self, size: int) -> list[str]:
         (call,) = (each for each in self._function.statements() if isinstance(each, tree.Evaluate))
-        heading = self._declarations.heading(
-            self._function, f"{self._declarations.linking.prefix}_{self._function.name}"
-        )
+        heading = self._declarations.heading(self._function, self._declarations.symbol(self._function))
         return [*wrapped(heading), "{", *wrapped(f"WIPE_AFTER_ROUTINE({size}, {self._simple(call)});", INDENT), "}"]
 
     def _wrapper(self) -> list[str]:
         function, declarations = self._function, self._declarations
         call = f"{declarations.name_of(function)}({', '.join(name for _, name in declarations.parameters(function))})"
-        heading = declarations.heading(function, f"{declarations.linking.prefix}_{function.name}")
+        heading = declarations.heading(function, declarations.symbol(function))
         # Unoptimised, a wrapper keeps its arguments in its own frame, which the wipe does not reach.
         kept = [each for each in function.parameters if each.is_secret and isinstance(each.type, Integer)]
         assert not (kept and function.returned), "its arguments could not be cleared after the return"

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import count
 
-from curvesmith.backends.needs import key_of, needs_of, needs_of_signature, needs_of_type
+from curvesmith.backends.needs import needs_of, needs_of_signature, needs_of_type
+from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant, named_in
 from curvesmith.language.module import Item, Module
+from curvesmith.language.outer import OUTER_HEADER
 from curvesmith.language.tree import Function, LanguageError, RunTasks, Table
 from curvesmith.language.types import Record
 from curvesmith.language.vocabulary import Unit
@@ -20,8 +22,8 @@ FRAME_CONSTANTS = ("WORD_BITS", "DEGREE", "LIMBS", "STORED_BITS", "SCRATCH_ALIGN
 
 
 class Linking:
-    def __init__(self, module: Module, prefix: str) -> None:
-        self.module, self.prefix = module, prefix
+    def __init__(self, module: Module) -> None:
+        self.module, self.prefix = module, module.prefix
         self.units: dict[str, Unit] = {}
         self.contents: dict[str, dict[object, Item]] = defaultdict(dict)  # of each file, each after what it needs
         self.linked: list[Function | Table] = []  # those that other units can see, apart from the exports
@@ -50,7 +52,7 @@ class Linking:
         headers |= {x.runtime_header for each in functions for x in self._needs[each] if isinstance(x, Record)}
         if any(each.is_wiped or "parallel" in headers for each in functions):
             headers.add("wipe")
-        return sorted(headers - {"", "internal", "runtime", "declassify", "lanes"})
+        return sorted(headers - {"", "internal", "runtime", "declassify", "lanes", OUTER_HEADER})
 
     def units_used_by(self, file: str) -> set[str]:
         functions = [each for each in self.contents[file].values() if isinstance(each, Function)]
@@ -59,8 +61,8 @@ class Linking:
 
     def _own_name(self, item: Item) -> str:
         if isinstance(item, Function) and item.declaration.export:
-            return f"{item.name}_body" if item.is_wiped else f"{self.prefix}_{item.name}"
-        return item.name
+            return f"{item.name}_body" if item.is_wiped else self.module.symbol(item)
+        return self.module.symbol(item) if isinstance(item, Function | Record) and item.outer else item.name
 
     def _place_functions(self) -> dict[Function, list[str]]:
         """A helper goes with its callers: into the header if it has several and is only arithmetic, else to each."""

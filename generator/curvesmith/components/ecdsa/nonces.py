@@ -4,6 +4,8 @@ from typing import Annotated
 
 from curvesmith.algorithms.values import ScalarBytes
 from curvesmith.components.hashing import (
+    INNER_PAD,
+    OUTER_PAD,
     Digest,
     Hash,
     HashState,
@@ -25,7 +27,6 @@ from curvesmith.language import (
     zeros,
 )
 
-_INNER, _OUTER = 0x36, 0x5C  # HMAC's pads
 
 
 class HmacKey(Struct):
@@ -66,17 +67,17 @@ class Nonces:
         if self.keeps_key:
             source.key.plain = key
         else:
-            source.key.states[0] = self.start_padded(key, _INNER)
-            source.key.states[1] = self.start_padded(key, _OUTER)
+            source.key.states[0] = self.start_padded(key, INNER_PAD)
+            source.key.states[1] = self.start_padded(key, OUTER_PAD)
 
     @procedure(keeps_frame=True)
     def authenticate(self, key: Secret[HmacKey], v: Secret[Digest], more: Secret[Bytes]) -> Secret[Digest]:
         """out = HMAC(K, V || more)."""
-        state = self.start_padded(key.plain, _INNER) if self.keeps_key else key.states[0]
+        state = self.start_padded(key.plain, INNER_PAD) if self.keeps_key else key.states[0]
         self.hash.add(state, v)
         self.hash.add(state, more)
         inner = self.hash.finish(state)
-        state = self.start_padded(key.plain, _OUTER) if self.keeps_key else key.states[1]
+        state = self.start_padded(key.plain, OUTER_PAD) if self.keeps_key else key.states[1]
         self.hash.add(state, inner)
         return self.hash.finish(state)
 

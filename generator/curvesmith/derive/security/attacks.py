@@ -101,11 +101,16 @@ def _anomalous(field: FiniteField, order: int) -> Finding:
     return Finding.of_attack("anomalous", 0, text, "Do not use this curve.", {"attack": "that on anomalous curves"})
 
 
-def _embedding(field: FiniteField, order: int) -> Finding:
+def embedding_degree(field: FiniteField, order: int) -> int | None:
+    """None if it is above LARGEST_EMBEDDING_DEGREE."""
     power, degree = field.size % order, 1
     while power != 1 and degree <= LARGEST_EMBEDDING_DEGREE:
         power, degree = power * field.size % order, degree + 1
-    if degree > LARGEST_EMBEDDING_DEGREE:
+    return degree if degree <= LARGEST_EMBEDDING_DEGREE else None
+
+
+def _embedding(field: FiniteField, order: int) -> Finding:
+    if not (degree := embedding_degree(field, order)):
         return Finding("embedding degree", Status.OK, f"above {LARGEST_EMBEDDING_DEGREE}", values={"degree": None})
     # The pairing's values can lie in a smaller field than the extension of that degree.
     whole = degree * absolute_degree(field)
