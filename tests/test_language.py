@@ -364,7 +364,8 @@ class Accepted:
 def sample(tmp_path_factory):
     module, owner, folder = Module(SIZES), Accepted(), tmp_path_factory.mktemp("sample")
     module.publish(owner.reversed_block, owner.filled_block, owner.mixed)
-    text = files.unit_text(Linking(module, "p"), "sample", Wipes({}, {}))
+    module.prefix = "p"
+    text = files.unit_text(Linking(module), "sample", Wipes({}, {}))
     runtime = (ROOT / "templates/runtime/freestanding.j2").read_text()
     header = "#include <stdint.h>\n#include <string.h>\ntypedef uint64_t word;\n"
     (folder / "p_procedures.h").write_text(header + runtime)

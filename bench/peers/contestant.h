@@ -18,6 +18,7 @@ int prepare(const uint8_t *point);
 
 /* Verification goes round this many keys and signatures: too many for a branch predictor to learn. */
 #define SIGNERS 512
+#define BLS_SIGNERS 16 /* There nothing branches on a key or a signature. */
 
 static inline void signer_secret(uint8_t out[SCALAR], size_t index)
 {

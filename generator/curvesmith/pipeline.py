@@ -102,7 +102,9 @@ def plan_document(
             name=document.name,
             prefix=document.prefix,
             description=plain_description(document),
-            resolved_spec=(resolved_spec(document, curve, suite, more) if curve else resolved_field_spec(document, numbers)),
+            resolved_spec=(
+                resolved_spec(document, curve, suite, more) if curve else resolved_field_spec(document, numbers)
+            ),
             numbers=numbers,
             curve=curve,
             suite=suite,
@@ -145,7 +147,9 @@ def _plan_g2(g1: CurvePlan, groups: PairingGroups, document: Document, suite: Su
         plan = make_plan(request)
     except RefusalError as refusal:
         match refusal.key:
-            case ("features" | "encodings" as key, int(index)) if (listed := getattr(document.spec, key))[index] != "bls":
+            case ("features" | "encodings" as key, int(index)) if (listed := getattr(document.spec, key))[
+                index
+            ] != "bls":
                 rest = document.with_keys(**{str(key): [each for each in listed if each != listed[index]]})
                 return _plan_g2(g1, groups, rest, suite)
         raise document.error(f"in G2, {refusal.problem}", *refusal.key) from None

@@ -207,9 +207,12 @@ class Workshop:
     def run_harness(self) -> HarnessRun:
         status, output = self._make("test")
         lines = [line for line in output.splitlines() if not _MAKE_ERROR.match(line)]
-        if not lines or not (tally := _TALLY.fullmatch(lines[-1])):
+        if not lines or not _TALLY.fullmatch(lines[-1]):
             raise CheckError(f"the harness stopped early:\n{output}".rstrip())
-        return HarnessRun("\n".join(lines), status == 0 and int(tally[1]) > 0 and int(tally[2]) == 0)
+        tallies = [(int(found[1]), int(found[2])) for found in map(_TALLY.fullmatch, lines) if found]  # of each group
+        total = "{} passed, {} failed".format(*map(sum, zip(*tallies, strict=True)))
+        text = "\n".join([*(each for each in lines if not _TALLY.fullmatch(each)), total])
+        return HarnessRun(text, status == 0 and all(passed > 0 and failed == 0 for passed, failed in tallies))
 
     def run_program(self, path: str, *arguments: str) -> str:
         status, output = self.run([str(self.folder / path), *arguments])

@@ -45,7 +45,8 @@ def _known_inputs(plan: CurvePlan) -> Iterator[bytes]:
     """The harness has valid ones, and one that fails each check."""
     library = Library.declared(plan)
     for answer in (each for component in library for each in component.answers()):
-        name, data = library.module.function(answer.export).name, b"".join(each or b"" for each in answer.arguments)
+        name = library.module.function(answer.export).name
+        data = b"".join(each for each in answer.arguments if isinstance(each, bytes))
         yield from (parser + data for start, parser in _PARSER_OF.items() if name.startswith(start))
 
 

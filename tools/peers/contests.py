@@ -138,6 +138,15 @@ CONTESTS = (
     ),
     Contest("BLS12-381-G1 mul", _ours("BLS12-381-G1", "mul"), (Entrant("blst", "blst-1", "mul"),)),
     Contest("BLS12-381-G2 mul", _ours("BLS12-381-G2", "mul"), (Entrant("blst", "blst-2", "mul"),)),
+    *(
+        Contest(
+            f"BLS12-381 {function}{', x86_64-adx' * (target != NATIVE)}",
+            _ours("BLS12-381", function, target),
+            _compiled_twice("blst", "blst", function),
+        )
+        for target in (NATIVE, "x86_64-adx")
+        for function in ("pairing", "bls_sign", "bls_verify")
+    ),
     # Our tables are no larger than the fastest rival's: 4 KB in crrl, 7.5 KB in FourQlib and 86 KB in libsecp256k1.
     Contest("gls254-sparse mul_base", _ours("gls254-sparse", "mul_base", base_table=4096), (_crrl("gls254_mul_base"),)),
     Contest("fourq mul_base", _ours("fourq", "mul_base", base_table=7680), _fourqlib("mul_base")),

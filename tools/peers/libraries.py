@@ -89,10 +89,11 @@ def _earlier_checkout(commit: str) -> Path:
 def _our_library(name: str, prefix: str, folder: Path, is_field: bool = False) -> Path:
     names = [f"-DPREFIX={prefix}", f"-DCAPITALS={prefix.upper()}", "-include", folder / f"include/{prefix}.h"]
     units = (each for each in _OPTIONAL_UNITS if (folder / f"src/{prefix}_{each}.c").exists())
-    has_batch = f"{prefix}_xdh_batch(" in (folder / f"include/{prefix}.h").read_text(encoding="utf-8")
+    header = (folder / f"include/{prefix}.h").read_text(encoding="utf-8")
+    has_batch, has_pairing = (f"{prefix}_{each}(" in header for each in ("xdh_batch", "pairing"))
     return compile_adapter(
         name,
-        "our_field.c" if is_field else "ours.c",
+        "our_field.c" if is_field else "our_pairing.c" if has_pairing else "ours.c",
         [
             *names,
             *(f"-DHAS_{each.upper()}" for each in (*units, *["xdh_batch"] * has_batch)),
@@ -133,11 +134,14 @@ def peer_library(name: str) -> Path:
             if part == "eddsa":
                 return compile_adapter(file, "s2n_bignum_eddsa.c", [*includes, *files, "-lcrypto"])
             return compile_adapter(file, f"s2n_bignum{'_wide' * bool(part)}.c", [f"-DBITS={part}", *includes, *files])
-        case "blst-1" | "blst-2":
+        case "blst-1" | "blst-2" | "blst":
             source = crate_folder("blst") / "blst"
-            options = [f"-DGROUP={stem[-1]}", "-D__ADX__", "-mno-avx", "-fno-builtin", f"-I{source / 'bindings'}"]
+            options = ["-D__ADX__", "-mno-avx", "-fno-builtin", f"-I{source / 'bindings'}"]
             options += ["-msha"] * cpu_has("sha_ni")  # It does not look for these instructions itself.
-            return compile_adapter(file, "blst.c", [*options, source / "src/server.c", source / "build/assembly.S"])
+            options += [source / "src/server.c", source / "build/assembly.S"]
+            if group := stem.partition("-")[2]:
+                return compile_adapter(file, "blst.c", [f"-DGROUP={group}", *options])
+            return compile_adapter(file, "blst_pairing.c", options)
         case "openssl" | "openssl_eddsa":
             return compile_adapter(file, f"{stem}.c", ["-lcrypto"])
     libraries = {"libsecp256k1": ["-lsecp256k1"], "libsodium": ["-lsodium"], "multiplier": []}

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from curvesmith.language.constants import Constant, named_in
-from curvesmith.language.module import Item
 from curvesmith.language.tree import Function, Literal, MemberOf, Table, Take, Variable
 from curvesmith.language.types import Array, Integer, Record, Type
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import count
 
 from curvesmith.backends.needs import needs_of, needs_of_signature, needs_of_type
-from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant, named_in
-from curvesmith.language.module import Item, Module, reached_from
+from curvesmith.language.module import Item, Module, key_of, reached_from
 from curvesmith.language.tree import Function, RunTasks, Table
 from curvesmith.language.types import Array, Record, Type
 from curvesmith.language.vocabulary import Unit

@@ -46,7 +46,7 @@ class Estimate:
         library = Library.declared(plan, names)
         module = library.module
         exports = [each for each in module.exports if each.name in names]
-        stacks = function_stacks(plan, module, body_depths(plan, module, {}))
+        stacks = function_stacks(plan, module, body_depths(plan, module, {}, {}))
         known = {name: Work(cost) for name, cost in plan.field.costs.items()}
         known |= {name: work for component in library for name, work in component.work().items()}
         parts = [known[x.name] for each in exports for x in reached_from([each]) if x.name in known]

@@ -169,7 +169,7 @@ def _unit_claims(
                 claim = f"{name} in {path} gives the indexed one of {sizes} entries{variant}"
                 yield Obligation("code", claim, proof, level)
     if language is Language.C:
-        narrow = {"a double word": (), "a wide multiplier": (f"{plan.prefix.upper()}_NARROW_MULTIPLIER",)}
+        narrow = {"a double word": (), "a wide multiplier": (f"{plan.root_prefix.upper()}_NARROW_MULTIPLIER",)}
         for lacking, macros in [*narrow.items()][unit.word_bits < 64 :]:
             text = shop.preprocess(path, (*stub_macros(reads_flash=False), *macros), has_int128=False)
             yield Obligation(

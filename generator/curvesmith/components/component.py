@@ -25,6 +25,7 @@ from curvesmith.lanes.routines import Lanes
 from curvesmith.language import Unit
 from curvesmith.language.module import Module, key_of
 from curvesmith.language.outer import OuterModule
+from curvesmith.language.tree import Function
 from curvesmith.language.types import Sizes
 from curvesmith.plan import Choice, CurvePlan, Plan, Wish
 from curvesmith.plan.economy import Work
@@ -134,7 +135,7 @@ class Library:
         self.roots = BinaryRoots(f, linear.polynomial) if linear else Roots(f, self.powers)
         f.invert, f.sqrt = self.powers.fe_invert, self.roots.fe_sqrt
         self.paths = Paths(len(plan.target.paths))
-        self.topics: dict[str, list[str]] = {}  # the names of the exports
+        self.topics: dict[str, list[Function]] = {}  # of the exports
         self.features: dict[str, str] = {}  # that each export belongs to, by its name
         self._components: dict[type[Component], Component] = {}
 
@@ -155,7 +156,6 @@ class Library:
 
     @cached_property
     def g1_exports(self) -> OuterModule:
-        self.module.outer = self.g1.module
         return OuterModule(self.g1.module, "g1_")
 
     def _lane_routines(self, lanes: Lanes, view: CurvePlan | None = None) -> LaneRoutines:
@@ -231,11 +231,13 @@ class Library:
         return (self[kind] for kind in self.plan.components)
 
     @staticmethod
-    def declared(plan: Plan, only: Collection[str] | None = None) -> "Library":
-        """With its module filled, or just enough to have those exports."""
+    def declared(plan: Plan, only: Collection[str] | None = None, g1: "Library | None" = None) -> "Library":
+        """With its module filled, or just enough to have those exports. G2's may be given that of G1."""
         library = Library(plan)
+        if g1:
+            library.g1 = g1
         module, f = library.module, library.f
-        module.only = only
+        module.only, module.outer = only, library.g1.module if plan.request.g1 else None
         if isinstance(plan, CurvePlan):
             g = library.g
             g.point.is_public = g.affine.is_public = True
@@ -247,6 +249,6 @@ class Library:
             module.lifted.update(map(key_of, module.public[published:] * component.is_lifted))
             counted = (x for x in module.exports[before:] if any(each.has_length for each in x.parameters))
             module.timed_lengths |= dict.fromkeys(counted, component.timed_lengths())
-            library.topics.setdefault(component.topic, []).extend(each.name for each in module.exports[before:])
+            library.topics.setdefault(component.topic, []).extend(module.exports[before:])
             library.features |= {each.name: component.feature for each in module.exports[before:]}
         return library

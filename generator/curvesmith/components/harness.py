@@ -11,11 +11,12 @@ from curvesmith_verify.reference.library import Library
 class Answer:
     """A call and its outcome. A point or an element stands as its encoding, an int as a byte, and None for NULL.
 
-    The argument for a parameter that is changed in place is what it must become.
+    A slice of anything but bytes stands as a list. The argument for a parameter that is changed in place is what it
+    must become.
     """
 
     export: Callable[..., Any]
-    arguments: tuple[bytes | None, ...]
+    arguments: tuple[bytes | list[bytes] | None, ...]
     results: tuple[bytes, ...] = ()
     returned: int = 0
 

@@ -73,6 +73,12 @@ class Hash:
         alone[0] = value
         self.add(state, alone)
 
+    @procedure(name="{self.name}_of")
+    def digest(self, in_: Secret[Bytes]) -> Secret[Digest]:
+        state = self.start()
+        self.add(state, in_)
+        return self.finish(state)
+
     @procedure(name="{self.name}_start_tagged")
     def start_tagged(self, tag: Digest) -> HashState:
         """Starts a tagged hash, as in BIP-340, from the hash of its tag."""

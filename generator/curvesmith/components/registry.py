@@ -3,6 +3,9 @@
 from curvesmith.components.batch import Batch
 from curvesmith.components.batch_verification import BatchVerification
 from curvesmith.components.bip340 import Bip340
+from curvesmith.components.bls.batch import BlsBatch
+from curvesmith.components.bls.keys import BlsKeys
+from curvesmith.components.bls.signatures import BlsSignatures
 from curvesmith.components.chains import Chains
 from curvesmith.components.comb import FixedBase
 from curvesmith.components.component import Component, CurveComponent
@@ -26,6 +29,8 @@ from curvesmith.components.mul.method import MulMethod
 from curvesmith.components.mul.regular import RegularMul
 from curvesmith.components.mul.sac import SignAlignedMul
 from curvesmith.components.mul2 import DoubleProducts
+from curvesmith.components.pairing import Pairing
+from curvesmith.components.pairing.target_group import TargetGroup
 from curvesmith.components.parallel import Parallel
 from curvesmith.components.points import Points
 from curvesmith.components.ristretto import RistrettoGroup
@@ -73,6 +78,11 @@ COMPONENTS: list[type[Component]] = [
     RistrettoGroup,
     PointKeyFiles,
     ByteKeyFiles,
+    BlsKeys,
+    Pairing,
+    TargetGroup,
+    BlsSignatures,
+    BlsBatch,
 ]
 
 
@@ -81,7 +91,7 @@ def known_words() -> dict[str, list[str]]:
     return {
         "coordinates": ["auto", *(each.name for each in MODELS)],
         "method": ["auto", *(each.name for each in COMPONENTS if issubclass(each, MulMethod))],
-        "features": [each.feature for each in COMPONENTS if each.feature],
+        "features": [*dict.fromkeys(each.feature for each in COMPONENTS if each.feature)],
     }
 
 

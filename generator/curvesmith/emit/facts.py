@@ -41,6 +41,13 @@ def subject_facts(plan: Plan) -> Facts:
     return curve_facts(plan.curve) if isinstance(plan, CurvePlan) else [("Field", str(plan.field.numbers))]
 
 
+def _g2_facts(plan: CurvePlan) -> Facts:
+    """Those that are not G1's too, and then those of the pairing."""
+    own = [*curve_facts(plan.curve), *(x for each in Library(plan) if not each.is_lifted for x in each.facts())]
+    lifted = [x for each in Library(plan) if each.is_lifted for x in each.facts()]
+    return [*((f"G2: {label}", text) for label, text in own if label not in ("Order", "Security")), *lifted]
+
+
 def plan_facts(plan: Plan) -> Facts:
     code, gcd, representation = plan.field.code, plan.field.gcd, plan.field.code.representation
     limbs = f"{representation.limbs} x {representation.limb_bits} bits"
@@ -57,4 +64,5 @@ def plan_facts(plan: Plan) -> Facts:
         facts.append(("Own formulas", ", ".join(own)))
     facts += [fact for component in Library(plan) for fact in component.facts()]
     facts += [("Left out", each) for each in plan.request.left_out]
+    facts += _g2_facts(plan.g2) if plan.g2 else []
     return facts + [("Tuning", choices_text(plan.choices))] * (plan.choices != Choices())

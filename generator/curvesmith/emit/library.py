@@ -30,7 +30,7 @@ from curvesmith.targets.platforms import CORTEX_M4, Platform
 @dataclass(frozen=True)
 class _Makefile:
     parts: list[str]  # of the harness
-    tests: list[str]  # their sources
+    tests: dict[str, list[str]]  # the sources of each group's harness, by its folder
     uncounted: list[str]
     main_functions: list[str]
     bare_arm: Platform = CORTEX_M4
@@ -64,13 +64,17 @@ def _c_files(program: Program, bindings: Sequence[Language], single_file: bool) 
     plan = program.plan
     sources, outline, routines = source_files(plan, program), Outline.of(program), RoutineFiles.of(plan)
     others = {
-        **harness_files(program, outline, routines),
-        **_bench_files(program, outline, routines),
+        **{path: text for each in program.groups for path, text in _checking_files(each).items()},
         "README.md": render("build/README.md.j2", outline, routines, _readme(program, bindings, single_file)),
         **(single_files(plan.prefix, sources) if single_file else {}),
         **binding_files(program, outline, Build.of(plan, sources), bindings),
     }
     return sources | with_banners(plan, others) | build_files(program, sources)
+
+
+def _checking_files(program: Program) -> Files:
+    outline, routines = Outline.of(program), RoutineFiles.of(program.plan)
+    return harness_files(program, outline, routines) | _bench_files(program, outline, routines)
 
 
 def _native_files(program: Program) -> Files:
@@ -84,11 +88,13 @@ def build_files(program: Program, sources: Collection[str]) -> Files:
     uncounted = [
         *(each.path for each in (*code_files(plan), program.lanes) if each),
         *(f"src/{plan.prefix}_{x}.c" for x in UNCOUNTED_SOURCES),
+        *(path for path in sources if plan.g2 and path.startswith(f"src/{plan.g2.prefix}_") and path[-2:] != ".h"),
     ]
-    parts = part_names(program.library)
-    own = _Makefile(
-        parts, [f"test/{each}.c" for each in ("harness", *parts)], uncounted, main_functions(outline.exports)
-    )
+    tests = {
+        each.plan.folder: [f"{each.plan.folder}test/{x}.c" for x in ("harness", *part_names(each.library))]
+        for each in program.groups
+    }
+    own = _Makefile(part_names(program.library), tests, uncounted, main_functions(outline.exports))
     makefile = render("build/Makefile.j2", outline, build, own)
     return with_banners(plan, {"Makefile": makefile} | integration_files(outline, build)) | firmware_files(
         plan, outline, build
@@ -101,16 +107,26 @@ def _readme(program: Program, bindings: Sequence[Language], single_file: bool = 
         description=description,
         fence="`" * max(3, 1 + max(map(len, re.findall("`+", description)), default=0)),
         facts=subject_facts(plan) + plan_facts(plan),
-        topics={topic: names for topic, names in program.library.topics.items() if names},
+        topics=_topics(program),
         warnings=plan.curve.security.warnings if isinstance(plan, CurvePlan) else (),
         command=regenerating_command(plan, bindings, single_file),
     )
 
 
+def _topics(program: Program) -> dict[str, list[str]]:
+    """G2's own functions are left out, since they are those of G1."""
+    topics: dict[str, list[str]] = {}
+    for library in (each.library for each in program.groups):
+        for topic, exports in library.topics.items():
+            if own := [each.name for each in exports if library.module.prefix_of(each) == program.plan.prefix]:
+                topics.setdefault(topic, []).extend(own)
+    return topics
+
+
 def _bench_files(program: Program, outline: Outline, routines: RoutineFiles) -> Files:
     plan = program.plan
     names, views = ["usage.c", *["timing.c"] * outline.platform.is_hosted], list[object]((outline, routines))
-    if isinstance(plan, CurvePlan) and not outline.platform.is_simulated:
+    if isinstance(plan, CurvePlan) and not outline.platform.is_simulated and not plan.request.g1:
         names += ["count.c", "counting.h"]
         views.append(routine_tallies(plan, program.lanes.lane_routines if program.lanes else ()))
-    return {f"bench/{name}": render(f"build/{name}.j2", *views) for name in names}
+    return {f"{plan.folder}bench/{name}": render(f"build/{name}.j2", *views) for name in names}

@@ -20,7 +20,9 @@ FORMAT = 1
 
 _MAX_BYTES = 1 << 20
 # A manifest can cause a file to be removed, so its paths must stay inside the folder: no part starts with a dot.
-_InsidePath = Annotated[str, StringConstraints(pattern=r"^([a-z]+/([A-Za-z0-9_]+/)?)?[A-Za-z0-9_][A-Za-z0-9_.]*$")]
+_InsidePath = Annotated[
+    str, StringConstraints(pattern=r"^([a-z][a-z0-9]*/([A-Za-z0-9_]+/){0,3})?[A-Za-z0-9_][A-Za-z0-9_.]*$")
+]
 
 
 class Language(StrEnum):

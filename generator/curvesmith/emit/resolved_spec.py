@@ -94,7 +94,12 @@ def resolved_spec(document: Document, curve: Curve, suite: Suite | None, more: I
 def pairing_lines(groups: PairingGroups, suite: Suite | None) -> Iterator[str]:
     """`suite` is that of G2."""
     g2 = groups.g2
-    yield from ("pairing:", f"  extension: {g2.field.modulus_text}", f"  xi: {g2.field.text(groups.xi)}", "  generator:")
+    yield from (
+        "pairing:",
+        f"  extension: {g2.field.modulus_text}",
+        f"  xi: {g2.field.text(groups.xi)}",
+        "  generator:",
+    )
     yield from (f"    {key}: {text}" for key, text in generator_texts(g2).items())
     yield from (f"  {each}" for each in (_suite_lines(g2.shape, suite) if suite else ()))
 

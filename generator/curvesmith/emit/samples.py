@@ -18,6 +18,9 @@ _RESULTS = {
     "prepared_key": "&prepared",
     "eddsa_keypair": "&made.eddsa_pair",
     "ristretto": "&made.result",
+    "gt": "&made.r_gt",
+    "miller": "&made.r_miller",
+    "prepared_g2": "&made.prepared",
 }
 _RECORDS = {
     "point": ("&secret", "&other"),
@@ -26,6 +29,10 @@ _RECORDS = {
     "prepared_key": ("&prepared",),
     "eddsa_keypair": ("&made.eddsa_pair",),
     "ristretto": ("&made.element", "&made.other_element"),
+    "g1_point": ("&made.g1",),
+    "gt": ("&made.gt", "&made.other_gt"),
+    "miller": ("&made.miller", "&made.miller"),
+    "prepared_g2": ("&made.prepared",),
 }
 _MADE_BY = "="
 _OPEN_OUTPUT_BYTES = 48
@@ -34,13 +41,17 @@ _OPEN_OUTPUT_BYTES = 48
 @dataclass(frozen=True)
 class SampleCall:
     name: str
+    symbol: str
     arguments: str
     is_wiped: bool  # whether it may be given a secret, and so must leave none behind
     is_constant_time: bool
 
 
 def sample_calls(module: Module) -> list[SampleCall]:
-    return [SampleCall(x.name, ", ".join(_arguments(x)), x.is_wiped, x.takes_secrets) for x in module.exports]
+    return [
+        SampleCall(x.name, module.symbol(x), ", ".join(_arguments(x)), x.is_wiped, x.takes_secrets)
+        for x in module.exports
+    ]
 
 
 @dataclass(frozen=True)
@@ -98,9 +109,10 @@ def _argument(function: Function, parameter: Variable, earlier: int) -> str:
         case Slice(element=Array()):
             return "results" if is_out else "k" if is_secret else "scalars, POINTS"
         case Slice(element=Record(name=name)):
-            if name == "point":
-                return "points" + ", 1" * parameter.has_length
-            return ("products" if is_out else "elements") + ", COUNT_OF_ELEMENTS" * parameter.has_length
+            if name == "fe":
+                return ("products" if is_out else "elements") + ", COUNT_OF_ELEMENTS" * parameter.has_length
+            is_summed = any(each.type is SCRATCH for each in function.parameters)
+            return ("points" if is_summed else _RECORDS[name][0]) + ", 1" * parameter.has_length
         case Slice(element=element) if element == BYTE:
             if is_out:
                 return f"out, {_OPEN_OUTPUT_BYTES}"

@@ -25,7 +25,6 @@ _RUNTIME = {
     "parallel": {"include/{}_parallel.h": "parallel.h", "src/{}_pool.c": "pool.c"},
 }
 _FRAMES = {
-    "include/{}.h": "frames/public.h",
     "src/{}_internal.h": "frames/internal.h",
     "src/{}_procedures.h": "frames/procedures.h",
     "src/{}_wipe.h": "runtime/wipe.h",
@@ -55,8 +54,8 @@ class _Storage:
 class _Printed:
     """The module's parts of the headers."""
 
-    public_constants: list[Constant]
-    public_text: dict[str, str]  # by the header, of which "" is the main one
+    public_constants: dict[str, str]  # the symbol of each
+    public_text: dict[str, str]  # of each header but the main one
     shared_data: str
     linked_names: list[str]
     prototypes: str
@@ -70,9 +69,28 @@ class _Runtime:
     gap_words: Depth = GAP_WORDS
 
 
+@dataclass(frozen=True)
+class _Header:
+    """Of the whole library."""
+
+    field_text: str
+    declarations: list[str]  # of each group
+    all_stacks: dict[str, Depth]
+
+
 def source_files(plan: Plan, program: Program | None = None) -> Files:
-    prefix, program = plan.prefix, program or Program.of(plan)
-    outline, routines, linking = Outline.of(program), RoutineFiles.of(plan), program.linking
+    program = program or Program.of(plan)
+    stacks = {x.library.module.label(y): x.stacks[y.name] for x in program.groups for y in x.library.module.exports}
+    header = _Header(str(plan.field.numbers), [printed.public_text(x.linking) for x in program.groups], stacks)
+    files = {f"include/{plan.prefix}.h": render("frames/public.h.j2", Outline.of(program), header)}
+    for each in program.groups:
+        files |= _group_files(each)
+    return with_banners(plan, dict(sorted(files.items())))
+
+
+def _group_files(program: Program) -> Files:
+    plan, prefix, linking = program.plan, program.plan.prefix, program.linking
+    outline, routines = Outline.of(program), RoutineFiles.of(plan)
     templates = _FRAMES | (_SMALL_HEADERS if outline.has_group else {})
     for header in program.runtime_headers:
         templates |= {path: f"runtime/{name}" for path, name in _RUNTIME.get(header, {}).items()}
@@ -88,7 +106,7 @@ def source_files(plan: Plan, program: Program | None = None) -> Files:
         files |= hash_files(outline, HASHES[name].hash)
     if lanes := program.lanes:
         files |= {lanes.path: lanes.code.text, f"src/{prefix}_lanes.h": render("frames/lanes.h.j2", outline, lanes)}
-    return with_banners(plan, dict(sorted((files | {x.path: x.text(prefix) for x in code_files(plan)}).items())))
+    return files | {each.path: each.text(prefix) for each in code_files(plan)}
 
 
 def _storage(program: Program) -> _Storage:
@@ -111,8 +129,10 @@ def _storage(program: Program) -> _Storage:
 def _printed(linking: Linking) -> _Printed:
     headers = {each.declaration.export.header for each in linking.module.exports if each.declaration.export}
     return _Printed(
-        public_constants=[each for each in printed.public_items(linking) if isinstance(each, Constant)],
-        public_text={header: printed.public_text(linking, header) for header in headers},
+        public_constants={
+            x.name: linking.module.symbol(x) for x in printed.public_items(linking) if isinstance(x, Constant)
+        },
+        public_text={header: printed.public_text(linking, header) for header in headers if header},
         shared_data=printed.shared_data(linking),
         linked_names=printed.linked_names(linking),
         prototypes=printed.prototypes(linking),

@@ -25,12 +25,16 @@ _RUNTIME_BYTES = {  # a block's words, or the lanes twice; the C library's threa
 _ROLLED_BYTES = {"sha256": 4 * (8 + 64), **dict.fromkeys(("sha384", "sha512"), 8 * (8 + 80 + 32))}
 
 
-def body_depths(plan: Plan, module: Module, lane_stacks: Mapping[str, int]) -> dict[Function, Depth]:
+def body_depths(
+    plan: Plan, module: Module, lane_stacks: Mapping[str, int], outer_stacks: Mapping[str, Depth]
+) -> dict[Function, Depth]:
     frame, routines = call_frame(plan), routine_depths(plan)
 
     def of_leaf(function: Function) -> Depth:
         if function.routine:
             return routines[function.routine.name]
+        if function.outer:
+            return outer_stacks[function.outer.name]
         if function.lane_routine:
             return frame + lane_stacks[function.name]
         if all(isinstance(each.type, Integer) for each in (*function.results, *function.parameters)):

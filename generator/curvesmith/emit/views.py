@@ -29,6 +29,9 @@ class Outline:
     name: str
     prefix: str
     PREFIX: str
+    root: str  # the prefix of the whole library, which that of G2 begins with
+    ROOT: str
+    has_g2: bool  # whether this is the root of a library with a pairing
     version: str
     platform: Platform
     word_bits: int
@@ -53,6 +56,9 @@ class Outline:
             name=plan.name,
             prefix=plan.prefix,
             PREFIX=plan.prefix.upper(),
+            root=plan.root_prefix,
+            ROOT=plan.root_prefix.upper(),
+            has_g2=bool(plan.g2),
             version=__version__,
             platform=plan.target.platform,
             word_bits=plan.target.machine.word_bits,

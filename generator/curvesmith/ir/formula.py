@@ -166,7 +166,9 @@ def read_formulary(
         heading, _, condition = heading.partition(" when ")
         if condition and not holds(condition):
             continue
-        body = [each for line in body for each in (_used(book, *line.split()[1:]) if line.startswith("use ") else [line])]
+        body = [
+            each for line in body for each in (_used(book, *line.split()[1:]) if line.startswith("use ") else [line])
+        ]
         if heading.startswith("fragment "):
             _, name, *formal = heading.split()
             book.fragments[name] = [_renamed(x, {y: f"{{{i}}}" for i, y in enumerate(formal)}) for x in body]

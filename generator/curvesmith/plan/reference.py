@@ -6,8 +6,8 @@ from curvesmith.derive.field import FiniteField, Fq
 from curvesmith_verify.reference import binary
 from curvesmith_verify.reference.field import Field
 from curvesmith_verify.reference.library import Library
-from curvesmith_verify.reference.pairing import Pairing
 from curvesmith_verify.reference.models import make_group
+from curvesmith_verify.reference.pairing import Pairing
 
 
 def reference_field(source: FiniteField) -> Field:

@@ -63,6 +63,16 @@ class Plan:
         return [self, *filter(None, [self.g2])]
 
     @property
+    def root_prefix(self) -> str:
+        """Of the whole library."""
+        return (self.request.g1 or self).prefix
+
+    @property
+    def folder(self) -> str:
+        """Within the library's, for what must have one name in each group. It is empty or ends in a slash."""
+        return "g2/" * bool(self.request.g1)
+
+    @property
     def may_use_vectors(self) -> bool:
         return bool(self.target.vectors) and self.preferences.optimize == "speed" and not self.lanes
 

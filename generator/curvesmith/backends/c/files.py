@@ -7,9 +7,8 @@ from curvesmith.backends.c.functions import Wipes, definition
 from curvesmith.backends.c.linking import HEADER, Linking
 from curvesmith.backends.c.text import wrapped
 from curvesmith.backends.needs import needs_of_signature, needs_of_type
-from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant
-from curvesmith.language.module import Item
+from curvesmith.language.module import Item, key_of
 from curvesmith.language.tree import Function, Table
 from curvesmith.language.types import Record
 
@@ -114,4 +113,7 @@ def public_text(linking: Linking, header: str = "") -> str:
             return [*declarations.documentation(item), *wrapped(f"{declarations.heading(item)};")]
         return next(_items(declarations, [item], _NO_WIPES))
 
-    return _text(map(paragraph, public_items(linking, header)))
+    # A lifted constant may be one that the outer module has published already.
+    module, items = linking.module, public_items(linking, header)
+    known = {*map(module.outer.symbol, module.outer.public)} if module.outer else set()
+    return _text(paragraph(each) for each in items if module.symbol(each) not in known)

@@ -6,9 +6,8 @@ from functools import cached_property
 from itertools import count
 
 from curvesmith.backends.needs import needs_of, needs_of_signature, needs_of_type
-from curvesmith.language.module import key_of
 from curvesmith.language.constants import Constant, named_in
-from curvesmith.language.module import Item, Module
+from curvesmith.language.module import Item, Module, key_of
 from curvesmith.language.outer import OUTER_HEADER
 from curvesmith.language.tree import Function, LanguageError, RunTasks, Table
 from curvesmith.language.types import Record

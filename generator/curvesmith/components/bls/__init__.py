@@ -1,1 +1,1 @@
-"""BLS signatures, as in draft-irtf-cfrg-bls-signature-07. Keys belong to the module of G1, and signatures to that of G2."""
+"""BLS signatures, as in draft-irtf-cfrg-bls-signature-07. Keys are in the module of G1, and signatures in G2's."""

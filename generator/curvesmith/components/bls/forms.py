@@ -25,7 +25,9 @@ class FixedForm:
             self._zcash, doc = None, f"{subject}, in the compressed form. The identity is all zeros."
         else:
             self._zcash, doc = library[Encodings].codec("zcash").forms[0], f"{subject}, in Zcash's compressed form."
-        self.size = Constant(size_name, int(self._zcash.size if self._zcash else self.g.compressed_bytes), doc, is_public=True)
+        self.size = Constant(
+            size_name, int(self._zcash.size if self._zcash else self.g.compressed_bytes), doc, is_public=True
+        )
 
     @procedure(name="bls_write")
     def write(self, p: Secret[Point]) -> Secret[Encoded]:
@@ -47,5 +49,8 @@ class FixedForm:
 def malformed(model: Model) -> Iterator[bytes]:
     """For the harness: bytes that are no point, or one outside the subgroup."""
     usual = bls.encode(model, model.generator)
-    yield from (bytes([usual[0] ^ 0x80]) + usual[1:], usual[:1] + b"\xff" * len(usual[1:]) if usual[0] < 4 else b"\x9f" + b"\xff" * len(usual[1:]))
+    yield from (
+        bytes([usual[0] ^ 0x80]) + usual[1:],
+        usual[:1] + b"\xff" * len(usual[1:]) if usual[0] < 4 else b"\x9f" + b"\xff" * len(usual[1:]),
+    )
     yield from (bls.encode(model, each) for each in model.outside_subgroup())

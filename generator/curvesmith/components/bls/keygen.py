@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
+from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.words import declassify
 from curvesmith.components.hashing import INNER_PAD, OUTER_PAD, Digest, Hash, HashState
-from curvesmith.algorithms.routines import byte_table
 from curvesmith.components.scalars import Residue, Scalars
 from curvesmith.language import Byte, Bytes, Constant, Out, Secret, Sized, Slice, array, procedure, zeros
 from curvesmith_verify.reference.hashes import hashed
@@ -18,13 +18,9 @@ class KeyDerivation:
         self.f, self.g, self._scalars, self.hash = scalars.f, scalars.g, scalars, chosen
         size = -(-3 * int(scalars.order_bits) // 16)
         self._size = Constant("EXPANDED_BYTES", size, "L: half as many again as the order has.")
-        self._salt = byte_table("USUAL_SALT", hashed(chosen.name, _USUAL_SALT.encode()), f'The hash of "{_USUAL_SALT}".')
-
-    @procedure()
-    def hash_of(self, in_: Bytes) -> Digest:
-        state = self.hash.start()
-        self.hash.add(state, in_)
-        return self.hash.finish(state)
+        self._salt = byte_table(
+            "USUAL_SALT", hashed(chosen.name, _USUAL_SALT.encode()), f'The hash of "{_USUAL_SALT}".'
+        )
 
     @procedure()
     def start_keyed(self, key: Secret[Bytes], pad: Byte) -> Secret[HashState]:
@@ -64,12 +60,17 @@ class KeyDerivation:
 
     @procedure(name="derive_secret", declassifies=("whether a candidate is 0",))
     def derive(self, material: Secret[Bytes], salt: Bytes, info: Bytes) -> Secret[Residue]:
-        first = self._salt[:] if len(salt) == 0 else salt
-        next_salt = self.hash_of(first)
-        # HMAC replaces a long key by its hash.
-        secret = self.candidate(material, next_salt[:] if len(first) > self.hash.block else first, info)
+        next_salt = self.hash.digest(salt)
+        if len(salt) == 0:
+            secret = self.candidate(material, self._salt, info)
+            next_salt = self.hash.digest(self._salt)
+        elif len(salt) > self.hash.block:
+            # HMAC replaces a long key by its hash.
+            secret = self.candidate(material, next_salt, info)
+        else:
+            secret = self.candidate(material, salt, info)
         # A candidate that is thrown away tells nothing of the one that is kept.
         while declassify(self._scalars.is_zero(secret)):
             secret = self.candidate(material, next_salt, info)
-            next_salt = self.hash_of(next_salt)
+            next_salt = self.hash.digest(next_salt)
         return secret

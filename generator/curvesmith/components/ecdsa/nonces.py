@@ -28,7 +28,6 @@ from curvesmith.language import (
 )
 
 
-
 class HmacKey(Struct):
     """It is kept as it is, or as the two states that HMAC starts from."""
 

@@ -30,6 +30,7 @@ from curvesmith.language import (
     export,
     fill,
     procedure,
+    shared,
 )
 from curvesmith.language.module import Module
 from curvesmith.methods.membership import Combination
@@ -131,15 +132,30 @@ class HashToCurve(CurveComponent):
             u = u * self._variable + self.f.reduce(uniform[i * size :][:size])
         return u
 
+    @procedure(name="point_for_{images.count}")
+    def point_from(self, images: Images, uniform: Secret[Bytes]) -> Secret[Point]:
+        u = array(Fe, images.count)
+        for i in range(images.count):
+            u[i] = self.element_from(uniform[i * self.uniform_bytes :])
+        return images.point_from(u)
+
+    @shared()
+    def hash_after(self, start: Secret[Bytes], message: Secret[Bytes], dst: Bytes) -> Secret[Point]:
+        """As P_hash_to_point, of `start` followed by the message. dst is not empty."""
+        expansion, uniform = self._expansion, array(Byte, 2 * self.uniform_bytes)
+        state = expansion.start()
+        expansion.hash.add(state, start)
+        expansion.hash.add(state, message)
+        expansion.finish(uniform, state, dst)
+        return self.point_from(self._two, uniform)
+
     @procedure(name="hash_for_{images.count}")
     def hashed(self, images: Images, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:
         if len(dst) == 0:
             return self.g.identity(), -1
-        uniform, u = array(Byte, images.count * self.uniform_bytes), array(Fe, images.count)
+        uniform = array(Byte, images.count * self.uniform_bytes)
         self._expansion.expand(uniform, message, dst)
-        for i in range(images.count):
-            u[i] = self.element_from(uniform[i * self.uniform_bytes :])
-        return images.point_from(u), 0
+        return self.point_from(images, uniform), 0
 
     @export()
     def hash_to_point(self, message: Secret[Bytes], dst: Bytes) -> tuple[Secret[Point], Int]:

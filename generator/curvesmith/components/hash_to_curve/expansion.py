@@ -49,18 +49,28 @@ class Expansion:
             self.hash.add(state, dst)
             self.hash.add_byte(state, Byte(len(dst)))
 
-    @procedure(name="expand")
+    @procedure(name="start_expanding")
+    def start(self) -> HashState:
+        """The message is to be added next."""
+        state = self.hash.start()
+        if self.hash.size:
+            padding = array(Byte, self.hash.block)
+            fill(padding, 0)
+            self.hash.add(state, padding)
+        return state
+
+    @procedure()
     def expand(self, out: Out[Secret[Bytes]], message: Secret[Bytes], dst: Bytes) -> None:
+        state = self.start()
+        self.hash.add(state, message)
+        self.finish(out, state, dst)
+
+    @procedure(name="finish_expanding")
+    def finish(self, out: Out[Secret[Bytes]], state: Out[Secret[HashState]], dst: Bytes) -> None:
         """For at most {self.most_bytes} bytes, which do not overlap dst."""
         h, shortened = self.hash, zeros(ShortTag)
         if len(dst) > LONGEST_TAG:
             shortened = self.shorten(dst)
-        state = h.start()
-        if h.size:
-            padding = array(Byte, h.block)
-            fill(padding, 0)
-            h.add(state, padding)
-        h.add(state, message)
         h.add_byte(state, Byte(len(out) >> 8))
         h.add_byte(state, Byte(len(out)))
         if not h.size:

@@ -8,15 +8,29 @@ from curvesmith.algorithms.encodings.points import PointEncoding
 from curvesmith.algorithms.lane_routines import LaneRoutines
 from curvesmith.algorithms.values import Point
 from curvesmith.components.component import CurveComponent, Facts, Library
-from curvesmith.components.harness import Answer, HarnessPart
-from curvesmith.components.pairing.cases import pairing_answers, pairing_cases
+from curvesmith.components.harness import Answer
+from curvesmith.components.pairing.cases import pairing_answers
 from curvesmith.components.pairing.choice import PairingChoice, choose_pairing
 from curvesmith.components.pairing.miller import MillerLoop, Operands, PreparedG2
 from curvesmith.components.pairing.powers import FixedPowers
 from curvesmith.components.pairing.products import G1Point, Products
 from curvesmith.components.pairing.tower import Gt, ScalarFp12, ScalarXy, Tower
 from curvesmith.components.points import Points
-from curvesmith.language import Constant, Flag, Int, Secret, Size, Slice, Struct, Unit, array, blank, export, procedure, shared
+from curvesmith.language import (
+    Constant,
+    Flag,
+    Int,
+    Secret,
+    Size,
+    Slice,
+    Struct,
+    Unit,
+    array,
+    blank,
+    export,
+    procedure,
+    shared,
+)
 from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.reference import reference_pairing
@@ -76,10 +90,7 @@ class Pairing(CurveComponent):
         return reference_pairing(self.library.g1.reference, self.reference, self.plan[Pairing].groups.xi)
 
     def answers(self) -> Iterator[Answer]:
-        return pairing_answers(self.model, self.pairing)
-
-    def harness(self) -> Iterator[HarnessPart]:
-        yield HarnessPart("pairing", lambda: pairing_cases(self.model, self.most_pairs))
+        return pairing_answers(self.model, self)
 
     def timed_lengths(self) -> Sequence[int]:
         return (0, 1, 2)

@@ -58,6 +58,8 @@ class PairingChoice(Choice):
 
 
 def choose_pairing(plan: CurvePlan, groups: PairingGroups) -> PairingChoice:
+    if plan.target.platform.ram_bytes:
+        raise RefusalError(f"a pairing does not fit the memory of {plan.target.name}", KEY)
     lowered = plan.lower(_formulas(plan, groups, is_in_lanes=False), is_long=True)
     costs, curve, family = plan.priced(lowered, plan.costs), plan.curve, groups.family
     doubling, addition = (costs[each] + costs["fp12_mul_line"] for each in ("miller_double", "miller_add"))
@@ -73,11 +75,15 @@ def choose_pairing(plan: CurvePlan, groups: PairingGroups) -> PairingChoice:
     powers = [roots.index(each) for each in curve.splitting.eigenvalues]
     cost = len(steps) * (doubling + costs["fp12_square"] + 5 * costs[_SQUARING])
     in_lanes = _in_lanes(plan, groups, costs[_SQUARING])
-    return PairingChoice(groups, first < 0, steps, x_digits, power, power.split(), powers, in_lanes, cost, lowered=lowered)
+    return PairingChoice(
+        groups, first < 0, steps, x_digits, power, power.split(), powers, in_lanes, cost, lowered=lowered
+    )
 
 
 def _formulas(plan: CurvePlan, groups: PairingGroups, is_in_lanes: bool) -> GroupCode:
-    text = "\n".join(files(__package__).joinpath(f"{x}.formulas").read_text(encoding="utf-8") for x in ("tower", "lines"))
+    text = "\n".join(
+        files(__package__).joinpath(f"{x}.formulas").read_text(encoding="utf-8") for x in ("tower", "lines")
+    )
     conditions = {groups.family.name, groups.twist, *["in lanes"] * is_in_lanes}
     return more_formulas(plan.model, plan.group, text, _constants(groups), conditions.__contains__)
 

@@ -60,7 +60,7 @@ class MillerLoop:
         self.f, self.t, self.most_pairs, self._sign = f, t, most_pairs, int(choice.starts_negative)
         self.line_count, self._steps = len(choice.steps), byte_table("STEPS", bytes(choice.steps), _STEPS)
         family = choice.groups.family
-        doc = f"Miller's loop for the optimal ate pairing of a {family.name} curve, which goes to {family.loop:#x} times Q."
+        doc = f"Miller's loop for the optimal ate pairing of a {family.name} curve, up to {family.loop:#x} times Q."
         self.unit = Unit(f"miller{t.suffix}", doc, t.suffix)
 
     @procedure()

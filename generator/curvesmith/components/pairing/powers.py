@@ -17,7 +17,9 @@ class FixedPowers:
         self.f, self.t, family, digits = f, t, choice.groups.family, choice.x_digits
         self._is_bn, self._first, self._entries = isinstance(family, Bn), digits[0], max(map(abs, digits)) // 2 + 1
         self._count, self.power = len(digits), "2x(6x^2 + 3x + 1)" if self._is_bn else "3"
-        self._digits: Table = Table("X_DIGITS", Array(INT8, len(digits)), digits, "x in signed digits, the highest first.")
+        self._digits: Table = Table(
+            "X_DIGITS", Array(INT8, len(digits)), digits, "x in signed digits, the highest first."
+        )
         self._adjugate: Callable[[ScalarFp12], tuple[ScalarFp12, Fe]] = f.routines["fp12_adjugate"]
         doc = f"The final exponentiation for the {family.name} curve with x = {family.x:#x}. n is the order of GT."
         self.unit = Unit(f"final{t.suffix}", doc, t.suffix)

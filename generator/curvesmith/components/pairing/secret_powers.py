@@ -58,8 +58,9 @@ class SecretPowers:
         table = array(Fp12, self._entries)
         table[0] = images[0]
         for j in range(1, dimension):
-            for i in range(1 << (j - 1)):
-                table[(1 << (j - 1)) + i] = table[i] * images[j]
+            done = Size(1) << (j - 1)
+            for i in range(done):
+                table[done + i] = table[i] * images[j]
 
         power = t.one()
         for column in reversed(range(self._columns)):

@@ -9,9 +9,26 @@ from curvesmith.components.component import CurveComponent, Library
 from curvesmith.components.harness import Answer
 from curvesmith.components.pairing import COEFFICIENTS, Pairing
 from curvesmith.components.pairing.cases import outsiders
+from curvesmith.components.pairing.powers import FixedPowers
 from curvesmith.components.pairing.secret_powers import SecretPowers
 from curvesmith.components.pairing.tower import Gt, ScalarFp12
-from curvesmith.language import Byte, Bytes, Constant, Flag, Int, Secret, Size, Sized, Slice, Unit, blank, export, procedure, select, zeros
+from curvesmith.language import (
+    Byte,
+    Bytes,
+    Constant,
+    Flag,
+    Int,
+    Secret,
+    Size,
+    Sized,
+    Slice,
+    Unit,
+    blank,
+    export,
+    procedure,
+    select,
+    zeros,
+)
 from curvesmith.language.module import Module
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.choice import Choice
@@ -61,14 +78,20 @@ class TargetGroup(CurveComponent):
         for k in (0, 1, 2, n - 1, n, 256**size - 1, model.field.p % n, *extreme, rng.randrange(n)):
             yield Answer(self.gt_pow, (y, k.to_bytes(size)), (model.encode(b ** (k % n)),))
 
+    @procedure(name="passes_tests{powers.t.suffix}")
+    def passes(self, powers: FixedPowers, a: ScalarFp12) -> Flag:
+        left, right = powers.cyclotomic_sides(a)
+        zero = zeros(ScalarFp12)
+        if not self._pairing.are_equal(left, right) or self._pairing.are_equal(a, zero):
+            return 0
+        left, right = powers.membership_sides(a)
+        return self._pairing.are_equal(left, right)
+
     @procedure()
     def is_member(self, a: ScalarFp12) -> Flag:
-        own, scalar, last = self._pairing, self._pairing.powers[0], self._pairing.powers[-1]
-        left, right = last.cyclotomic_sides(a) if own.in_lanes() else scalar.cyclotomic_sides(a)
-        if not own.are_equal(left, right) or own.are_equal(a, zeros(ScalarFp12)):
-            return 0
-        left, right = last.membership_sides(a) if own.in_lanes() else scalar.membership_sides(a)
-        return own.are_equal(left, right)
+        if self._pairing.in_lanes():
+            return self.passes(self._pairing.powers[-1], a)
+        return self.passes(self._pairing.powers[0], a)
 
     @export()
     def gt_one(self) -> Gt:

@@ -43,7 +43,9 @@ class Line(_OfTower):
 
 
 if TYPE_CHECKING:
-    ScalarFp12, ScalarXy, ScalarLine = Fp12, Xy, Line
+    ScalarFp12 = Fp12
+    ScalarXy = Xy
+    ScalarLine = Line
 else:
 
     class ScalarFp12(Fp12):
@@ -57,7 +59,7 @@ else:
 
 
 class Gt(Struct):
-    """An element of GT, the group of the pairing's values. One element has many forms, so do not compare their bytes."""
+    """An element of GT, the group of the pairing's values. It has many forms, so do not compare their bytes."""
 
     is_public = True
     value: ScalarFp12

@@ -13,7 +13,7 @@ from curvesmith.emit.harness.split_cases import split_cases
 from curvesmith.emit.program import Program
 from curvesmith.emit.views import Outline, RoutineFiles
 from curvesmith.rendering import render
-from curvesmith.targets.platforms import CORTEX_M4, Platform
+from curvesmith.targets.platforms import CORTEX_M4
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,14 @@ def part_names(library: Library) -> list[str]:
 
 
 def harness_files(program: Program, outline: Outline, routines: RoutineFiles) -> dict[str, str]:
-    library, views = program.library, dict[str, list[object]]({name: [] for name in _checking_files(outline.platform)})
+    library, views = program.library, dict[str, list[object]]({name: [] for name in _checking_files(outline)})
     if outline.platform.is_simulated:
         views["compact.c"] = [*compact_cases(library)]
     else:
         views |= {f"harness.{kind}": [_Parts(part_names(library))] for kind in "ch"}
         views |= {f"{each.name}.c": [each.cases()] for each in _parts(library)}
-    return {f"test/{name}": render(f"harness/{name}.j2", outline, routines, *own) for name, own in views.items()}
+    folder = f"{program.plan.folder}test"
+    return {f"{folder}/{name}": render(f"harness/{name}.j2", outline, routines, *own) for name, own in views.items()}
 
 
 def _parts(library: Library) -> Iterator[HarnessPart]:
@@ -44,14 +45,19 @@ def _parts(library: Library) -> Iterator[HarnessPart]:
     yield HarnessPart("answers", partial(answer_tests, library))
 
 
-def _checking_files(platform: Platform) -> list[str]:
-    """The checks for side channels, and what lets a program run on the platform."""
+def _checking_files(outline: Outline) -> list[str]:
+    """The checks for side channels, and what lets a program run on the platform. Both groups share the latter."""
+    platform = outline.platform
+    support = [
+        *["compare_traces.c"] * platform.may_use_qemu,
+        CORTEX_M4.support if platform.may_be_bare_metal else platform.support,
+    ]
     return [
         "secret_calls.h",
         "wiping.c",
         *["constant_time.c"] * platform.is_hosted,
         *["trace.c"] * platform.is_hosted,
-        *["emulated_trace.c", "compare_traces.c"] * platform.may_use_qemu,
+        *["emulated_trace.c"] * platform.may_use_qemu,
         *["cycles.c", "simulate.c", "simulator.h"] * platform.is_simulated,
-        *filter(None, [CORTEX_M4.support if platform.may_be_bare_metal else platform.support]),
+        *filter(None, support * (outline.prefix == outline.root)),
     ]
