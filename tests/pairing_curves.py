@@ -37,4 +37,5 @@ def pairing_spec(family, x, more="pairing: auto\n"):
         return all(curve.multiply(order * cofactor, curve.random_point(rng)) is None for _ in range(8))
 
     curve = f"model: weierstrass, a: 0, b: {next(filter(has_that_order, count(1)))}"
-    return f"field: {{prime: {prime:#x}}}\ncurve: {{{curve}, order: {order:#x}, cofactor: {cofactor:#x}}}\ninsecure: true\n{more}"
+    curve += f", order: {order:#x}, cofactor: {cofactor:#x}"
+    return f"field: {{prime: {prime:#x}}}\ncurve: {{{curve}}}\ninsecure: true\n{more}"

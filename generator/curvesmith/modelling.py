@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from curvesmith import toolchain
+from curvesmith.emit.lanes import LaneFile
 from curvesmith.emit.program import Program
 from curvesmith.errors import CheckError
 from curvesmith.ir.lanes import LaneRoutine
@@ -53,8 +54,13 @@ def modelled(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """
     logging.getLogger("curvesmith").info(_NOTICE)
     files = {x: _WITHOUT_AVX_512 * x.endswith("_carryless.c") + data for x, data in files.items()}
-    if not (lanes := Program.of(plan).lanes):
-        return files
+    for each in Program.of(plan).groups:
+        files |= _modelled_lanes(each.plan, each.lanes, files) if each.lanes else {}
+    return files
+
+
+def _modelled_lanes(plan: Plan, lanes: LaneFile, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    steps = plan.folder + _STEPS
     with toolchain.workshop(files, plan.target) as shop:
         code = shop.assemble(lanes.path)
         try:
@@ -64,5 +70,5 @@ def modelled(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
         counts = [len(each) // STEP_BYTES for each in programs]
         listed = [*zip(lanes.lane_routines, accumulate(counts, initial=0), counts, strict=False)]
         shop.add({_SOURCE: render("harness/lane_model.c.j2", _Model(plan.prefix, listed, max(counts))).encode()})
-        data = f'.data\n.p2align 4\n{_LABEL}:\n.incbin "{_STEPS}"\n'.encode()
-        return {**files, lanes.path: shop.compile_to_assembly(_SOURCE) + data, _STEPS: b"".join(programs)}
+        data = f'.data\n.p2align 4\n{_LABEL}:\n.incbin "{steps}"\n'.encode()
+        return {lanes.path: shop.compile_to_assembly(_SOURCE) + data, steps: b"".join(programs)}

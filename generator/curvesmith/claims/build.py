@@ -35,8 +35,13 @@ def sources_among(files: Files) -> dict[str, bytes]:
     return {path: data for path, data in files.items() if path.startswith(("src/", "include/"))}
 
 
+def read_paths(plan: Plan) -> list[str]:
+    """Of the files whose code is proved as it is, and not compared."""
+    return [path for each in plan.groups for path in (lanes_path(each), *(x.path for x in code_files(each)))]
+
+
 def compared_files(plan: Plan, files: Files, generated: Files) -> Iterator[Obligation]:
-    units, expected = {lanes_path(plan), *(each.path for each in code_files(plan))}, sources_among(generated)
+    units, expected = read_paths(plan), sources_among(generated)
     joined = single_paths(plan.prefix)
     for path in sorted(files.keys() - generated.keys()):
         if path in pipeline.OVERRIDING_MAKEFILES:

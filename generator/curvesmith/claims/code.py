@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, sources_among
+from curvesmith.claims.build import Files, built_libraries, compared_files, generated_files, read_paths, sources_among
 from curvesmith.claims.functions import is_read_linked
+from curvesmith.claims.groups import of_group
 from curvesmith.claims.lanes import lane_claims
-from curvesmith.emit.lanes import lanes_path
+from curvesmith.emit.lanes import LaneFile
 from curvesmith.emit.program import Program
 from curvesmith.emit.units import MATRIX_FUNCTIONS, CodeFile, code_files, table_scans
 from curvesmith.facts.premises import premises_of
@@ -56,24 +57,27 @@ def code_obligations(
     A routine in assembly is read from the linked `binary`, if that has it.
     """
     generated = generated or generated_files(plan, files)
-    originals, premises = sources_among(generated), premises_of(plan)
+    originals = sources_among(generated)
     stamps, is_older = built_libraries(plan, files, generated)
     listed = [*compared_files(plan, files, generated), *stamps]
-    listed += _proved_files(
-        plan, premises, {path: files[path] for path in originals if path in files}, originals, binary
-    )
+    listed += _proved_files(plan, {path: files[path] for path in originals if path in files}, originals, binary)
     if is_older:
-        claims = _proved_files(plan, premises, originals, originals)
-        paths = [lanes_path(plan), *(each.path for each in code_files(plan))]
-        edited = [each for each in paths if files.get(each) != originals.get(each)]
+        claims = _proved_files(plan, originals, originals)
+        edited = [each for each in read_paths(plan) if files.get(each) != originals.get(each)]
         listed += [replace(x, claim=f"as generated, {x.claim}") for x in claims if any(y in x.claim for y in edited)]
     return listed
 
 
-def _proved_files(
-    plan: Plan, premises: FieldPremises, files: Files, originals: Files, binary: bytes | None = None
+def _proved_files(plan: Plan, files: Files, originals: Files, binary: bytes | None = None) -> list[Obligation]:
+    lanes = [each.lanes for each in Program.of(plan).groups] if plan.target.vectors else [None] * len(plan.groups)
+    pairs = zip(plan.groups, lanes, strict=True)
+    return [x for each, own in pairs for x in of_group(each, _of_one_group(each, own, files, originals, binary))]
+
+
+def _of_one_group(
+    plan: Plan, lanes: LaneFile | None, files: Files, originals: Files, binary: bytes | None
 ) -> list[Obligation]:
-    prefix = plan.prefix
+    prefix, premises = plan.prefix, premises_of(plan)
     readers: list[_FileReader] = [
         *(
             (each.path, partial(_unit_claims, plan, premises, each, originals[each.path], binary))
@@ -81,14 +85,14 @@ def _proved_files(
         ),
         (f"src/{prefix}_internal.h", partial(_header_claims, plan, premises)),
     ]
-    if plan.target.vectors and (lanes := Program.of(plan).lanes):
+    if lanes:
         readers.append((lanes.path, partial(lane_claims, plan, premises, lanes, originals[lanes.path], binary)))
     return _read_files(plan, files, [*readers, *_procedure_readers(plan, premises)])
 
 
 def procedure_claims(plan: Plan, files: Files) -> list[Obligation]:
     """About the procedures that are proved from their C text, and that the theorems take as summaries."""
-    return _read_files(plan, files, _procedure_readers(plan, premises_of(plan)))
+    return [x for each in plan.groups for x in _read_files(each, files, _procedure_readers(each, premises_of(each)))]
 
 
 def _procedure_readers(plan: Plan, premises: FieldPremises) -> Iterator[_FileReader]:

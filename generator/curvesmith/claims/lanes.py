@@ -7,6 +7,7 @@ from functools import partial
 from curvesmith.components.mul import Multiplication
 from curvesmith.emit.lanes import LaneFile
 from curvesmith.facts.group import group_facts
+from curvesmith.facts.pairing import pairing_facts
 from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.plan import CurvePlan, Plan
@@ -19,6 +20,7 @@ from curvesmith_verify.code.bodies import Body
 from curvesmith_verify.code.frames import require_same_frame
 from curvesmith_verify.linked.functions.library import LaneFacts
 from curvesmith_verify.linked.loading import load_code
+from curvesmith_verify.pairing.tower import has_tower_law, tower_obligations
 from curvesmith_verify.smt.formulas import prove_formula
 from curvesmith_verify.smt.obligations import Obligation, kernel_obligations
 from curvesmith_verify.smt.premises import FieldPremises
@@ -89,7 +91,12 @@ def lane_meanings(
 def _meanings(plan: Plan, premises: FieldPremises, routines: Sequence[LaneRoutine]) -> Iterator[Obligation]:
     for routine, formula in ((x, x.formula) for x in routines if x.formula and x.formula.name.endswith(COPIES)):
         yield Obligation("formula", f"the formula of {routine.name} is a copy", partial(prove_copy, formula))
-    if others := _without_a_law(plan, premises, routines):
+    unproved = _without_a_law(plan, premises, routines)
+    for routine, formula in ((x, x.formula) for x in unproved if x.formula and has_tower_law(x.formula.name)):
+        meaning = replace(premises.meaning, constants=dict(routine.constants))
+        (claim,) = tower_obligations(pairing_facts(plan), meaning, [formula])
+        yield replace(claim, claim=f"in lanes, {claim.claim}")
+    if others := [x for x in unproved if x.formula and not has_tower_law(x.formula.name)]:
         facts = _packed_facts(plan, premises, routines)
         assert facts
         assert all(each.calls == 1 and each.constants.items() <= facts.field.constants.items() for each in others)

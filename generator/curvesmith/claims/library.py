@@ -40,6 +40,7 @@ def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library
         lanes=lane_facts(plan, premises, file) if (file := LaneFile.of(plan, module)) else None,
         non_square=() if numbers.prime == 2 else numbers.coefficients(non_square_of(numbers, plan.field.formulas)),
         paths=len(plan.target.paths),
+        path_symbol=f"{plan.root_prefix}_internal_path",
         forwarders=_forwarders(plan),
     )
     if not isinstance(plan, CurvePlan) or not has_group(plan):

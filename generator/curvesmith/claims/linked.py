@@ -10,6 +10,7 @@ from pathlib import Path
 
 from curvesmith import toolchain
 from curvesmith.claims import coverage, functions, timing
+from curvesmith.claims.groups import of_group
 from curvesmith.emit.program import Program
 from curvesmith.emit.units import MATRIX_FUNCTIONS, code_files
 from curvesmith.errors import CheckError, InputError
@@ -33,6 +34,7 @@ _MACHINES = _HOSTS | {
 _TESTED_COMPILERS = (("GCC", 12), ("Clang", 14), ("Clang", 19))
 _TESTED_FOR_AVR = (("GCC", 5),)
 _TESTED_FLAGS = re.compile(r"(\s*(-O[23s]|-g\w*|-W[\w=-]+|-pipe)(?!\S))*\s*")
+_Groups = Sequence[tuple[Plan, Module]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Linked:
 
     def __or__(self, other: "Linked") -> "Linked":
         left_out = {kind: [x for x in own if x in other.left_out.get(kind, own)] for kind, own in self.left_out.items()}
+        return Linked([*self.claims, *other.claims], self.binary or other.binary, left_out)
+
+    def __add__(self, other: "Linked") -> "Linked":
+        """With that of another group."""
+        left_out = {x: self.left_out.get(x, []) + other.left_out.get(x, []) for x in self.left_out | other.left_out}
         return Linked([*self.claims, *other.claims], self.binary or other.binary, left_out)
 
 
@@ -58,13 +65,13 @@ def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = 
     """By default, only if the prover is known to follow what this compiler makes. Then it says why not."""
     if (is_wanted := wish_for_linking(is_wanted)) is False:
         return Linked()
-    module, target, is_forced = Program.of(plan).library.module, plan.target, bool(is_wanted)
+    groups, target, is_forced = _groups_of(plan), plan.target, bool(is_wanted)
     is_followed = not is_emulated(target) or coverage.follows(plan, _machine_of(target) or "")
     ways = [_as_linked] * (_machine_of(target) in (None, *_MACHINES.values())) + [_on_this_cpu] * (not is_followed)
-    found = Linked(left_out=_left_out(module, set()))
+    found = sum((_uncovered(module) for _, module in groups), Linked())
     for way in ways:
         try:
-            found |= way(plan, module, shop, is_forced)
+            found |= way(groups, shop, is_forced)
         except (InputError, CheckError, NotAProgramError) as error:
             if is_wanted:
                 raise InputError(f"the linked code cannot be proved: {error}") from None
@@ -73,40 +80,51 @@ def link_library(plan: Plan, shop: toolchain.Workshop, is_wanted: bool | None = 
     return found
 
 
-def _as_linked(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: bool) -> Linked:
+def _groups_of(plan: Plan) -> _Groups:
+    return [(each.plan, each.library.module) for each in Program.of(plan).groups]
+
+
+def _as_linked(groups: _Groups, shop: toolchain.Workshop, is_forced: bool) -> Linked:
+    plan, module = groups[0]
     _require_linkable(plan.target, is_forced)
     if plan.target.platform.has_flash:  # A whole library may not fit, so each function is a program of its own.
         return _timed(plan, module, lambda name: shop.link(plan.prefix, [f"{plan.prefix}_{name}"]))
-    return _of_binary(plan, module, shop.link(plan.prefix, [f"{plan.prefix}_{x.name}" for x in module.exports]))
+    return _of_binary(groups, shop.link(plan.prefix, [own.symbol(x) for _, own in groups for x in own.exports]))
 
 
-def _on_this_cpu(plan: Plan, module: Module, shop: toolchain.Workshop, is_forced: bool) -> Linked:
+def _on_this_cpu(groups: _Groups, shop: toolchain.Workshop, is_forced: bool) -> Linked:
     """The theorems, of the same C as this system compiles it. Each routine is a stub that cannot be followed."""
     if not (machine := _host_machine()):
         raise InputError("this system does not link ELF that the prover reads")
     if not is_forced:
         _require_tested(toolchain.host_compiler(), _TESTED_COMPILERS)
-    routines = [(x.unit.prefix, name) for x in code_files(plan) for name in x.functions]
+    files = [each for plan, _ in groups for each in code_files(plan)]
+    routines = [(x.unit.prefix, name) for x in files for name in x.functions]
     routines = [(x, y) for x, y in routines if y not in MATRIX_FUNCTIONS]
     stubs = (f"int {x}_internal_{y}(void) {{ return without_a_rule({i}); }}\n" for i, (x, y) in enumerate(routines))
     # The theorems follow a binary field's matrix functions, which share a file with its routines.
     renamed = [f"#define {x}_internal_{y} unused_{y}\n" for x, y in routines]
-    included = [f'#include "{each.path}"\n' for each in code_files(plan) if each.is_binary]
+    included = [f'#include "{each.path}"\n' for each in files if each.is_binary]
     shop.add({"routines.c": "".join(["int without_a_rule(int);\n", *stubs]).encode()})
     shop.add({"matrices.c": "".join([*renamed, *included]).encode()})
     others = {each.relative_to(shop.folder).as_posix() for each in shop.folder.glob("src/*.c")}
     binary = shop.link_for_host(
-        ["routines.c", *["matrices.c"] * bool(included), *sorted(others - {each.path for each in code_files(plan)})]
+        ["routines.c", *["matrices.c"] * bool(included), *sorted(others - {each.path for each in files})]
     )
-    proved = coverage.proved_exports(plan, module, machine)
-    claims = [replace(x, level=Level.PROCEDURES) for x in functions.function_claims(plan, module, proved, binary)]
-    return Linked(claims, None, {functions.KIND: [x.name for x in module.exports if x.name not in proved]})
+    found = sum((_theorems(*each, coverage.proved_exports(*each, machine), binary) for each in groups), Linked())
+    return Linked([replace(each, level=Level.PROCEDURES) for each in found.claims], None, found.left_out)
+
+
+def _theorems(plan: Plan, module: Module, proved: Sequence[str], binary: bytes) -> Linked:
+    claims = of_group(plan, functions.function_claims(plan, module, proved, binary))
+    left_out = [module.label(each) for each in module.exports if each.name not in proved]
+    return Linked(claims, binary if proved else None, {functions.KIND: left_out})
 
 
 def read_binary(plan: Plan, path: Path) -> Linked:
     """A program or shared object that someone has linked the library into."""
     try:
-        return _of_binary(plan, Program.of(plan).library.module, path.read_bytes())
+        return _of_binary(_groups_of(plan), path.read_bytes())
     except NotAProgramError as error:
         raise InputError(f"cannot prove {path}: {error}") from None
 
@@ -138,31 +156,32 @@ def _require_linkable(target: Target, is_forced: bool) -> None:
         raise InputError(f"the prover is not tested with these {(*settings, 'CFLAGS')[0]}; --linked tries all the same")
 
 
-def _of_binary(plan: Plan, module: Module, binary: bytes) -> Linked:
-    program = load_code(binary).program
+def _of_binary(groups: _Groups, binary: bytes) -> Linked:
+    program, plan = load_code(binary).program, groups[0][0]
     if _machine_of(plan.target) not in (None, program.machine):
         raise NotAProgramError(f"it is for {load_code(binary).cpu.name}, and the library is for {plan.target.name}")
-    present = [each.name for each in module.exports if f"{plan.prefix}_{each.name}" in program.symbols]
+    present = [own.label(x) for _, own in groups for x in own.exports if own.symbol(x) in program.symbols]
     if not present:
         raise NotAProgramError(
             f"it has no function of this library, whose names start with {plan.prefix}_. If it loads the shared "
             "library, give that. If link-time optimisation has inlined them, keep each with -Wl,-u,NAME"
         )
-    proved = coverage.proved_in(plan, module, program)
-    timed = _timed(plan, module, lambda name: binary if name in present else None)
-    claims = [*functions.function_claims(plan, module, proved, binary), *timed.claims]
-    if not claims:
+    found = Linked()
+    for each in groups:
+        found += _theorems(*each, coverage.proved_in(*each, program), binary)
+        found += _timed(*each, lambda label: binary if label in present else None)
+    if not found.claims:
         raise NotAProgramError(f"the prover has no claim about {', '.join(present)}, and it has no other function")
-    left_out = timed.left_out | {functions.KIND: [x.name for x in module.exports if x.name not in proved]}
-    return Linked(claims, binary if proved else None, left_out)
+    return found
 
 
 def _timed(plan: Plan, module: Module, binary_of: Callable[[str], bytes | None]) -> Linked:
-    pairs = [(x, binary) for x in timing.timed_exports(module) if (binary := binary_of(x.name))]
+    pairs = [(x, binary) for x in timing.timed_exports(module) if (binary := binary_of(module.label(x)))]
     claims = [timing.timing_claim(plan, module, function, binary) for function, binary in pairs]
-    return Linked(claims, None, _left_out(module, {function.name for function, _ in pairs}))
+    untimed = [x for x in timing.timed_exports(module) if x not in dict(pairs)]
+    return Linked(claims, None, {timing.KIND: [*map(module.label, untimed)]})
 
 
-def _left_out(module: Module, timed: set[str]) -> dict[str, list[str]]:
-    untimed = [each.name for each in module.exports if each.takes_secrets and each.name not in timed]
-    return {functions.KIND: [each.name for each in module.exports], timing.KIND: untimed}
+def _uncovered(module: Module) -> Linked:
+    exports = {functions.KIND: module.exports, timing.KIND: timing.timed_exports(module)}
+    return Linked(left_out={kind: [*map(module.label, own)] for kind, own in exports.items()})

@@ -1,5 +1,7 @@
 """The claims that follow from a plan alone: of its IR, its formulas and its components' algorithms."""
 
+from curvesmith.claims.groups import of_group
+from curvesmith.claims.pairing import pairing_obligations
 from curvesmith.components.component import CurveComponent, Library
 from curvesmith.facts.group import group_facts, jacobian_facts
 from curvesmith.facts.premises import contracts_of, premises_of
@@ -11,6 +13,11 @@ from curvesmith_verify.smt.premises import Premises
 
 
 def plan_obligations(plan: Plan) -> list[Obligation]:
+    listed = [claim for each in plan.groups for claim in of_group(each, _of_one_group(each))]
+    return [*listed, *pairing_obligations(plan.g2)] if plan.g2 else listed
+
+
+def _of_one_group(plan: Plan) -> list[Obligation]:
     premises = premises_of(plan)
     listed = obligations(plan.field_routines, premises, contracts_of(plan, premises))
     if isinstance(plan, CurvePlan) and isinstance(premises, Premises):

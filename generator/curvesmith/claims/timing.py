@@ -61,9 +61,9 @@ def timing_claim(
         for length, is_given in product(lengths, (True, False)[: 1 + any(x.is_optional for x in function.parameters)])
     ]
     internal, paths = f"{plan.prefix}_internal_", range(len(plan.target.paths))
-    flag_bits, setting = module.sizes.word_bits, f"{internal}path" * bool(paths)
+    flag_bits, setting = module.sizes.word_bits, f"{plan.root_prefix}_internal_path" * bool(paths)
     timing = Timing(
-        f"{plan.prefix}_{function.name}",
+        module.symbol(function),
         cases,
         f"{internal}declassify",
         flag_bits,
@@ -85,7 +85,7 @@ def timing_claim(
     remarks += ["once a path is chosen"] * bool(paths)
     remarks += [_UNFOLLOWED[plan.request.language]] if names else []
     remarks += [f"it declassifies {' and '.join(reasons)}"] * bool(reasons)
-    claim = "; ".join([f"{function.name} is constant-time", *remarks])
+    claim = "; ".join([f"{module.label(function)} is constant-time", *remarks])
     return Obligation(KIND, claim, partial(prove_constant_time, binary, timing), Level.OBJECT)
 
 

@@ -69,9 +69,9 @@ def resolved_spec(document: Document, curve: Curve, suite: Suite | None, more: I
     lines.append("endomorphisms:" + ("" if curve.splitting.maps else " none"))
     constants: dict[str, Fq] = {}
     for each in curve.splitting.maps.values():
-        (x, y), *more = steps = map_steps(curve.shape, each)
+        (x, y), *later = steps = map_steps(curve.shape, each)
         chain = ["  - steps:", *(line for x, y in steps for line in (f"      - x: {x}", f"        y: {y}"))]
-        lines += chain if more else [f"  - x: {x}", f"    y: {y}"]
+        lines += chain if later else [f"  - x: {x}", f"    y: {y}"]
         lines.append(f"    eigenvalue: {each.eigenvalue:#x}")
         constants |= each.written.constants if each.written else {}
     if constants:

@@ -10,6 +10,7 @@ from curvesmith_verify.algebra.definitions import has_definition
 from curvesmith_verify.algebra.genus2.divisors import CurveMap, JacobianFacts
 from curvesmith_verify.algebra.group import CurveFacts, GroupFacts
 from curvesmith_verify.algebra.outputs import formula_of
+from curvesmith_verify.pairing.tower import has_tower_law
 
 
 def law_facts(plan: CurvePlan) -> GroupFacts | JacobianFacts:
@@ -59,4 +60,5 @@ def jacobian_facts(plan: CurvePlan) -> JacobianFacts:
 
 
 def _point_formulas(plan: CurvePlan) -> dict[str, Formula]:
-    return {each.name: formula_of(each) for each in plan.field_routines if not has_definition(each.name)}
+    own = (each for each in plan.field_routines if not has_definition(each.name) and not has_tower_law(each.name))
+    return {each.name: formula_of(each) for each in own}

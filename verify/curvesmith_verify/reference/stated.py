@@ -115,16 +115,20 @@ def read_stated(text: str) -> Stated:
 class StatedPairing:
     """The key `pairing` of G1's spec."""
 
-    xi: Element
-    generator: Affine
+    modulus: tuple[int, ...]
+    xi: Coefficients
+    generator: tuple[Coefficients, ...]  # of G2
+    suite: Suite | None  # of hashing to it
 
 
-def read_stated_pairing(text: str) -> StatedPairing:
+def read_stated_pairing(text: str, g2: Stated) -> StatedPairing:
     section, prime = yaml.load(text, yaml.BaseLoader)["pairing"], read_stated_field(text).prime
     variable = _variable(section)
     field = Field(prime, tuple(c % prime for c in _row(_terms(section["extension"], variable))))
-    xi, *point = (field(*_row(_terms(x, variable))) for x in (section["xi"], *map(section["generator"].get, "xy")))
-    return StatedPairing(xi, tuple(point))
+    texts = (section["xi"], *map(section["generator"].get, "xy"))
+    xi, *point = (field(*_row(_terms(each, variable))).coefficients for each in texts)
+    suite = _suite(section["hash_to_curve"], g2, variable) if "hash_to_curve" in section else None
+    return StatedPairing(field.modulus, xi, tuple(point), suite)
 
 
 def _suite(section: dict[str, Any], stated: Stated, variable: str) -> Suite:

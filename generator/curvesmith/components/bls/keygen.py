@@ -60,17 +60,19 @@ class KeyDerivation:
 
     @procedure(name="derive_secret", declassifies=("whether a candidate is 0",))
     def derive(self, material: Secret[Bytes], salt: Bytes, info: Bytes) -> Secret[Residue]:
-        next_salt = self.hash.digest(salt)
+        h, key = self.hash, zeros(Block)
+        next_salt = h.digest(salt)
         if len(salt) == 0:
-            secret = self.candidate(material, self._salt, info)
-            next_salt = self.hash.digest(self._salt)
-        elif len(salt) > self.hash.block:
-            # HMAC replaces a long key by its hash.
-            secret = self.candidate(material, next_salt, info)
+            key[: h.size], next_salt = self._salt, h.digest(self._salt)
+        elif len(salt) > h.block:
+            key[: h.size] = next_salt  # HMAC replaces a long key by its hash.
         else:
-            secret = self.candidate(material, salt, info)
-        # A candidate that is thrown away tells nothing of the one that is kept.
-        while declassify(self._scalars.is_zero(secret)):
-            secret = self.candidate(material, next_salt, info)
-            next_salt = self.hash.digest(next_salt)
-        return secret
+            key[: len(salt)] = salt
+
+        while True:
+            secret = self.candidate(material, key, info)
+            # A candidate that is thrown away tells nothing of the one that is kept.
+            if not declassify(self._scalars.is_zero(secret)):
+                return secret
+            key = zeros(Block)
+            key[: h.size], next_salt = next_salt, h.digest(next_salt)

@@ -21,15 +21,14 @@ class FixedPowers:
             "X_DIGITS", Array(INT8, len(digits)), digits, "x in signed digits, the highest first."
         )
         self._adjugate: Callable[[ScalarFp12], tuple[ScalarFp12, Fe]] = f.routines["fp12_adjugate"]
+        self._scale: Callable[[ScalarFp12, Fe], ScalarFp12] = f.routines["fp12_scale"]
         doc = f"The final exponentiation for the {family.name} curve with x = {family.x:#x}. n is the order of GT."
         self.unit = Unit(f"final{t.suffix}", doc, t.suffix)
 
     @procedure()
     def invert_in_fp6(self, a: Secret[ScalarFp12]) -> Secret[ScalarFp12]:
         adjugate, norm = self._adjugate(a)
-        inverse = self.f.invert(norm)
-        adjugate.c0, adjugate.c2, adjugate.c4 = adjugate.c0 * inverse, adjugate.c2 * inverse, adjugate.c4 * inverse
-        return adjugate
+        return self._scale(adjugate, self.f.invert(norm))
 
     @procedure()
     def easy_part(self, a: Secret[Fp12]) -> Secret[Fp12]:

@@ -68,7 +68,7 @@ def derive_pairing(document: Document, g1: Curve) -> PairingGroups | None:
         b=field.text(b),
         order=hex(g1.order),
         cofactor=hex(points // g1.order),
-        generator=stated.generator and GeneratorSection(x=stated.generator.x, y=stated.generator.y),
+        generator=GeneratorSection(x=stated.generator.x, y=stated.generator.y) if stated.generator else None,
     )
     g2 = g2.with_keys(
         curve=curve,

@@ -57,7 +57,7 @@ class _Outcome:
 def _outcomes(
     code: Code, library: Library, symbol: str, bits: Diagrams, arguments: Sequence[Word], rules: Mapping[int, Rule]
 ) -> Iterator[_Outcome]:
-    stepper, size = _Stepper(code.symbol(library.symbol("path"))), _INT_BITS // 8
+    stepper, size = _Stepper(code.symbol(library.path_symbol)), _INT_BITS // 8
     for residue in stack_residues(stepper.moduli, code.cpu.stack_alignment):
         path, before = Path(code, bits), bits.fresh(_INT_BITS)
         stepper.number = new_object(path, "the number of the path", bytes_of(before, size), size, is_written=True)

@@ -47,6 +47,7 @@ class Library:
     lanes: LaneFacts | None = None
     non_square: tuple[int, ...] = ()  # by which `fe_root_of_ratio` multiplies; its theorem checks that it is one
     paths: int = 0  # that it picks from at run time
+    path_symbol: str = ""  # of the int that holds the number of the one in use
     forwarders: Mapping[str, Forwarder] = field(default_factory=dict)
 
     @property
