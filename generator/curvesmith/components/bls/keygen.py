@@ -6,7 +6,7 @@ from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.words import declassify
 from curvesmith.components.hashing import INNER_PAD, OUTER_PAD, Digest, Hash, HashState
 from curvesmith.components.scalars import Residue, Scalars
-from curvesmith.language import Byte, Bytes, Constant, Out, Secret, Sized, Slice, array, procedure, zeros
+from curvesmith.language import Byte, Bytes, Constant, Out, Secret, Sized, Slice, array, blank, procedure, zeros
 from curvesmith_verify.reference.hashes import hashed
 
 Block = Annotated[Slice[Byte], Sized(lambda owner: owner.hash.block)]
@@ -69,10 +69,12 @@ class KeyDerivation:
         else:
             key[: len(salt)] = salt
 
+        secret = blank(Residue)
         while True:
             secret = self.candidate(material, key, info)
             # A candidate that is thrown away tells nothing of the one that is kept.
             if not declassify(self._scalars.is_zero(secret)):
-                return secret
+                break
             key = zeros(Block)
             key[: h.size], next_salt = next_salt, h.digest(next_salt)
+        return secret
