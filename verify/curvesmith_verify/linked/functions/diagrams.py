@@ -39,6 +39,12 @@ def place_of(variable: Bit) -> tuple[int, int]:
     return family, weight
 
 
+def bytes_of_family(first: Bit, size: int) -> list[Word]:
+    """The lowest bytes of the unknown integer whose lowest bit that is."""
+    variables = iter(range(first, first - (8 * size << _FAMILY_BITS), -1 << _FAMILY_BITS))
+    return [*zip(*[variables] * 8, strict=True)]
+
+
 class Diagrams:
     def __init__(self) -> None:
         self._nodes: list[tuple[Bit, Bit, Bit]] = [

@@ -31,7 +31,7 @@ _Apply = Callable[[Call], None]
 @dataclass(frozen=True)
 class _Record:
     storage: str
-    parts: Sequence[Any]  # bytes, or side by side an element for each lane
+    parts: Sequence[Any]  # folded bytes, or side by side an element for each lane
 
 
 class _InWords(Call):
@@ -64,7 +64,7 @@ class _InWords(Call):
             known = [each for each in records if isinstance(each, _Record) and each.storage == storage.name]
             if len(known) < count:
                 raise unknown(f"an operand is not known to be a {storage.name}")
-            parts = [byte for each in known for byte in each.parts]
+            parts = self._numbers.tokens.unfolded([part for each in known for part in each.parts])
         if len(parts) != size:
             raise unknown(f"{storage.name} has other members than its formula")
         return parts
@@ -73,7 +73,7 @@ class _InWords(Call):
         storage = self._storage(address, True)
         size = _WORD_BYTES * len(storage.maxima)
         if not storage.most:
-            record = _Record(storage.name, [self.path.anything(8) if x is None else x for x in parts])
+            record = _Record(storage.name, self._numbers.tokens.folded(parts))
             parts = self._numbers.tokens.new(record, size)
         if len(parts) != size:
             raise unknown(f"{storage.name} has other members than its formula")

@@ -1,10 +1,11 @@
 """Field elements and residues in memory, and as the bits of integers."""
 
-from collections.abc import Hashable, Sequence
-from functools import cache, cached_property, reduce
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import zip_longest
 
-from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
+from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, bytes_of_family, constant, value_of
 from curvesmith_verify.linked.functions.elements import Element, Field, Unknown
 from curvesmith_verify.linked.functions.library import Library
 from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
@@ -12,6 +13,7 @@ from curvesmith_verify.reference import binary
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.stated import Stated
 
+_MOST_SPELT = 512
 _trace_of = cache(binary.trace)
 
 
@@ -27,25 +29,60 @@ def big_endian(word: Word, size: int) -> list[Byte]:
     return [*bytes_of(padded(word, 8 * size), size)][::-1]
 
 
+@dataclass(frozen=True, slots=True)
+class _Token:
+    first: Bit
+    size: int
+    meaning: object
+
+
+Folded = Sequence[Byte | _Token]
+
+
 class Tokens:
     """Bytes that stand for something, and that may be copied but not changed."""
 
     def __init__(self, bits: Diagrams) -> None:
         self._bits = bits
-        self._known: dict[Byte, tuple[list[Byte], object]] = {}
+        self._known: dict[Byte, _Token] = {}  # by their first bytes
+        # A byte takes some 400 bytes here, and most tokens are soon overwritten. So the others are spelt out anew.
+        self._spelt: Callable[[Bit, int], list[Byte]] = lru_cache(_MOST_SPELT)(bytes_of_family)  # type: ignore[assignment]
 
     def new(self, meaning: object, size: int) -> list[Byte]:
-        word = self._bits.fresh(8 * size)
-        parts: list[Byte] = [word[i : i + 8] for i in range(0, len(word), 8)]
-        self._known[parts[0]] = parts, meaning
+        [first] = self._bits.fresh(1)
+        parts = self._spelt(first, size)
+        self._known[parts[0]] = _Token(first, size, meaning)
         return parts
 
     def whole(self, start: Sequence[Byte]) -> list[Byte]:
-        return self._known[start[0]][0]
+        token = self._known[start[0]]
+        return self._spelt(token.first, token.size)
 
     def meaning(self, parts: Sequence[Byte], is_start: bool = False) -> object:
-        whole, meaning = self._known.get(parts[0], ([], None))
-        return meaning if [*parts] == (whole[: len(parts)] if is_start else whole) else None
+        if not (token := self._known.get(parts[0])):
+            return None
+        whole = self._spelt(token.first, token.size)
+        return token.meaning if [*parts] == (whole[: len(parts)] if is_start else whole) else None
+
+    def folded(self, parts: Sequence[Byte | None]) -> Folded:
+        """In little memory, to be kept. None is any byte."""
+        found, start = list[Byte | _Token](), 0
+        while start < len(parts):
+            part = parts[start]
+            token = None if part is None else self._known.get(part)
+            if token and parts[start : start + token.size] == self._spelt(token.first, token.size):
+                found.append(token)
+                start += token.size
+            else:
+                found.append(self._bits.fresh(8) if part is None else part)
+                start += 1
+        return found
+
+    def unfolded(self, folded: Folded) -> list[Byte]:
+        parts: list[Byte] = []
+        for each in folded:
+            parts += self._spelt(each.first, each.size) if isinstance(each, _Token) else [each]
+        return parts
 
 
 class Integers:
