@@ -1,7 +1,7 @@
 """Roots of ratios, and the other steps on elements that the standards share."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -15,6 +15,8 @@ from curvesmith_verify.linked.functions.theorems.roots import square_cases
 from curvesmith_verify.linked.functions.theorems.theorem import Case, theorem
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.ristretto import even_root
+
+_even_root = cache(even_root)  # Each path asks for the same one.
 
 
 def _non_square(library: Library, degree: int) -> reference.Element:
@@ -127,7 +129,7 @@ def twisted_root(t: Terms, u: Element, v: Element, non_square: reference.Element
     own = _non_square(t.library, t.numbers.degree)
     if (is_square := t.path.decide(bit)) or own == non_square:
         return root, is_square
-    return root * t.field.constant(even_root(non_square / own)), False
+    return root * t.field.constant(_even_root(non_square / own)), False
 
 
 @theorem("lanes <- lanes", "raises each to the power that a root starts from", procedure="root_powers")
