@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
+from operator import attrgetter
 
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute
 
@@ -14,6 +15,8 @@ DATA, FLASH = "data", "flash"
 """The memories. Only the AVR has the second."""
 
 _WITHOUT_EFFECT = PURE | {Op.GET, Op.UNDEFINED, Op.ENVIRONMENT}
+_CONSTANT = Op.CONSTANT  # Looking it up would take longer than the test.
+_index, _constant = attrgetter("index"), attrgetter("constant")
 
 
 class Exit(Enum):
@@ -39,15 +42,12 @@ class Block:
 class Bits:
     """A value in the block being built. An int beside it takes its width. x[i] and x[i:j] are bits of it."""
 
-    __slots__ = ("bits", "builder", "index")
+    __slots__ = ("bits", "builder", "constant", "index")
 
     def __init__(self, builder: "Builder", index: int, bits: int) -> None:
         self.builder, self.index, self.bits = builder, index, bits
-
-    @property
-    def constant(self) -> int | None:
-        step = self.builder.steps[self.index]
-        return step.number if step.op is Op.CONSTANT else None
+        step = builder.steps[index]
+        self.constant = step.number if step.op is _CONSTANT else None
 
     def apply(self, op: Op, other: "Bits | int", bits: int = 0) -> "Bits":
         other = self._alike(other)
@@ -142,12 +142,15 @@ class Builder:
         self.exit: tuple[Exit, Bits, Bits] | None = None
         self._widths = registers
         self._known: dict[Step, Bits] = {}
+        self._constants: dict[tuple[int, int], Bits] = {}
         self._values: list[Bits] = []
         self._registers: dict[str, Bits] = {}
         self.assigned: set[str] = set()  # also those that keep their value
 
     def constant(self, value: int, bits: int) -> Bits:
-        return self._shared(Step(Op.CONSTANT, bits, (), value & (1 << bits) - 1))
+        if (known := self._constants.get((value, bits))) is None:
+            known = self._constants[value, bits] = self._shared(Step(_CONSTANT, bits, (), value & (1 << bits) - 1))
+        return known
 
     def __getitem__(self, register: str) -> Bits:
         known = self._registers.get(register)
@@ -167,7 +170,7 @@ class Builder:
 
     def effect(self, op: Op, bits: int, *operands: Bits, name: str = "") -> Bits:
         """A step that is not pure, and so is never shared."""
-        return self._added(Step(op, bits, tuple(each.index for each in operands), 0, name, self.address))
+        return self._added(Step(op, bits, tuple(map(_index, operands)), 0, name, self.address))
 
     def leave(self, kind: Exit, target: Bits, when: Bits | None = None) -> None:
         self.exit = kind, self._guard(when), target
@@ -176,12 +179,12 @@ class Builder:
         return self.constant(1, 1) if when is None else when
 
     def pure(self, op: Op, bits: int, operands: tuple[Bits, ...], number: int = 0) -> Bits:
-        constants = [each.constant for each in operands]
+        constants = [*map(_constant, operands)]
         if None not in constants:
-            return self.constant(compute(op, bits, number, *constants), bits)  # type: ignore[arg-type]
+            return self.constant(compute(op, bits, number, *constants), bits)
         if (simpler := self._simpler(op, bits, operands, number, constants)) is not None:
             return simpler
-        return self._shared(Step(op, bits, tuple(each.index for each in operands), number))
+        return self._shared(Step(op, bits, tuple(map(_index, operands)), number))
 
     def _simpler(
         self, op: Op, bits: int, operands: tuple[Bits, ...], number: int, constants: list[int | None]
@@ -223,9 +226,9 @@ class Builder:
         return value
 
     def _added(self, step: Step) -> Bits:
-        self._values.append(Bits(self, len(self.steps), step.bits))
         self.steps.append(step)
-        return self._values[-1]
+        self._values.append(value := Bits(self, len(self._values), step.bits))
+        return value
 
     def finished(self, following: int) -> Block:
         never = self.constant(0, 1)
