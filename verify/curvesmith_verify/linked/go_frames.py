@@ -5,7 +5,7 @@ arguments into C's registers, and those after it must store the result and retur
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,7 +18,7 @@ from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.cpus.cpu import NotModelledError
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.state import State, World
-from curvesmith_verify.linked.timing.values import Pointer, Region, Value, bytes_of, from_bytes, new_stack
+from curvesmith_verify.linked.timing.values import Byte, Pointer, Region, Value, bytes_of, from_bytes, new_stack
 from curvesmith_verify.smt.verdict import NotProvedError
 
 _LONGEST_PROLOGUE = 32
@@ -52,6 +52,14 @@ _CONVENTIONS = {
 }
 
 
+class _Noting(State):
+    used: frozenset[int] = frozenset()  # the offsets that were written. Only the stack can be.
+
+    def write(self, region: Region, offsets: range, parts: Sequence[Byte]) -> None:
+        super().write(region, offsets, parts)
+        self.used |= {*offsets}
+
+
 def read_in_go(lifter: Callable[[bytes, Body, Call], None], data: bytes, symbol: str, call: Call) -> None:
     lifter(data, body_of(data, symbol, len(call.arguments), call.returns), call)
 
@@ -63,7 +71,7 @@ def body_of(data: bytes, symbol: str, argument_count: int, returns: bool) -> Bod
         raise unsupported("it has more arguments than C has registers for")
     first = 8 * (cpu.machine == "EM_AARCH64")  # There the caller has its own return address at the stack pointer.
     result = range(first + 8 * argument_count, first + 8 * (argument_count + returns))
-    state, stack = State(World(code, {}, None)), new_stack(range(-_MOST_FRAME_BYTES, result.stop), 0)
+    state, stack = _Noting(World(code, {}, None)), new_stack(range(-_MOST_FRAME_BYTES, result.stop), 0)
     before: dict[str, Value] = {name: _marker(name) for name in (*own.kept, *own.framing)}
     before |= {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0), "x29": Pointer(stack.terms, -8)}
     state.registers = {x: y for x, y in before.items() if x in cpu.registers}
@@ -111,12 +119,12 @@ def _run_prologue(state: State, start: int, arguments: dict[str, Pointer]) -> in
     raise state.world.code.failure(start, "it does not start by loading its arguments")
 
 
-def _free_bytes(state: State, stack: Region) -> range:
+def _free_bytes(state: _Noting, stack: Region) -> range:
     """Those above the stack pointer that the prologue has not used."""
     top = state.register(state.world.code.cpu.stack_pointer)
     if not isinstance(top, Pointer) or top.region is not stack or top.spread or top.offset > 0:
         raise unsupported("the stack pointer leaves the function's own frame")
-    used = {each - top.offset for each in state.memory[stack]} | {*range(-top.offset - 8, -top.offset + 8)}
+    used = {each - top.offset for each in state.used} | {*range(-top.offset - 8, -top.offset + 8)}
     start = next((each for each in range(-top.offset) if each not in used), 0)
     return range(start, min(each for each in used if each >= start))
 

@@ -122,7 +122,7 @@ class _Proof:
             if self._types[name] == "flag":
                 objects[name] = self._stepper.value(form, ATOM_BITS)
             else:
-                path.memory[path.place(objects[name], 0)[0]].update(enumerate(self._stepper.bytes(form, size), start))
+                path.contents(path.place(objects[name], 0)[0]).write(start, self._stepper.bytes(form, size))
         return objects
 
     def _rereads(self, path: FormPath, objects: Mapping[str, Held]) -> bool:

@@ -85,9 +85,7 @@ class Call:
         for address, parts, _ in self._written:
             path.write(address, parts)
         path.calls += 1
-        frame = path.memory.get(stack, {})
-        for offset in [each for each in frame if each < below.start] if min(frame, default=0) < below.start else ():
-            del frame[offset]
+        path.contents(stack).forget_below(below.start)
         changes = (
             cpu.registers.keys() - cpu.kept_registers if self.changes is None else self.changes - cpu.kept_registers
         )

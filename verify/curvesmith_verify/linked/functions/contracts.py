@@ -65,4 +65,7 @@ def _encoded(t: Terms, call: Call, address: Value, length: Value) -> Encoded:
     if not (message := Message.at(path, address, length)):
         raise unknown("the prover cannot tell which bytes it reads")
     call.keeps_apart(address, most)
-    return Encoded([path.memory[message.region][i] for i in range(most)], word)
+    parts = [each for each in path.contents(message.region).read(range(most)) if each is not None]
+    if len(parts) < most:
+        raise unknown("the prover cannot tell which bytes it reads")
+    return Encoded(parts, word)

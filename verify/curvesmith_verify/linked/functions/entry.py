@@ -15,7 +15,7 @@ _MOST_STACK_BYTES = 1 << 20
 
 def new_object(path: Path, name: str, parts: Sequence[Byte | None], size: int, is_written: bool = False) -> Pointer:
     region = Region(name, range(size * is_written))
-    path.memory[region] = {i: part for i, part in enumerate(parts) if part is not None}
+    path.contents(region).write(0, parts)
     path.lengths[region] = constant(size, path.code.cpu.pointer_bits)
     return Pointer(region.terms, 0)
 

@@ -5,6 +5,7 @@ from copy import copy
 from typing import NamedTuple, Self
 
 from curvesmith_verify.linked.code import END, Code
+from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, constant, value_of
 from curvesmith_verify.linked.timing import values as pointers
 from curvesmith_verify.linked.timing.values import Piece, Pointer, Region
@@ -64,7 +65,7 @@ class Path:
     def __init__(self, code: Code, bits: Diagrams) -> None:
         self.code, self.bits, self.address = code, bits, 0
         self.registers: dict[str, Value] = {}
-        self.memory: dict[Region, dict[int, Byte]] = {}
+        self.memory: dict[Region, Contents[Byte | None]] = {}
         self.lengths: dict[Region, Word] = {}  # of the inputs; all of an object's extent may be read too
         self.caller: Region | None = None
         self.changed: frozenset[Region] = frozenset()
@@ -148,6 +149,9 @@ class Path:
             raise unknown("the prover cannot tell which memory it accesses")
         return address.region, range(address.offset, address.offset + size)
 
+    def contents(self, region: Region) -> Contents[Byte | None]:
+        return self.memory.get(region) or self.memory.setdefault(region, Contents(None))
+
     def note(self, access: Access) -> None:
         if self.accesses is not None:
             self.accesses.add(access)
@@ -170,10 +174,9 @@ class Path:
             not length or offsets[0] < 0 or self.known(self.bits.is_at_most(length, offsets[-1])) is not False
         ):
             raise unknown(f"it may read outside {region.name}")
-        own = self.memory.setdefault(region, {})
-        if None in (parts := [*map(own.get, offsets)]):
-            own.update({x: self.anything(8) for x in offsets if x not in own})
-            return [*map(own.__getitem__, offsets)]
+        own = self.contents(region)
+        if None in (parts := own.read(offsets)):
+            own.write(offsets.start, parts := [self.anything(8) if each is None else each for each in parts])
         return parts  # type: ignore[return-value]
 
     def write(self, address: Value, parts: Sequence[Byte | None]) -> None:
@@ -188,6 +191,4 @@ class Path:
                 raise unknown(f"it writes outside what it may of {region.name}")
             self.note(Access(region, offsets, is_write=True))
             self.changed |= {region}
-            self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))  # type: ignore[arg-type]
-            for offset in (x for x, y in zip(offsets, parts, strict=True) if y is None) if None in [*parts] else ():
-                del self.memory[region][offset]
+            self.contents(region).write(offsets.start, parts)

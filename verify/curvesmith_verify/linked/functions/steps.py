@@ -16,7 +16,7 @@ from curvesmith_verify.linked.functions.path import (
     packed,
     unknown,
 )
-from curvesmith_verify.linked.operations import PURE, Op, Step, compute
+from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
 from curvesmith_verify.linked.timing import arithmetic
 from curvesmith_verify.linked.timing import values as timing
 from curvesmith_verify.linked.timing.values import PUBLIC, Piece, Pointer, Region
@@ -24,6 +24,9 @@ from curvesmith_verify.smt.verdict import NotProvedError
 
 _MOST_BYTES = 1 << 20  # of one access
 _MOST_OPEN_BITS = 8  # of an offset, each value of which gets a path
+_ONLY_INT = frozenset((int,))
+# Looking up a member of an enumeration takes longer than most steps.
+_ADD, _CONSTANT, _GET, _SET = Op.ADD, Op.CONSTANT, Op.GET, Op.SET
 
 
 class Stepper:
@@ -34,19 +37,27 @@ class Stepper:
         """Returns the value of each step. If a bit must be decided first, the path is left as it was."""
         values: list[Value] = []
         overwritten: list[tuple[Value, list[Byte | None]]] = []
-        steps, changed = block.steps, path.changed
+        steps, changed, keep, value_at = block.steps, path.changed, values.append, values.__getitem__
         try:
             for step in steps:
                 op, bits, places, number, name, _ = step
-                operands = [values[each] for each in places]
-                if op is Op.GET:
-                    values.append(path.register(name))
+                if op is _CONSTANT:
+                    keep(number)
+                elif op is _GET:
+                    keep(path.register(name))
+                elif op is _SET:  # The registers are set after all else, so they need no undoing.
+                    path.registers[name] = values[places[0]]
+                    keep(0)
                 elif op not in PURE:
-                    values.append(self._effect(path, step, operands, steps, overwritten))
-                elif all(type(each) is int for each in operands):
-                    values.append(compute(op, bits, number, *operands))  # type: ignore[arg-type]
+                    keep(self._effect(path, step, [*map(value_at, places)], steps, overwritten))
+                elif _ONLY_INT.issuperset(map(type, operands := [*map(value_at, places)])):
+                    keep(compute(op, bits, number, *operands))  # type: ignore[arg-type]
+                elif (
+                    op is _ADD and type(a := operands[0]) is Pointer and type(b := operands[1]) is int and not a.spread
+                ):
+                    keep(Pointer(a.terms, signed((a.offset + b) % (1 << bits), bits)))
                 else:
-                    values.append(self._pure(path, step, operands, [steps[each].bits for each in places]))
+                    keep(self._pure(path, step, operands, [steps[each].bits for each in places]))
         except UndecidedError:
             for address, parts in reversed(overwritten):
                 path.write(address, parts)
@@ -66,17 +77,13 @@ class Stepper:
         steps: Sequence[Step],
         overwritten: list[tuple[Value, list[Byte | None]]],
     ) -> Value:
-        """The registers are set after all else, so they need no undoing."""
-
         def store(address: Value, parts: Sequence[Byte]) -> None:
             if parts and isinstance(address, Pointer):
                 region, offsets = path.place(address, len(parts))
-                overwritten.append((address, [*map(path.memory.get(region, {}).get, offsets)]))
+                overwritten.append((address, path.contents(region).read(offsets)))
             path.write(address, parts)
 
         match step.op, operands:
-            case Op.SET, [value]:
-                path.registers[step.name] = value
             case Op.LOAD, [address, guard] if path.number(guard, 1):
                 return from_bytes(path.read(address, step.bits // 8))
             case Op.STORE, [address, value, guard] if path.number(guard, 1):

@@ -58,7 +58,7 @@ def end_task(path: Path, stepper: Stepper) -> None:
     require_restored(path, job.registers)
     stack, top = path.place(path.register(cpu.stack_pointer), 0)
     shared = frozenset(each for each in path.accesses if each.region is not stack or each.offsets.stop > top.start)
-    path.memory[stack] = {offset: byte for offset, byte in path.memory[stack].items() if offset >= top.start}
+    path.contents(stack).forget_below(top.start)
     path.registers, job = job.registers.copy(), replace(job, accesses=(*job.accesses, shared))
     if len(job.accesses) < job.count:
         _start(path, stepper, job)

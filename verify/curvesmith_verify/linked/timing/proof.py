@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from curvesmith_verify.linked.code import END, Code
+from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.paths import Paths
 from curvesmith_verify.linked.timing.state import State, World
@@ -139,6 +140,6 @@ def _given(state: State, argument: Number | Buffer, regions: dict[str, Region]) 
     size, is_public = argument.size or 0, not (argument.is_secret or argument.is_written)
     region = Region(argument.name, range(size * argument.is_written), SECRET if argument.size is not None else PUBLIC)
     regions[argument.name], region.alignment = region, argument.alignment
-    state.memory[region] = dict.fromkeys(range(size * is_public), PUBLIC)
-    state.memory[region] |= dict(enumerate(_bytes_given(state, argument.items, regions)))
+    contents = state.memory[region] = Contents(region.default, [PUBLIC] * (size * is_public))
+    contents.write(0, _bytes_given(state, argument.items, regions))
     return Pointer(region.terms, 0)

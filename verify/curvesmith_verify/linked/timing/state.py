@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import Self
 
 from curvesmith_verify.linked.blocks import FLASH, Block, Exit
 from curvesmith_verify.linked.code import Code
+from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
 from curvesmith_verify.linked.timing.arithmetic import computed, moved
 from curvesmith_verify.linked.timing.values import (
@@ -20,6 +20,7 @@ from curvesmith_verify.linked.timing.values import (
     bounds,
     bytes_of,
     from_bytes,
+    is_plain,
     is_public,
     join,
     join_bytes,
@@ -27,7 +28,21 @@ from curvesmith_verify.linked.timing.values import (
 from curvesmith_verify.smt.verdict import NotProvedError, Status
 
 _SPREADS_SECRETS = PURE - {Op.CONCAT, Op.SELECT, Op.AND, Op.OR, Op.XOR}
+_ON_OPERANDS = PURE - {Op.CONSTANT, Op.SELECT}  # one or two
+_ACCESSES = frozenset((Op.LOAD, Op.STORE))
+# Looking up a member of an enumeration takes longer than most steps.
+_ADD, _CONSTANT, _GET, _LOAD, _SELECT, _SET = Op.ADD, Op.CONSTANT, Op.GET, Op.LOAD, Op.SELECT, Op.SET
 _MOST_BYTES = 1 << 20  # of one access
+_MOST_RESULTS = 1 << 15
+
+_results: dict[object, Value] = {}
+"""Of pure steps on plain values. The lanes of a vector and the words of an integer mostly repeat each other."""
+
+
+def _remember(key: object, value: Value) -> None:
+    if len(_results) > _MOST_RESULTS:
+        _results.clear()
+    _results[key] = value
 
 
 @dataclass
@@ -47,7 +62,7 @@ class State:
     def __init__(self, world: World) -> None:
         self.world = world
         self.registers: dict[str, Value] = {}
-        self.memory: dict[Region, dict[int, Byte]] = {}
+        self.memory: dict[Region, Contents[Byte]] = {}
 
     def copy(self) -> Self:
         other = copy(self)
@@ -58,14 +73,15 @@ class State:
         """Becomes what holds of both. Returns whether that is less than before."""
         is_changed, widths = False, self.world.code.cpu.registers
         for name, old in self.registers.items():
-            self.registers[name] = new = join(old, other.register(name), widths[name])
-            is_changed |= new != old
+            if (theirs := other.register(name)) is not old:
+                self.registers[name] = new = join(old, theirs, widths[name])
+                is_changed |= new != old
         for region in {*self.memory, *other.memory}:
-            own, theirs = self.memory.setdefault(region, {}), other.memory.get(region, {})
-            for offset in {offset for offset, _ in own.items() ^ theirs.items()} if own != theirs else ():
-                old = own.get(offset, region.default)
-                own[offset] = join_bytes(old, theirs.get(offset, region.default))
-                is_changed |= own[offset] != old
+            own = self._contents(region)
+            for offset, old, part in own.differences(other._contents(region)):
+                if (new := join_bytes(old, part)) is not old:
+                    own.write(offset, (new,))
+                    is_changed = True
         return is_changed
 
     def register(self, name: str) -> Value:
@@ -78,36 +94,71 @@ class State:
         self.world.moduli[region] = max(modulus, self.world.moduli.get(region, 1))
         return region.residue % modulus if modulus <= region.alignment else None
 
+    def _contents(self, region: Region) -> Contents[Byte]:
+        return self.memory.get(region) or self.memory.setdefault(region, Contents(region.default))
+
     def read(self, region: Region, offsets: range) -> list[Byte]:
-        return [*map(self.memory.get(region, {}).get, offsets, repeat(region.default))]
+        return self._contents(region).read(offsets)
 
     def write(self, region: Region, offsets: range, parts: Sequence[Byte]) -> None:
         if offsets and not (offsets[0] in region.extent and offsets[-1] in region.extent):
             raise NotProvedError(Status.UNKNOWN, f"it writes outside what it may of {region.name}")
-        self.memory.setdefault(region, {}).update(zip(offsets, parts, strict=True))
+        assert len(offsets) == len(parts)
+        self._contents(region).write(offsets.start, parts)
         for each in region.aliases if not all(map(is_public, parts if region.aliases else ())) else ():
-            self.memory.setdefault(each, {}).update(dict.fromkeys(region.extent, SECRET))
+            self._contents(each).write(region.extent.start, [SECRET] * len(region.extent))
 
     def run(self, block: Block) -> tuple[Value, Value]:
-        """Returns the condition and the target of its exit, neither of which is secret."""
+        return self.exit_of(block, self.values_of(block))
+
+    def values_of(self, block: Block) -> list[Value]:
+        """Takes its steps. Most of the time goes here, so the usual cases come first."""
         values: list[Value] = []
-        steps, keep = block.steps, values.append
+        steps, keep, registers = block.steps, values.append, self.registers
         for step in steps:
             op, bits, places, number, name, _ = step
-            if op is Op.CONSTANT:
+            if op in _ON_OPERANDS:
+                a, b = values[places[0]], values[places[-1]]
+                if a is SECRET:
+                    if b is SECRET or op in _SPREADS_SECRETS:
+                        keep(SECRET)
+                        continue
+                elif b is SECRET and op in _SPREADS_SECRETS:
+                    keep(SECRET)
+                    continue
+                elif type(b) is int:
+                    if type(a) is int:
+                        keep(compute(op, bits, number, a, b) if places[1:] else compute(op, bits, number, a))
+                        continue
+                    if type(a) is Pointer and op is _ADD:
+                        keep(Pointer(a.terms, signed((a.offset + b) % (1 << bits), bits), a.spread))
+                        continue
+                key = op, bits, number, a, b, steps[places[0]].bits, steps[places[-1]].bits
+                if (value := _results.get(key)) is None:
+                    value = self._pure(step, values, steps)
+                    if is_plain(a) and is_plain(b):
+                        _remember(key, value)
+                keep(value)
+            elif op is _CONSTANT:
                 keep(number)
-                continue
-            operands = [values[each] for each in places]
-            if op not in PURE:
+            elif op is _GET:
+                keep(self.register(name))
+            elif op is _SET:
+                registers[name] = values[places[0]]
+                keep(0)
+            elif op is _SELECT:
+                keep(self._pure(step, values, steps))
+            else:
                 try:
-                    keep(self.register(name) if op is Op.GET else self._effect(step, operands, steps))
+                    keep(self._access(step, values) if op in _ACCESSES else self._effect(step, values))
                 except NotProvedError as failure:
                     raise self.world.code.failure(step.address, failure.detail, failure.status) from None
-            elif op in _SPREADS_SECRETS and (operands[0] is SECRET or operands[-1] is SECRET):
-                keep(SECRET)
-            else:
-                keep(self._pure(op, bits, number, operands, [steps[each].bits for each in places]))
-        self.registers.update(dict.fromkeys(block.forgotten, SECRET))
+        if block.forgotten:
+            registers.update(dict.fromkeys(block.forgotten, SECRET))
+        return values
+
+    def exit_of(self, block: Block, values: Sequence[Value]) -> tuple[Value, Value]:
+        """Returns its condition and its target, neither of which is secret."""
         condition = self.resolved(values[block.condition])
         target = self.resolved(values[block.target]) if condition != 0 else 0
         if not is_public(condition) or not is_public(target):
@@ -117,32 +168,32 @@ class State:
             condition = 0 if stops(target) else 1 if stops(block.following) else condition
         return condition, target
 
-    def _pure(self, op: Op, bits: int, number: int, operands: list[Value], widths: list[int]) -> Value:
-        a, b = operands[0], operands[-1]
-        if type(b) is int and op is not Op.SELECT:
-            if type(a) is int:
-                return compute(op, bits, number, *operands)  # type: ignore[arg-type]
-            if type(a) is Pointer and op is Op.ADD:
-                return Pointer(a.terms, signed((a.offset + b) % (1 << bits), bits), a.spread)
-        elif a is SECRET and b is SECRET:
+    def _pure(self, step: Step, values: list[Value], steps: Sequence[Step]) -> Value:
+        op, bits, places, number, _, _ = step
+        operands, widths = [values[each] for each in places], [steps[each].bits for each in places]
+        if operands[0] is SECRET and operands[-1] is SECRET:
             return SECRET
         if (result := moved(op, bits, number, operands, widths)) is not None:
             return result
         return computed(op, bits, number, [*map(self.resolved, operands)], widths, self.residue)
 
-    def _effect(self, step: Step, operands: list[Value], steps: Sequence[Step]) -> Value:
-        size = step.bits // 8
-        match step.op, operands:
-            case Op.SET, [value]:
-                self.registers[step.name] = value
-            case Op.LOAD, [address, guard] if (guard := self._public(guard, "whether it loads")) != 0:
-                value = from_bytes(self._load(self._public(address, "an address"), size, step.name == FLASH))
-                return value if guard == 1 else join(self.resolved(value), 0, step.bits)
-            case Op.STORE, [address, value, guard] if (guard := self._public(guard, "whether it stores")) != 0:
-                address = self._public(address, "an address")
-                if guard != 1:
-                    value = join(self.resolved(value), self.resolved(from_bytes(self._load(address, size))), step.bits)
-                self._store(address, bytes_of(value, size))
+    def _access(self, step: Step, values: list[Value]) -> Value:
+        op, bits, places, _, name, _ = step
+        guard = self._public(values[places[-1]], "whether it loads" if op is _LOAD else "whether it stores")
+        if guard == 0:
+            return 0
+        address, size = self._public(values[places[0]], "an address"), bits // 8
+        if op is _LOAD:
+            value = from_bytes(self._load(address, size, name == FLASH))
+            return value if guard == 1 else join(self.resolved(value), 0, bits)
+        value = values[places[1]]
+        if guard != 1:
+            value = join(self.resolved(value), self.resolved(from_bytes(self._load(address, size))), bits)
+        self._store(address, bytes_of(value, size))
+        return 0
+
+    def _effect(self, step: Step, values: list[Value]) -> Value:
+        match step.op, (operands := [values[each] for each in step.operands]):
             case Op.COPY | Op.FILL, [to, source, count]:
                 to, count = self._public(to, "an address"), self._public(count, "a length")
                 source = self._public(source, "an address") if step.op is Op.COPY else self.resolved(source)

@@ -87,6 +87,7 @@ class Piece:
 
 Byte = int | Unknown | Span | Piece | Initial
 Value = Byte | Pointer | tuple[Byte, ...]
+PLAIN = frozenset((int, Unknown, Span))
 
 
 def bytes_of(value: Value, size: int) -> Sequence[Byte]:
@@ -146,6 +147,11 @@ def is_public(value: Value) -> bool:
     if isinstance(value, tuple):
         return all(map(is_public, value))
     return value is not SECRET and not isinstance(value.whole if isinstance(value, Piece) else value, Initial)
+
+
+def is_plain(value: Value) -> bool:
+    """Whether it means the same on every path and to every function."""
+    return PLAIN.issuperset(map(type, value)) if type(value) is tuple else type(value) in PLAIN
 
 
 def is_exact(value: Value) -> bool:
