@@ -1,5 +1,6 @@
 """Runs proofs in worker processes, which can be ended if Z3 overstays its limit."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,8 @@ from curvesmith_verify.smt.verdict import Status, Verdict
 SECONDS_PER_CLAIM = 300
 _MOST_WORKERS = 8
 _POLL_SECONDS = 0.1
+_SWEEP_BYTES = 32 << 20
+_COLLECT_AFTER = (100_000, 10, 10)  # A proof keeps millions of objects, which the default would search again and again.
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,20 @@ class _Worker:
 def _serve(pipe: Connection, options: Options) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(*_COLLECT_AFTER)
+    swept = _resident_bytes()
     with suppress(EOFError, OSError):
         pipe.send(None)
         while True:
             pipe.send(_attempt(options, *pipe.recv()))
+            if _resident_bytes() > swept + _SWEEP_BYTES:
+                gc.collect()  # The next claim can then use the memory of this one, which is mostly in cycles.
+                swept = _resident_bytes()
+
+
+def _resident_bytes() -> int:
+    return int(psutil.Process().memory_info().rss)
 
 
 def _end_with_parent() -> None:
