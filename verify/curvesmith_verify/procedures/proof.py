@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -84,7 +85,8 @@ def prove_contract(t: Theory, use: Use) -> list[Use]:
             session.prove(truth(runner.scratch.is_cleared or not contract.clears), "that it clears its scratch memory")
             session.prove(contract.also(partial(_result_of, runner), now, old), "the size of its scratch memory")
 
-    session.explore(path)
+    with closing(session):
+        session.explore(path)
     return [*uses]
 
 

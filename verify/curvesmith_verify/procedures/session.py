@@ -102,6 +102,10 @@ class Session:
         self._shared = 0  # the answers that this path has from the last
         self._start()
 
+    def close(self) -> None:
+        """Z3's memory is freed at once. The session is in cycles, and the collector does not see how much they hold."""
+        del self._solver
+
     def _start(self) -> None:
         self._position, self._depth, self._context = 0, 0, _Context()
         self._index: Term | None = None  # for which a fact is being stated
