@@ -9,10 +9,12 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
+import pytest
 
+from curvesmith_verify.smt import runner
 from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.runner import Options, all_pass, attempt_all
-from curvesmith_verify.smt.verdict import Level, Status
+from curvesmith_verify.smt.verdict import Level, Status, require
 
 SPIN = "while True: pass"
 
@@ -67,3 +69,23 @@ def test_a_worker_that_cannot_start_is_not_tried_for_each_claim(tmp_path):
         [sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True
     ).stdout.splitlines()
     assert lines[-1] == str({"the prover's process exited with 1"}) and lines.count("started") < 10
+
+
+@pytest.mark.parametrize("cores", [1, 2, 5])
+def test_each_claim_gets_its_own_verdict_in_order(monkeypatch, cores):
+    monkeypatch.setattr(runner, "usable_cores", lambda: cores)
+    listed = [Obligation("test", str(i), partial(require, i % 3 == 0, str(i))) for i in range(23)]
+    found = [(each.claim, each.passes, each.detail) for each in attempt_all(listed)]
+    assert found == [(str(i), i % 3 == 0, str(i) * (i % 3 != 0)) for i in range(23)]
+    assert not [*attempt_all([])]
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "kind", "is_replaced"),
+    [(0, "other", False), (220, "test", False), (220, "other", True), (460, "test", True)],
+)
+def test_a_worker_that_has_grown_is_replaced(monkeypatch, megabytes, kind, is_replaced):
+    monkeypatch.setattr(runner, "usable_cores", lambda: 1)
+    grow = claim(exec, f"import sys; sys.ballast = b'x' * ({megabytes} << 20)")
+    look = Obligation(kind, "test", partial(exec, f"import sys; assert hasattr(sys, 'ballast') != {is_replaced}"))
+    assert all_pass([*attempt_all([grow, look])])

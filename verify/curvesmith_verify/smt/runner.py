@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,6 +22,9 @@ SECONDS_PER_CLAIM = 300
 _MOST_WORKERS = 8
 _POLL_SECONDS = 0.1
 _SWEEP_BYTES = 32 << 20
+# Freed memory seldom goes back to the system, so a process that holds more than this is replaced.
+_MOST_BYTES = 450 << 20
+_MOST_BYTES_BETWEEN_KINDS = 200 << 20  # What it has remembered is then of little use.
 _COLLECT_AFTER = (100_000, 10, 10)  # A proof keeps millions of objects, which the default would search again and again.
 
 
@@ -39,30 +41,51 @@ def all_pass(verdicts: Sequence[Verdict]) -> bool:
 
 def attempt_all(obligations: Sequence[Obligation], options: Options | None = None) -> Iterator[Verdict]:
     """One verdict for each obligation, in order."""
-    options, waiting = options or Options(), deque(enumerate(obligations))
+    options, waiting = options or Options(), _Waiting(len(obligations), min(_MOST_WORKERS, usable_cores()))
     verdicts: dict[int, Verdict] = {}
-    workers: list[_Worker] = []
+    workers: dict[int, _Worker] = {}  # by their seats
     try:
         for number in range(len(obligations)):
             while number not in verdicts:
-                while waiting and len(workers) < min(_MOST_WORKERS, usable_cores()):
-                    workers.append(_Worker(options, *waiting.popleft()))
-                wait([each.pipe for each in workers], _POLL_SECONDS)
-                for worker in list(workers):
-                    if verdict := worker.verdict():
-                        verdicts[worker.number] = verdict
-                        while waiting and worker.cannot_start:  # Nor could another.
-                            other, obligation = waiting.popleft()
-                            verdicts[other] = obligation.verdict(Status.UNKNOWN, verdict.detail, 0)
-                        if waiting and not worker.pipe.closed:
-                            worker.begin(*waiting.popleft())
-                        else:
-                            workers.remove(worker)
-                            worker.end()
+                for seat in (each for each in waiting.seats if each not in workers):
+                    if (first := waiting.take(seat)) is not None:
+                        workers[seat] = _Worker(options, first, obligations[first])
+                wait([each.pipe for each in workers.values()], _POLL_SECONDS)
+                for seat, worker in [*workers.items()]:
+                    if not (verdict := worker.verdict()):
+                        continue
+                    verdicts[worker.number] = verdict
+                    while worker.cannot_start and (other := waiting.take(seat)) is not None:  # Nor could another.
+                        verdicts[other] = obligations[other].verdict(Status.UNKNOWN, verdict.detail, 0)
+                    following = waiting.take(seat)
+                    if following is not None and worker.suits(obligations[following]):
+                        worker.begin(following, obligations[following])
+                        continue
+                    workers.pop(seat).end()
+                    if following is not None:
+                        workers[seat] = _Worker(options, following, obligations[following])
             yield verdicts.pop(number)
     finally:
-        for worker in workers:
+        for worker in workers.values():
             worker.end()
+
+
+class _Waiting:
+    """Each seat works through a stretch of the claims, since neighbours share lifted code, summaries and lemmas."""
+
+    def __init__(self, count: int, seats: int) -> None:
+        self.seats = range(seats)
+        self._stretches = [range(count), *[range(0)] * (seats - 1)]
+
+    def take(self, seat: int) -> int | None:
+        """The next of its own. A seat that has none takes over the later half of the longest stretch."""
+        stretches = self._stretches
+        if not stretches[seat]:
+            other = max(self.seats, key=lambda each: len(stretches[each]))
+            longest, middle = stretches[other], len(stretches[other]) // 2
+            stretches[other], stretches[seat] = longest[:middle], longest[middle:]
+        own, stretches[seat] = stretches[seat], stretches[seat][1:]
+        return own[0] if own else None
 
 
 class _Worker:
@@ -81,6 +104,13 @@ class _Worker:
     def cannot_start(self) -> bool:
         """Whether it ended by itself before it had started up."""
         return self._start is None and (self._process.exitcode or 0) >= 0
+
+    def suits(self, obligation: Obligation) -> bool:
+        """Whether it should take this one too, rather than make room for a new process."""
+        most = _MOST_BYTES if obligation.kind == self._obligation.kind else _MOST_BYTES_BETWEEN_KINDS
+        with suppress(psutil.Error):
+            return not self.pipe.closed and _resident_bytes(self._process.pid) <= most
+        return False
 
     def begin(self, number: int, obligation: Obligation) -> None:
         self.number, self._obligation = number, obligation
@@ -125,14 +155,15 @@ def _serve(pipe: Connection, options: Options) -> None:
     with suppress(EOFError, OSError):
         pipe.send(None)
         while True:
-            pipe.send(_attempt(options, *pipe.recv()))
+            verdict = _attempt(options, *pipe.recv())
             if _resident_bytes() > swept + _SWEEP_BYTES:
                 gc.collect()  # The next claim can then use the memory of this one, which is mostly in cycles.
                 swept = _resident_bytes()
+            pipe.send(verdict)
 
 
-def _resident_bytes() -> int:
-    return int(psutil.Process().memory_info().rss)
+def _resident_bytes(pid: int | None = None) -> int:
+    return int(psutil.Process(pid).memory_info().rss)
 
 
 def _end_with_parent() -> None:
