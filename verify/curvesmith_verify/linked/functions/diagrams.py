@@ -85,7 +85,9 @@ class Diagrams:
         if g == 1 and h == 0:
             return f
         if (known := self._choices.get((f, g, h))) is None:
-            (x, f0, f1), (y, g0, g1), (z, h0, h1) = self._parts(f), self._parts(g), self._parts(h)
+            x, f0, f1 = (f, 0, 1) if f < 0 else self._nodes[f]  # as `_parts`, whose calls would take longer than this
+            y, g0, g1 = (g, 0, 1) if g < 0 else self._nodes[g]
+            z, h0, h1 = (h, 0, 1) if h < 0 else self._nodes[h]
             top = min(x, y, z)
             low = self.choose(f0 if x == top else f, g0 if y == top else g, h0 if z == top else h)
             high = self.choose(f1 if x == top else f, g1 if y == top else g, h1 if z == top else h)
@@ -95,11 +97,11 @@ class Diagrams:
     def _node(self, variable: Bit, low: Bit, high: Bit) -> Bit:
         if low == high or (low, high) == (0, 1):
             return low if low == high else variable
-        if (number := self._numbers.get((variable, low, high))) is None:
+        if (number := self._numbers.get(node := (variable, low, high))) is None:
             if (number := len(self._nodes)) > _MOST_NODES:
                 raise NotProvedError(Status.UNKNOWN, "its work on bits is too involved")
-            self._nodes.append((variable, low, high))
-            self._numbers[variable, low, high] = number
+            self._nodes.append(node)
+            self._numbers[node] = number
         return number
 
     def negation(self, f: Bit) -> Bit:
@@ -115,7 +117,8 @@ class Diagrams:
         return f if g == 0 else g if f == 0 else self.choose(f, self.negation(g), g)
 
     def all_of(self, bits: Iterable[Bit]) -> Bit:
-        return reduce(self.both, bits, 1)
+        """From the bottom of the diagram up, so that each goes on top of the others and they are not built anew."""
+        return reduce(self.both, sorted(bits, key=lambda each: self._parts(each)[0], reverse=True), 1)
 
     def added(self, a: Word, b: Word, carry: Bit = 0) -> Word:
         total = []
