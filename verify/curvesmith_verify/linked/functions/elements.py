@@ -51,11 +51,16 @@ class Element:
         return self + -other
 
     def __mul__(self, other: "Element") -> "Element":
+        if other is self.field.one:
+            return self
         pairs = ((x, y) for x in self.terms.items() for y in other.terms.items())
-        return self.field.total((self.field.monomial([*x[0], *y[0]]), x[1] * y[1]) for x, y in pairs)
+        monomial, one = self.field.monomial, self.field.unity
+        return self.field.total(
+            (monomial([*x, *y]), a if b is one else b if a is one else a * b) for (x, a), (y, b) in pairs
+        )
 
     def __truediv__(self, other: "Element") -> "Element":
-        return self * other.inverse()
+        return self if other is self.field.one else self * other.inverse()
 
     def without(self, factor: Unknown) -> "Element | None":
         """None unless each term has that factor once."""
@@ -64,7 +69,7 @@ class Element:
 
     def power(self, exponent: int) -> "Element":
         """Of one term, or by a power of the characteristic."""
-        one = self.field.numbers(1)
+        one = self.field.unity
         raised = (
             (self.field.monomial((u, e * exponent) for u, e in x), y if y == one else self.field.raised(y, exponent))
             for x, y in self.terms.items()
@@ -80,7 +85,7 @@ class Element:
 
     def inverse(self) -> "Element":
         """Or 0, of 0."""
-        whole, lead = self, self.field.constant(self.terms.get(_ONE, self.field.numbers(1)))
+        whole, lead = self, self.field.constant(self.terms.get(_ONE, self.field.unity))
         if len(self.terms) > 1:
             whole = self.field.named(("value", self / lead)) * lead
         return whole.power(self.field.numbers.size - 2)
@@ -101,7 +106,7 @@ class Element:
     def unknown(self) -> Unknown | None:
         """If it is just that."""
         found = [u for x in self.terms for u, _ in x]
-        return found[0] if len(found) == 1 and self == self.field.of(found[0]) else None
+        return found[0] if len(found) == 1 and self.terms == self.field.of(found[0]).terms else None
 
     def normal(self) -> "Element":
         """Without squares of roots. A sum of integers is spelt out in their bytes."""
@@ -122,11 +127,12 @@ class Element:
 class Field:
     def __init__(self, numbers: reference.Field) -> None:
         self.numbers, self._size = numbers, numbers.size
+        self.unity = numbers(1)  # as a coefficient
         self.piece_bits = 8  # in which `normal` spells an integer
         self._named: dict[Hashable, Unknown] = {}
         self.weight = cache(lambda bit: numbers(1 << bit))
         self.raised = cache(reference.Element.__pow__)
-        self.zero, self.one = self.integer(0), self.integer(1)
+        self.zero, self.one = self.integer(0), self.constant(self.unity)
 
     def constant(self, value: reference.Element) -> Element:
         return Element(self, {_ONE: value})
@@ -135,7 +141,7 @@ class Field:
         return self.constant(self.numbers(value))
 
     def of(self, unknown: Unknown, exponent: int = 1) -> Element:
-        return Element(self, {self.monomial([(unknown, exponent)]): self.numbers(1)})
+        return Element(self, {self.monomial([(unknown, exponent)]): self.unity})
 
     def anything(self) -> Element:
         return self.of(Unknown())

@@ -16,6 +16,9 @@ from curvesmith_verify.linked.functions.squares import any_unit, non_square
 from curvesmith_verify.linked.functions.whole_curve import VOID, unmarked
 from curvesmith_verify.smt.verdict import NotProvedError
 
+_Used = tuple[frozenset[str], frozenset[str]]
+"""The variables that a formula reads, and those that it sets."""
+
 
 def group_rules(points: Points) -> Iterator[tuple[str, Rule]]:
     for name, formula in points.facts.formulas.items():
@@ -31,11 +34,11 @@ def rule_of(points: Points, formula: Formula) -> Callable[[Call], None] | None:
         "endomorphism" if points.facts.map_of(name) else "halving_residue" if name.startswith(halving.PREFIX) else name
     )
     rule = None if name.startswith("plain_") else getattr(_Application, kind.removesuffix("_partial"), None)
-    return rule and partial(_apply, points, formula, rule)
+    return rule and partial(_apply, points, formula, _used(formula), rule)
 
 
-def _apply(points: Points, formula: Formula, rule: Callable[..., None], call: Call) -> None:
-    rule(_Application(points, formula, call))
+def _apply(points: Points, formula: Formula, used: _Used, rule: Callable[..., None], call: Call) -> None:
+    rule(_Application(points, formula, used, call))
 
 
 def _by_bits(path: Path, bits: Sequence[Bit], option: Callable[[int], Multiple]) -> Multiple:
@@ -69,15 +72,16 @@ def look_up(points: Points, layout: str, counts: Sequence[int], call: Call) -> N
 
 
 @cache
-def _used(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
+def _used(formula: Formula) -> _Used:
     return frozenset(formula.reads()), frozenset(formula.outputs())
 
 
 class _Application:
     """Each public method is the rule for the routine of its name. A failed addition leaves an unknown result."""
 
-    def __init__(self, points: Points, formula: Formula, call: Call) -> None:
+    def __init__(self, points: Points, formula: Formula, used: _Used, call: Call) -> None:
         self._points, self._formula, self._call, self._path = points, formula, call, call.path
+        self._reads, self._outputs = used
         self._name, self._lemmas, self._numbers = formula.name, points.lemmas, points.numbers
         self._inputs = [i for i, each in enumerate(formula.parameters) if not each.is_output]
         self._whole, self._operands = points.whole, list[Multiple]()
@@ -90,7 +94,7 @@ class _Application:
     def _point(self, number: int, is_whole: bool = False) -> Point:
         index = self._inputs[number]
         parameter, layout = self._formula.parameters[index], self._kind(index)
-        names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[0]]
+        names = [each for each in parameter.members if f"{parameter.name}.{each}" in self._reads]
         names += parameter.members[: None if is_whole else 2]
         parts = self._call.read(self._call.arguments[index], self._points.size(layout), layout)
         point = self._points.read(self._path, parts, layout, names)
@@ -117,7 +121,7 @@ class _Application:
 
     def _give(self, point: Point, is_finite: bool, index: int = 0) -> None:
         parameter, layout = self._formula.parameters[index], self._kind(index)
-        names = [each for each in parameter.members if f"{parameter.name}.{each}" in _used(self._formula)[1]]
+        names = [each for each in parameter.members if f"{parameter.name}.{each}" in self._outputs]
         if any(map(self._whole.is_beyond, self._operands)):
             point = replace(point, multiple=self._whole.outcome(self._name, point.multiple, self._operands))
         is_finite = is_finite or self._points.is_surely_finite(self._path, point.multiple)

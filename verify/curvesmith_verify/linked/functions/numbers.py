@@ -8,12 +8,12 @@ from itertools import zip_longest
 from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, bytes_of_family, constant, value_of
 from curvesmith_verify.linked.functions.elements import Element, Field, Unknown
 from curvesmith_verify.linked.functions.library import Library
-from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, unknown
+from curvesmith_verify.linked.functions.path import Byte, Path, bytes_of, from_bytes, unknown
 from curvesmith_verify.reference import binary
 from curvesmith_verify.reference import field as reference
 from curvesmith_verify.reference.stated import Stated
 
-_MOST_SPELT = 512
+_MOST_SPELT = 96
 _trace_of = cache(binary.trace)
 
 
@@ -27,6 +27,11 @@ def padded(word: Word, bits: int) -> Word:
 
 def big_endian(word: Word, size: int) -> list[Byte]:
     return [*bytes_of(padded(word, 8 * size), size)][::-1]
+
+
+def _number(path: Path, parts: Sequence[Byte]) -> int | None:
+    """The tables hold thousands of plain bytes, which need not be taken apart."""
+    return whole if isinstance(whole := from_bytes(parts), int) else value_of(path.word([*parts], 0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +165,7 @@ class Numbers:
         size = self.coefficient_size
         if isinstance(found := self.tokens.meaning(parts[:size], is_start=True), Element) and not any(parts[size:]):
             return found if found.lies_in(1) else self.field.named(("first coefficient", found))
-        stored = [value_of(path.word([*parts[i : i + size]], 0)) for i in range(0, len(parts), size)]
+        stored = [_number(path, parts[i : i + size]) for i in range(0, len(parts), size)]
         return self.field.constant(self.constant(stored))
 
     def is_element(self, parts: Sequence[Byte]) -> bool:

@@ -14,6 +14,7 @@ from curvesmith_verify.smt.verdict import NotProvedError, Status
 Byte = int | Word | Piece
 Value = Byte | Pointer | list[Byte]
 
+ONLY_INT = frozenset((int,))
 STACK_GUARD = "stack guard"
 """The one value of the environment that is known to stay the same."""
 
@@ -52,7 +53,7 @@ def from_bytes(parts: Sequence[Byte]) -> Value:
         return whole
     if len(parts) == 1:
         return first
-    return int.from_bytes(parts, "little") if all(type(each) is int for each in parts) else [*parts]  # type: ignore[arg-type]
+    return int.from_bytes(parts, "little") if ONLY_INT.issuperset(map(type, parts)) else [*parts]  # type: ignore[arg-type]
 
 
 def packed(word: Word) -> int | Word:

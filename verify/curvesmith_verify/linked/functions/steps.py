@@ -6,6 +6,7 @@ from functools import partial
 from curvesmith_verify.linked.blocks import Block
 from curvesmith_verify.linked.functions.diagrams import Bit, Word, constant, value_of
 from curvesmith_verify.linked.functions.path import (
+    ONLY_INT,
     STACK_GUARD,
     Byte,
     Path,
@@ -24,7 +25,6 @@ from curvesmith_verify.smt.verdict import NotProvedError
 
 _MOST_BYTES = 1 << 20  # of one access
 _MOST_OPEN_BITS = 8  # of an offset, each value of which gets a path
-_ONLY_INT = frozenset((int,))
 # Looking up a member of an enumeration takes longer than most steps.
 _ADD, _CONSTANT, _GET, _SET = Op.ADD, Op.CONSTANT, Op.GET, Op.SET
 
@@ -50,7 +50,7 @@ class Stepper:
                     keep(0)
                 elif op not in PURE:
                     keep(self._effect(path, step, [*map(value_at, places)], steps, overwritten))
-                elif _ONLY_INT.issuperset(map(type, operands := [*map(value_at, places)])):
+                elif ONLY_INT.issuperset(map(type, operands := [*map(value_at, places)])):
                     keep(compute(op, bits, number, *operands))  # type: ignore[arg-type]
                 elif (
                     op is _ADD and type(a := operands[0]) is Pointer and type(b := operands[1]) is int and not a.spread
