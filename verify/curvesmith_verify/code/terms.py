@@ -218,17 +218,21 @@ class Terms:
         match code:
             case None:
                 return replaced.get(term, term)
-            case Code.ADD | Code.SUB | Code.MUL | Code.CLMUL:
-                pairs: dict[Code, Callable[..., tuple[Term, Term]]]
-                pairs = {Code.ADD: self.add, Code.SUB: self.sub, Code.MUL: self.mul, Code.CLMUL: self.clmul}
-                return pairs[code](*args)[index]
+            case Code.AND:
+                return self.bit_and(*args)
+            case Code.OR:
+                return self.bit_or(*args)
+            case Code.XOR:
+                return self.xor(*args)
+            case Code.SELECT:
+                return self.select(*args)
             case Code.SHIFT:
                 return self.shift(args[0], args[1], amount)
             case Code.LOW:
                 return self.low(args[0], amount)
-        singles: dict[Code, Callable[..., Term]]
-        singles = {Code.SELECT: self.select, Code.AND: self.bit_and, Code.OR: self.bit_or, Code.XOR: self.xor}
-        return singles[code](*args)
+        pairs: dict[Code, Callable[..., tuple[Term, Term]]]
+        pairs = {Code.ADD: self.add, Code.SUB: self.sub, Code.MUL: self.mul, Code.CLMUL: self.clmul}
+        return pairs[code](*args)[index]
 
     def _summands(self, term: Term) -> set[Term]:
         node = self.nodes[term]

@@ -36,6 +36,9 @@ class Contents(Generic[T]):
 
     def write(self, offset: int, parts: Sequence[T]) -> None:
         (number, start), done = divmod(offset, _PAGE), 0
+        if (stop := start + len(parts)) <= _PAGE and (page := self._pages.get(number)):
+            page[start:stop] = parts
+            return
         while piece := parts[done : done + _PAGE - start]:
             if (page := self._pages.get(number)) is None:
                 page = self._pages[number] = self._blank.copy()

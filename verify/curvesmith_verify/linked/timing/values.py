@@ -144,9 +144,11 @@ def span(low: int, high: int, bits: int) -> int | Unknown | Span:
 
 
 def is_public(value: Value) -> bool:
+    if type(value) in PLAIN:
+        return value is not SECRET
     if isinstance(value, tuple):
         return all(map(is_public, value))
-    return value is not SECRET and not isinstance(value.whole if isinstance(value, Piece) else value, Initial)
+    return not isinstance(value.whole if isinstance(value, Piece) else value, Initial)
 
 
 def is_plain(value: Value) -> bool:
