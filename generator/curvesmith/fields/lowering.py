@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from curvesmith.fields.arithmetic import SaturatedArithmetic
 from curvesmith.fields.binary.arithmetic import BinaryArithmetic, BinaryRepresentation, BinaryTower
 from curvesmith.fields.fused import FusedArithmetic, Style
+from curvesmith.fields.montgomery import Montgomery
+from curvesmith.fields.sharing import SharingArithmetic, Uses
 from curvesmith.fields.representation import Arithmetic, Form, Representation, form_of
 from curvesmith.fields.saturated import Saturated
 from curvesmith.fields.tower import AnyTower, Forms, PrimeTower, evaluate, tower_over
@@ -28,6 +30,7 @@ class FieldCode:
     modulus: tuple[int, ...]
     karatsuba: bool = False
     style: Style = Style.LAZY
+    shares_sums: bool = False  # as in fields/sharing.py
 
     @property
     def degree(self) -> int:
@@ -53,16 +56,18 @@ class FieldCode:
         if not isinstance(own, Saturated):
             base = UnsaturatedArithmetic(own, recorder)
         elif self.style is Style.LAZY:
-            base = SaturatedArithmetic(own, recorder)
+            base = (SharingArithmetic if self.shares_sums else SaturatedArithmetic)(own, recorder)
         else:
             base = FusedArithmetic(own, recorder, self.style)
         return base, tower_over(base, self.modulus, self.karatsuba)
 
-    def for_calls(self) -> "FieldCode":
-        """The same, but no sum has more terms than a call has registers."""
+    def for_long_formulas(self) -> "FieldCode":
+        """With the same stored values. Each kernel is a call, so no sum has more terms than a call has registers."""
         machine = self.representation.machine
-        limited = replace(machine, most_terms=machine.most_terms or MOST_OPERANDS)
-        return replace(self, representation=replace(self.representation, machine=limited))
+        own = replace(self.representation, machine=replace(machine, most_terms=machine.most_terms or MOST_OPERANDS))
+        if not isinstance(own, Montgomery) or self.style is not Style.LAZY or machine.is_eager:
+            return replace(self, representation=own)
+        return replace(self, representation=replace(own, estimates_quotients=True), karatsuba=True, shares_sums=True)
 
     def lower(self, formula: Formula, constants: dict[str, Element]) -> Routine:
         return _Lowering(self, formula, constants).routine()
@@ -94,6 +99,8 @@ class _Lowering:
         self._field = code.representation
         self._recorder = Recorder()
         self._base, self._tower = code.arithmetic(self._recorder)
+        self._sharing = self._base if isinstance(self._base, SharingArithmetic) else None
+        self._uses = Uses(formula, constants)
         self._stored_coefficients: Counter[str] = Counter()
         self._names: dict[str, Forms] = {
             name: tuple(map(self._base.constant, element)) for name, element in constants.items()
@@ -143,6 +150,10 @@ class _Lowering:
                 result = self._select(self._flag_value(flag), self._forms(a), self._forms(b), limit)
             case Apply("to_integers", (a,)):
                 result = tuple(form_of(self._to_integer(part)) for part in self._forms(a))
+            case expression if self._sharing and statement.target in self._uses.summands:
+                result = self._names[statement.target] = tuple(map(self._sharing.gathered, self._forms(expression)))
+                recorded = tuple(map(self._sharing.as_linear, result))
+                return Line(statement.target, statement.text, self._recorder.take_steps(), statement, recorded)
             case expression:
                 parts = self._forms(expression)
                 stored = self._stored_coefficients.get(statement.target, 0)
@@ -161,7 +172,8 @@ class _Lowering:
         if isinstance(expression, Apply) and expression.function == "from_integers":
             radix = self._base.constant(self._field.radix)
             return tuple(self._base.multiply(each, radix) for each in self._forms(expression.arguments[0]))
-        return evaluate(self._tower, self._code.degree, expression, self._names)
+        forms = evaluate(self._tower, self._code.degree, expression, self._names, self._forms)
+        return tuple(map(self._sharing.gathered, forms)) if self._sharing and expression in self._uses.shared else forms
 
     def _select(self, flag: Value, a: Forms, b: Forms, limit: int) -> Forms:
         pairs = [(self._base.value(s, limit), self._base.value(t, limit)) for s, t in zip(a, b, strict=True)]

@@ -17,6 +17,7 @@ from curvesmith.ir.recorder import Recorder
 from curvesmith.ir.word import Word
 
 _FOLDING_GAIN_BITS = 16  # how much shorter than p its distance to 2^m must be for folds to converge quickly
+_GUARD_BITS = 5
 
 
 class _Modulus(NamedTuple):
@@ -30,6 +31,8 @@ class _Modulus(NamedTuple):
 
 @dataclass(frozen=True)
 class Montgomery(Saturated):
+    estimates_quotients: bool = False  # for sums that reach many times p
+
     @staticmethod
     def variants(machine: Machine, prime: int) -> list["Montgomery"]:
         """A wider stored range saves conditional subtractions, if the limbs have room for it."""
@@ -74,6 +77,8 @@ class Montgomery(Saturated):
         ways = [lambda: self.subtract_down_to(recorder, x, limit)]
         if _folds_well(self.prime):
             ways.append(lambda: self._fold(recorder, x, limit))
+        if self.estimates_quotients and (estimate := _less_quotient(self.machine, self.prime, x.max)):
+            ways.append(lambda: self.subtract_down_to(recorder, recorder.apply(estimate, x), limit))
         return recorder.cheapest(ways)
 
     def _fold(self, recorder: Recorder, x: Value, limit: int) -> Value:
@@ -85,6 +90,27 @@ class Montgomery(Saturated):
 
 def _folds_well(prime: int) -> bool:
     return distance_to_power(prime).bit_length() <= prime.bit_length() - _FOLDING_GAIN_BITS
+
+
+@cache
+def _less_quotient(machine: Machine, prime: int, x_max: int) -> Operation | None:
+    """x - q p, where q comes from the top bits of x, if those fit half a word, as the reciprocal of p does.
+
+    Cutting x and rounding the reciprocal each lose less than 2^-g, so x / p - q < 1 + 2^(1 - g) for g guard bits.
+    """
+    cut, scale = prime.bit_length() - 1 - _GUARD_BITS, machine.word_bits // 2 + _GUARD_BITS
+    reciprocal, maximum = (1 << cut + scale) // prime, prime + (prime >> _GUARD_BITS - 1)
+    if x_max >> cut + scale - _GUARD_BITS or cut < 0:
+        return None
+    builder, size = Builder(machine), machine.words_for(maximum)
+    x, (index, shift) = builder.input(x_max), divmod(cut, machine.word_bits)
+    top = builder.shift(x.word(index), x.word(index + 1), shift)
+    quotient = builder.shift(builder.mul(top, reciprocal)[0], 0, scale)
+    taken, result = multiword.Accumulator(builder, []), multiword.Accumulator(builder, list(x.words[:size]))
+    taken.add_row(builder.constant(prime).words, quotient, 0, size)
+    result.subtract(taken.words, 0, size)
+    output = builder.number(result.words, maximum)
+    return integers.finish(builder, "subtract_quotient", output, Congruent(operand(0), prime))
 
 
 @cache

@@ -1,7 +1,8 @@
 """Extension fields, lowered to forms over the prime field."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from operator import add
 from typing import Protocol
@@ -167,18 +168,24 @@ def tower_over(base: Coefficients, modulus: tuple[int, ...], karatsuba: bool) ->
     return PolynomialTower(base, FiniteField(base.base_modulus, modulus), karatsuba)
 
 
-def evaluate(tower: AnyTower, degree: int, expression: Expression, names: Mapping[str, Forms]) -> Forms:
-    """Of the arithmetic in a formula."""
-    zeros = [Form()] * (degree - 1)
+def evaluate(
+    tower: AnyTower,
+    degree: int,
+    expression: Expression,
+    names: Mapping[str, Forms],
+    of_part: Callable[[Expression], Forms] | None = None,
+) -> Forms:
+    """Of the arithmetic in a formula. `of_part` takes its place for the operands."""
+    zeros, of_part = [Form()] * (degree - 1), of_part or partial(evaluate, tower, degree, names=names)
     match expression:
         case Integer(value):
             return tower.base.constant(value), *zeros
         case Name(name):
             return names[name]
         case Apply("^", (a, Integer(2))):
-            return tower.square(evaluate(tower, degree, a, names))
+            return tower.square(of_part(a))
         case Apply(function, arguments):
-            operands = [evaluate(tower, degree, each, names) for each in arguments]
+            operands = [*map(of_part, arguments)]
     match function, operands:
         case "+", [x, y]:
             return tuple(s + t for s, t in zip(x, y, strict=True))

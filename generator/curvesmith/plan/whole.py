@@ -249,7 +249,7 @@ class CurvePlan(Plan):
         constants = self.group.constants | code.constants
         if self.lanes:  # whose routines are lowered when they are first called
             return Lowered(code, ())
-        field = self.field.code.for_calls() if is_long else self.field.code
+        field = self.field.code.for_long_formulas() if is_long else self.field.code
         return Lowered(code, tuple(field.lower(each, constants) for each in code.formulas.values()), is_long)
 
     def priced(self, lowered: Lowered, costs: Costs) -> Costs:

@@ -65,6 +65,8 @@ class _Proof:
                 self._rule_out(outside(code.operands[0], 0, 1), "the flag can pass 1")
                 first, second = (is_zero(output - each) for each in code.operands[1:])
                 self._rule_out(f"(not (ite {is_zero(code.operands[0])} {second} {first}))", "the choice is wrong")
+            case Congruent(_, modulus, 1) if self._wraps_into_range(output, expected, modulus):
+                return
             case Congruent(_, modulus, scale):
                 self._prove_multiple(output * scale - expected, modulus)
             case Quotient(_, shift):
@@ -105,6 +107,22 @@ class _Proof:
             if counterexample(self._code.with_domains([*hypotheses, *splits], too_large), too_large) is None:
                 return
         self._rule_out(outside(output, 0, maximum), "the result can leave its range")
+
+    def _wraps_into_range(self, output: Polynomial, expected: Polynomial, modulus: int) -> bool:
+        """Whether the output is, modulo the weight of its words, the expected value less a multiple of the modulus.
+
+        If that lies in the result's range, which those words can hold, the two are equal.
+        """
+        code, result, kernel = self._code, self._step.result, self._step.kernel
+        weight = 1 << kernel.word_bits * len(kernel.output)
+        rest = Polynomial.of((x, c) for x, c in self._rewritten(output - expected, 0).terms if c % weight)
+        if result.spacing or len(rest.terms) != 1 or any(c % modulus for _, c in rest.terms):
+            return False
+        needed = [each.facts for each in code.equations if {each.low, each.high} & {*rest.variables}]
+        violation = outside(expected + rest, 0, result.max)
+        with suppress(NotProvedError), limited(_QUICK_RESOURCES):
+            return counterexample(code.with_domains(code.facts[: max(needed, default=0)], violation), violation) is None
+        return False
 
     def _overflow_is_impossible(self, difference: Polynomial, hypotheses: list[str]) -> bool:
         """Mostly the equations leave only dropped words that weigh more than the whole result can be.
