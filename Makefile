@@ -3,7 +3,7 @@
 # make test-slow    runs the slower ones: emulated CPUs, clusters, packaging, and curves made at random
 # make test-long    runs both with the whole sweeps of which those take a sample, such as every method and window
 # make lint         runs ruff, mypy and the import rules
-# make examples     builds and runs the programs in examples/, in C, Python and Rust, one beside OpenSSL, and a boot loader
+# make examples     builds and runs the programs in examples/, in C, Python and Rust, beside OpenSSL, a boot loader, and two with a pairing
 # make matrix       generates, tests and proves what matrix.yaml lists, on every target; OPTIONS=--help
 # make regenerate   rewrites generated/: four libraries, and the hash of every shipped spec on every target
 # make check-generated fails if those libraries, or a sample of the hashes, are out of date
@@ -60,10 +60,10 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.PHONY: examples example-library example-c example-openssl example-python example-rust example-firmware
+.PHONY: examples example-library example-c example-openssl example-python example-rust example-firmware example-pairing
 EXAMPLES := build/examples
 
-examples: example-c example-openssl example-python example-rust example-firmware
+examples: example-c example-openssl example-python example-rust example-firmware example-pairing
 
 example-library: .venv/installed
 	$(BIN)/curvesmith generate examples/demo.yaml --bindings python --bindings rust -o $(EXAMPLES)/demo
@@ -74,15 +74,10 @@ example-c: example-library
 	MAKEFLAGS=--no-print-directory cmake --build $(EXAMPLES)/c
 	$(EXAMPLES)/c/exchange
 
-example-openssl: .venv/installed
-	mkdir -p $(EXAMPLES)/openssl
-	cp examples/openssl/* $(EXAMPLES)/openssl
-	PATH="$$PWD/$(BIN):$$PATH" $(MAKE) -s -C $(EXAMPLES)/openssl check
-
-example-firmware: .venv/installed
-	mkdir -p $(EXAMPLES)/firmware
-	cp examples/firmware/*.* examples/firmware/Makefile $(EXAMPLES)/firmware
-	PATH="$$PWD/$(BIN):$$PATH" $(MAKE) -s -C $(EXAMPLES)/firmware check
+example-openssl example-firmware example-pairing: example-%: .venv/installed
+	mkdir -p $(EXAMPLES)/$*
+	cp examples/$*/*.* examples/$*/Makefile $(EXAMPLES)/$*
+	PATH="$$PWD/$(BIN):$$PATH" $(MAKE) -s -C $(EXAMPLES)/$* check
 
 example-python: example-library
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --upgrade --target $(EXAMPLES)/python ./$(EXAMPLES)/demo

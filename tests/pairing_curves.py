@@ -39,3 +39,10 @@ def pairing_spec(family, x, more="pairing: auto\n"):
     curve = f"model: weierstrass, a: 0, b: {next(filter(has_that_order, count(1)))}"
     curve += f", order: {order:#x}, cofactor: {cofactor:#x}"
     return f"field: {{prime: {prime:#x}}}\ncurve: {{{curve}}}\ninsecure: true\n{more}"
+
+
+_TOY = "pairing: auto\nfeatures: [bls]\nbase_table: 0\nwide_table: 2 KB\n"
+TOYS = {
+    family: pairing_spec(family, random_parameter(family, 62, sign, prime_mod_4, 1), _TOY)
+    for family, sign, prime_mod_4 in (("BLS12", -1, 3), ("BN", 1, 1))
+}

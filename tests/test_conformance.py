@@ -10,6 +10,7 @@ from hashlib import sha1
 
 import pytest
 
+from conformance.bls import DST
 from conformance.checking import check
 from conformance.files import read_vectors
 from curvesmith.plan.reference import reference_library
@@ -86,6 +87,32 @@ def hashing_files():
     return files | {"pairing/eip2537-map_fp_to_G1.json": precompile(bytes(16) + elements[0].encode(), mapped)}
 
 
+def pairing_files():
+    """The library's own signatures, which test_interoperation_pairings.py compares with a peer's."""
+    library, secret, tag = lean("BLS12-381"), (7).to_bytes(32), (DST, len(DST))
+    key, signature = (
+        f"0x{each.hex()}"
+        for each in (library.output(48, "bls_key", secret), library.output(96, "bls_sign", secret, b"m", 1, *tag))
+    )
+    signed, signers = {"message": "0x6d", "signature": signature}, {"pubkeys": [key], "messages": ["0x6d"]}
+    cases = {
+        "sign": ({"privkey": f"0x{secret.hex()}", "message": "0x6d"}, signature),
+        "verify": (signed | {"pubkey": key}, True),
+        "aggregate": ([signature], signature),
+        "aggregate_verify": (signers | {"signature": signature}, True),
+        "fast_aggregate_verify": (signed | {"pubkeys": [key]}, True),
+        "batch_verify": (signers | {"signatures": [signature]}, True),
+        "deserialization_G1": ({"pubkey": key[2:]}, True),
+    }
+    pair = b"".join(each.encode(each.computed("point_generator"), "evm") for each in (library, library.g2))
+    return {
+        f"pairing/bls-signatures/{x}.json": {"a case": {"input": y, "output": z}} for x, (y, z) in cases.items()
+    } | {
+        "pairing/eip2537-pairing_check.json": precompile(pair, bytes(32)),
+        "pairing/eip2537-fail-pairing_check.json": precompile(pair[:-1], b"") + precompile(b"", b""),
+    }
+
+
 @cache
 def other_files():
     """One case of each kind beyond NIST's and BIP-340's, and three in the file of Zcash."""
@@ -103,13 +130,13 @@ def other_files():
         "pairing/eip2537-fail-add_G1.json": precompile(one + two + b"\0", b""),
         "pairing/eip2537-fail-mul_G1.json": precompile(flipped(one, 0) + bytes(32), b""),
         "pairing/eip2537-fail-map_fp_to_G1.json": precompile(b"\1" + bytes(63), b""),
-        "pairing/eip2537-pairing_check.json": b"not read",
+        **pairing_files(),
     }
 
 
 def write_files(folder, files):
     for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
 
 
@@ -127,6 +154,7 @@ def conformance(folder, key_pairs, validations, exchanges, curve=CURVE, signatur
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("encodings")
 def test_right_answers_pass(tmp_path):
     write_files(tmp_path, other_files())
     result = conformance(tmp_path, [KEY_PAIR], [VALID, OFF_CURVE, TOO_LONG], [EXCHANGE])
@@ -138,6 +166,7 @@ def test_right_answers_pass(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("encodings")
 def test_each_wrong_answer_fails(tmp_path):
     write_files(tmp_path, other_files())
     result = conformance(
@@ -154,7 +183,7 @@ def test_each_wrong_answer_fails(tmp_path):
 
 def test_missing_files_an_empty_one_and_a_curve_that_cannot_be_built_fail(tmp_path):
     result = conformance(tmp_path, [KEY_PAIR], [TOO_LONG], [EXCHANGE], "X-1", bip340=[])
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "0 passed, 10 failed")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "0 passed, 11 failed")
     assert result.stderr.startswith("bip340.csv: no cases\neddsa/*: no such file\n")
     assert "\nX-1: cannot be built" in result.stderr
 
@@ -171,7 +200,7 @@ def passes_other_kinds(folder, changes):
 def test_right_answers_of_the_other_kinds_pass(tmp_path, capsys):
     assert passes_other_kinds(tmp_path, {})
     *counts, total = capsys.readouterr().out.splitlines()
-    assert total == "15 passed, 1 outside the subgroup refused, 0 failed"
+    assert total == "25 passed, 1 outside the subgroup refused, 0 failed"
     assert "BN254-G1: 1 of 1 EIP-196 additions, 1 of 1 EIP-196 products" in counts
 
 
@@ -207,6 +236,15 @@ FAULTS = {
     "a valid addition": ("pairing/eip2537-fail-add_G1.json", with_first(Input="00" * 256)),
     "a valid product": ("pairing/eip2537-fail-mul_G1.json", with_first(Input="00" * 160)),
     "a valid map": ("pairing/eip2537-fail-map_fp_to_G1.json", with_first(Input="00" * 64)),
+    "another product of pairings": ("pairing/eip2537-pairing_check.json", with_first(Expected="00" * 31 + "01")),
+    "a valid pair": ("pairing/eip2537-fail-pairing_check.json", with_first(Input="00" * 384)),
+    **{
+        f"another answer to {name}": (
+            f"pairing/bls-signatures/{name}.json",
+            lambda file: {"a case": file["a case"] | {"output": False}},
+        )
+        for name in ("sign", "verify", "aggregate", "aggregate_verify", "fast_aggregate_verify", "batch_verify")
+    },
     "an unknown operation": ("pairing/eip2537-msm_G1.json", lambda nothing: precompile(b"", b"")),
 }
 
@@ -218,4 +256,4 @@ def test_each_fault_of_the_other_kinds_fails(fault, tmp_path, capsys):
     name, plant = FAULTS[fault]
     assert not passes_other_kinds(tmp_path, {name: plant(other_files().get(name))})
     printed = capsys.readouterr()
-    assert printed.out.endswith(", 1 failed\n") and printed.err.startswith(name.split("/")[1])
+    assert printed.out.endswith(", 1 failed\n") and printed.err.startswith(name.split("/")[-1])

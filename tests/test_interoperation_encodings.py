@@ -1,23 +1,14 @@
-"""Points go both ways between generated libraries and arkworks, blst, pasta_curves and gnark-crypto.
+"""Points go both ways between generated libraries and arkworks, blst, pasta_curves and gnark-crypto."""
 
-The peers are two programs in fixtures/peers, which take a peer's name and a curve's. Each line of their input is
-`multiple K`, `decode BYTES`, `hash MESSAGE DST` or `encode MESSAGE DST`, in hexadecimal. The answer is a line with the
-point in each of the peer's forms, or an empty one if it refuses.
-"""
-
-import os
-import subprocess
-from functools import cache
 from random import Random
 
 import pytest
 
+from peer_programs import ask
 from standards_support import flipped, lean, order_of
-from support import ROOT, need_program
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("encodings")]
 
-SOURCES, BUILD = ROOT / "tests/fixtures/peers", ROOT / "build/peers"
 BLS, BN = ("BLS12-381-G1", "BLS12-381-G2"), ("BN254-G1", "BN254-G2")
 # The peer, the curve, and our name of the encoding, with the number of its forms.
 EXCHANGES = [
@@ -28,25 +19,6 @@ EXCHANGES = [
     *(("gnark-crypto", curve, "gnark", 1) for curve in ("secp256k1", "Bandersnatch")),
 ]
 every_exchange = pytest.mark.parametrize(("peer", "curve", "encoding", "count"), EXCHANGES)
-
-
-@cache
-def program(is_go):
-    """Its own package manager downloads the peers."""
-    if is_go:
-        need_program("go", "golang-go")
-        command, kept = ["go", "build", "-buildvcs=false", "-o", BUILD / "gnark"], {"GOCACHE": str(BUILD / "go")}
-        subprocess.run(command, cwd=SOURCES / "go", env=os.environ | kept, check=True)
-        return BUILD / "gnark"
-    need_program("cargo")
-    subprocess.run(["cargo", "build", "--quiet", "--target-dir", BUILD], cwd=SOURCES / "rust", check=True)
-    return BUILD / "debug/peers"
-
-
-def ask(peer, curve, request, operands):
-    lines = "".join(" ".join([request, *(part.hex() for part in each)]) + "\n" for each in operands)
-    output = subprocess.check_output([program(peer == "gnark-crypto"), peer, curve], input=lines, text=True)
-    return [[*map(bytes.fromhex, line.split())] for line in output.splitlines()]
 
 
 def forms(library, point, encoding, count):

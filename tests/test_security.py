@@ -11,7 +11,7 @@ from curvesmith.derive.security.attacks import _field_logarithm_bits
 from curvesmith.derive.security.finding import Status
 from curvesmith.derive.security.report import security_report
 from curvesmith.errors import SpecError
-from support import curve_of, curvesmith, long, spec_text
+from support import ROOT, curve_of, curvesmith, long, spec_text
 
 
 def weierstrass(field, a, b, more=""):
@@ -152,3 +152,10 @@ def test_inspect_reports_and_build_warns(tmp_path):
 def test_the_special_sieve_applies_on_either_side_of_a_power_of_two():
     below, above = (_field_logarithm_bits(2**700 + c, 2) for c in (-14453, 96091))
     assert round(below) == round(above) == 72 < _field_logarithm_bits(3**441 + 2, 2)
+
+
+@pytest.mark.parametrize(("name", "bits"), [("BN254-G1", 103), ("BLS12-381-G1", 123)])
+def test_the_field_of_a_pairing_is_rated_against_the_tower_sieve(name, bits):
+    text = curve_of(spec_text(name)).security.best_attack.text
+    assert f"about {bits} bits of security against the tower number field sieve (Kim and Barbulescu" in text
+    assert f"| `{name.removesuffix('-G1')}` | {bits} |" in (ROOT / "docs/security.md").read_text()

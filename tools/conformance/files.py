@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conformance import bip340, eddsa, ethereum, hashing, nist, zcash
+from conformance import bip340, bls, eddsa, ethereum, hashing, nist, zcash
 from conformance.cases import Case, Reader
 
 _READERS: dict[str, Reader] = {
@@ -12,10 +12,10 @@ _READERS: dict[str, Reader] = {
     "eddsa/*": eddsa.read,
     "rfc9380/*": hashing.read,
     "pairing/zcash-*": zcash.read,
-    "pairing/eip196-*": ethereum.read,
+    "pairing/eip19[67]-*": ethereum.read,
     "pairing/eip2537-*": ethereum.read,
+    "pairing/bls-signatures/*": bls.read,
 }
-_OF_PAIRINGS = "pairing_check"  # in the name of a file that needs more than one group
 MALFORMED = KeyError, ValueError, TypeError, AttributeError, OverflowError
 
 
@@ -28,7 +28,7 @@ class Vectors:
 def read_vectors(folder: Path) -> Vectors:
     vectors = Vectors()
     for pattern, read in _READERS.items():
-        paths = [path for path in sorted(folder.glob(pattern)) if _OF_PAIRINGS not in path.name]
+        paths = sorted(folder.glob(pattern))
         vectors.faults += [f"{pattern}: no such file"] * (not paths)
         for path in paths:
             try:

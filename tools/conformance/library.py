@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from curvesmith.toolchain import workshop
 
 # More than any point, pair or encoding needs.
 _ROOM, _ALIGNMENT = 4096, 64
+_UNWRITTEN, _WORD = b"\xa5", 8
 
 Object = ctypes.Array[ctypes.c_char]
 """Of a type whose members are private, such as a point."""
@@ -29,8 +31,14 @@ class Build:
 
 def room(size: int = _ROOM) -> Object:
     """It is not zeros, so that an output which was never written shows."""
-    whole = ctypes.create_string_buffer(b"\xa5" * (size + _ALIGNMENT))
+    whole = ctypes.create_string_buffer(_UNWRITTEN * (size + _ALIGNMENT))
     return (ctypes.c_char * size).from_buffer(whole, -ctypes.addressof(whole) % _ALIGNMENT)
+
+
+def listed(messages: Sequence[bytes]) -> tuple[object, object, int]:
+    """As a function takes them: their addresses, their lengths and their number."""
+    count = len(messages)
+    return (ctypes.c_char_p * count)(*messages), (ctypes.c_size_t * count)(*map(len, messages)), count
 
 
 class Library:
@@ -40,6 +48,8 @@ class Library:
         self._library, self._prefix = ctypes.CDLL(str(shared_object)), prefix
         sizes = re.findall(rf"#define {prefix.upper()}_(\w+)_BYTES (\d+)", header)
         self.sizes = {name.lower(): int(size) for name, size in sizes}
+        if "g2_field" in self.sizes:
+            self.g2 = Library(shared_object, f"{prefix}_g2", header)
 
     @staticmethod
     def of(build: Build, target: str) -> "Library":
@@ -84,9 +94,14 @@ class Library:
     def encode(self, point: Object, form: str = "") -> bytes:
         return self.written(f"point_encode_{form}".rstrip("_"), point)
 
+    def array_of(self, points: Sequence[Object]) -> Object:
+        """A point's size is what a function writes of its room, in whole words."""
+        size = -(-len(self.computed("point_generator").raw.rstrip(_UNWRITTEN)) // _WORD) * _WORD
+        array = room(size * len(points))
+        array.raw = b"".join(each.raw[:size] for each in points)
+        return array
+
     def accepts_batch(self, scheme: str, signatures: list[bytes], keys: list[bytes], messages: list[bytes]) -> bool:
-        count = len(messages)
-        pointers, lengths = (ctypes.c_char_p * count)(*messages), (ctypes.c_size_t * count)(*map(len, messages))
-        scratch = room(self.call("batch_verify_scratch_bytes", count))
-        arguments = b"".join(signatures), b"".join(keys), pointers, lengths, count, scratch
+        scratch = room(self.call("batch_verify_scratch_bytes", len(messages)))
+        arguments = b"".join(signatures), b"".join(keys), *listed(messages), scratch
         return self.accepts(f"{scheme}_batch_verify", *arguments)

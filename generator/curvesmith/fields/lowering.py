@@ -7,9 +7,9 @@ from curvesmith.fields.arithmetic import SaturatedArithmetic
 from curvesmith.fields.binary.arithmetic import BinaryArithmetic, BinaryRepresentation, BinaryTower
 from curvesmith.fields.fused import FusedArithmetic, Style
 from curvesmith.fields.montgomery import Montgomery
-from curvesmith.fields.sharing import SharingArithmetic, Uses
 from curvesmith.fields.representation import Arithmetic, Form, Representation, form_of
 from curvesmith.fields.saturated import Saturated
+from curvesmith.fields.sharing import SharingArithmetic, Uses
 from curvesmith.fields.tower import AnyTower, Forms, PrimeTower, evaluate, tower_over
 from curvesmith.fields.unsaturated import UnsaturatedArithmetic
 from curvesmith.ir.expression import Apply, Expression

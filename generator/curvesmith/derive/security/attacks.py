@@ -120,13 +120,15 @@ def _embedding(field: FiniteField, order: int) -> Finding:
         f"the embedding degree is {degree}: a pairing moves logarithms to a field of "
         f"{least * log2(field.prime):.0f} bits, which leaves about {bits:.0f} bits of security"
     )
+    if field.prime > 2 and len(divisors(least)) > 2:
+        text += " against the tower number field sieve (Kim and Barbulescu, CRYPTO 2016)"
     advice = "Choose a curve with a larger embedding degree, or if you need the pairing, a larger field."
     return Finding.of_attack("embedding degree", bits, text, advice, {"attack": "a pairing", "degree": degree})
 
 
 def _field_logarithm_bits(prime: int, degree: int) -> float:
     """The number field sieve, scaled as FIPS 140 does: 80 bits at 1024. The special one applies to 2^m +- c and to
-    the families of pairing curves. In characteristic 2, the time is quasi-polynomial."""
+    the families of pairing curves, by its tower variant where the degree is composite. In characteristic 2, the time is quasi-polynomial."""
     size = degree * log(prime)
     if prime == 2:
         return log2(degree + 1) * log2(log2(degree + 2)) + 1
