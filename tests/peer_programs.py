@@ -4,7 +4,7 @@ Each line of their input is a request and its operands, in hexadecimal. The answ
 
     multiple K, decode BYTES, hash MESSAGE DST, encode MESSAGE DST    the point in each of the peer's forms
     pair A B                                                          e([A]G1, [B]G2)
-    sign MATERIAL MESSAGE DST                                         the secret, with the message as its `info`; the key;
+    sign MATERIAL MESSAGE DST                                         the secret, whose `info` is the message; the key;
                                                                       a basic and an augmented signature; a proof
 """
 

@@ -154,9 +154,8 @@ def assert_harness_passes(folder, *arguments, flags="-O1"):
     result = make(folder, f"CFLAGS={flags} -Werror", *arguments, "test")
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stderr == ""
-    passed, rest = result.stdout.split(" ", 1)
-    assert rest == "passed, 0 failed\n"
-    return int(passed)
+    assert re.fullmatch(r"(\d+ passed, 0 failed\n)+", result.stdout)  # a line for each group
+    return sum(int(line.split()[0]) for line in result.stdout.splitlines())
 
 
 def contents(folder, pattern="*"):

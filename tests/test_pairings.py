@@ -65,6 +65,7 @@ def test_a_random_curve_is_bilinear_and_agrees_with_the_model(family, bits, sign
     assert_bilinear(tmp_path, plan)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "family", "x", "twist"),
     [
@@ -77,7 +78,7 @@ def test_the_shipped_towers_are_those_that_would_be_derived(name, family, x, twi
     stated = groups_of(spec_text(name))
     assert (stated.family.name, stated.family.x, stated.twist) == (family, x, twist)
     field, xi = stated.g2.field, stated.xi
-    derived = groups_of(pairing_spec(family, x))
+    derived = groups_of(spec_text(name).partition("pairing:")[0] + "pairing: auto\n")
     assert (derived.g2.field.modulus, derived.g2.field.coefficients(derived.xi)) == (
         field.modulus,
         field.coefficients(xi),

@@ -147,11 +147,11 @@ def _plan_g2(g1: CurvePlan, groups: PairingGroups, document: Document, suite: Su
         plan = make_plan(request)
     except RefusalError as refusal:
         match refusal.key:
-            case ("features" | "encodings" as key, int(index)) if (listed := getattr(document.spec, key))[
-                index
-            ] != "bls":
-                rest = document.with_keys(**{str(key): [each for each in listed if each != listed[index]]})
-                return _plan_g2(g1, groups, rest, suite)
+            case ("features" | "encodings" as key, int(index)):
+                listed = getattr(document.spec, key)
+                if listed[index] != "bls":
+                    rest = document.with_keys(**{str(key): [each for each in listed if each != listed[index]]})
+                    return _plan_g2(g1, groups, rest, suite)
         raise document.error(f"in G2, {refusal.problem}", *refusal.key) from None
     assert isinstance(plan, CurvePlan)
     return plan

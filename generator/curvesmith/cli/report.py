@@ -9,6 +9,7 @@ from curvesmith import notation
 from curvesmith.cli.security_report import security_json
 from curvesmith.components.component import Library
 from curvesmith.components.mul import Multiplication
+from curvesmith.components.pairing import Pairing
 from curvesmith.components.vartime import VariableTime
 from curvesmith.derive.binary.field import BinaryField
 from curvesmith.derive.constructions import Construction
@@ -118,6 +119,13 @@ def field_json(plan: Plan) -> dict[str, Any]:
 
 
 def inspection_json(plan: CurvePlan, findings: Sequence[Finding]) -> dict[str, object]:
+    whole = _group_json(plan) | {"security": security_json(plan.curve.security, findings)}
+    return (
+        whole | {"g2": _group_json(plan.g2), "pairing": Library(plan.g2)[Pairing].description()} if plan.g2 else whole
+    )
+
+
+def _group_json(plan: CurvePlan) -> dict[str, object]:
     curve, field, splitting, basics = plan.curve, plan.curve.field, plan.curve.splitting, field_json(plan)
 
     def element(value: Fq | list[Fq]) -> object:
@@ -149,7 +157,6 @@ def inspection_json(plan: CurvePlan, findings: Sequence[Finding]) -> dict[str, o
         "babai_bound": hex(splitting.lattice.babai_bound),
         "subscalar_bits": splitting.lattice.babai_bound.bit_length(),
         "constructions": [_construction_json(each, each is splitting.kept) for each in splitting.constructions],
-        "security": security_json(curve.security, findings),
         "plan": {
             **basics["plan"],
             "coordinates": plan.model.name,

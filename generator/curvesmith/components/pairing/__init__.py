@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from curvesmith.algorithms.encodings.points import PointEncoding
 from curvesmith.algorithms.lane_routines import LaneRoutines
@@ -105,11 +104,12 @@ class Pairing(CurveComponent):
             *([("Pairing in lanes", str(lanes.lanes))] if lanes else []),
         ]
 
-    def summary(self) -> Mapping[str, Any]:
+    def description(self) -> Mapping[str, object]:
+        """For programs."""
         groups = self.plan[Pairing].groups
         xi = [*map(hex, self.f.numbers.coefficients(groups.xi))]
         family = {"family": groups.family.name, "x": hex(groups.family.x), "power": hex(groups.family.power)}
-        return {"pairing": family | {"xi": xi, "twist": groups.twist}}
+        return {**family, "xi": xi, "twist": groups.twist}
 
     @procedure()
     def loop_here(self, pairs: Secret[Slice[Operands]], count: Size) -> Secret[ScalarFp12]:

@@ -128,7 +128,8 @@ def _embedding(field: FiniteField, order: int) -> Finding:
 
 def _field_logarithm_bits(prime: int, degree: int) -> float:
     """The number field sieve, scaled as FIPS 140 does: 80 bits at 1024. The special one applies to 2^m +- c and to
-    the families of pairing curves, by its tower variant where the degree is composite. In characteristic 2, the time is quasi-polynomial."""
+    the families of pairing curves, as the tower sieve where the degree is composite.
+    In characteristic 2, the time is quasi-polynomial."""
     size = degree * log(prime)
     if prime == 2:
         return log2(degree + 1) * log2(log2(degree + 2)) + 1
