@@ -10,10 +10,22 @@ from conformance.library import Library
 from curvesmith import pipeline
 from curvesmith.components.pairing import Pairing
 from curvesmith.derive.pairing.groups import derive_pairing
+from curvesmith.emit.sources import source_files
 from curvesmith.errors import InputError
 from curvesmith.spec.document import read_spec
 from pairing_curves import TOYS, pairing_spec, random_parameter
-from support import HOST, assert_harness_passes, curve_of, curvesmith, long, make, plan_of, spec_text, write_library
+from support import (
+    HOST,
+    ROOT,
+    assert_harness_passes,
+    curve_of,
+    curvesmith,
+    long,
+    make,
+    plan_of,
+    spec_text,
+    write_library,
+)
 
 LEAN = "pairing: auto\nfeatures: []\nbase_table: 0\nwide_table: 4 KB\n"
 # The family, the prime's bits, the sign of x, the prime modulo 4, and the type of the twist.
@@ -133,3 +145,10 @@ def test_inspect_shows_the_pairing(tmp_path):
     (tmp_path / "toy.yaml").write_text(TOYS["BLS12"])
     found = json.loads(curvesmith("inspect", tmp_path / "toy.yaml", "--json", "--factor-seconds", 0).stdout)
     assert (found["pairing"]["family"], found["pairing"]["power"]) == ("BLS12", "0x3")
+
+
+def test_the_manual_names_each_function_of_a_pairing():
+    page = (ROOT / "docs/pairings.md").read_text()
+    header = source_files(plan := toy_plan("BN"))[f"include/{plan.prefix}.h"]
+    declared = {*re.findall(rf"^\w+ {plan.prefix}_((?:pairing|miller|final|gt|bls)\w*)\(", header, re.MULTILINE)}
+    assert len(declared) > 30 and declared == {*re.findall(r"`((?:pairing|miller|final|gt|bls)_\w+|pairing)`", page)}
