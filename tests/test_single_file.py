@@ -12,6 +12,7 @@ from curvesmith.emit.folder import install
 from curvesmith.emit.single.assembly import as_c
 from curvesmith.emit.single.files import single_files
 from curvesmith.targets.registry import TARGETS
+from pairing_curves import TOYS
 from support import (
     HOST,
     SMALL_CURVES,
@@ -32,6 +33,7 @@ SPECS = {
     "small": SMALL_CURVES["folding"],
     "binary": SMALL_CURVES["binary"],
     "field": "field: {prime: 2^89 - 1}\n",
+    "pairing": TOYS["BN"],
     "every feature": spec_text("ted127-glv4"),
     "every binary feature": spec_text("gls254"),
 }
@@ -58,6 +60,7 @@ def slow(*values):
     ("spec", "target", "compiler", "flags"),
     [
         ("small", HOST, "gcc", "-O0"),
+        slow("pairing", HOST, "gcc", "-O1"),
         slow("small", HOST, "clang", "-O2"),
         slow("small", "cortex-m4", None, "-Os"),
         slow("binary", "x86_64-dispatch", "clang", "-O0"),

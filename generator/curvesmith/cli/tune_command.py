@@ -40,6 +40,8 @@ def tune(
     document = load_spec(spec, settings or ())
     if document.spec.optimize != "speed":
         raise document.error("tune looks for speed alone, so it needs `optimize: speed`", "optimize")
+    if document.spec.pairing != "none":  # Only G1 is tuned.
+        settings = [*(settings or ()), "pairing=none", "features=all"]
     plan = plan_with_warnings(spec, target, pipeline.NO_TUNING, settings)
     if not isinstance(plan, CurvePlan):
         raise document.error("tune times ecdh and mul_base, so it needs a curve", "curve")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from curvesmith.derive.pairing.groups import G2_SUFFIX
 from curvesmith.emit.single.assembly import as_c
 from curvesmith.emit.single.names import names_in, renamed
 from curvesmith.rendering import render
@@ -32,11 +33,20 @@ def single_paths(prefix: str) -> tuple[str, str]:
 def single_files(prefix: str, sources: Mapping[str, str]) -> dict[str, str]:
     """From the files of `include/` and `src/`, by their paths."""
     texts = {PurePosixPath(path).name: _BANNER.sub("", text) for path, text in sorted(sources.items())}
+    texts |= _g2_renamed(prefix, texts)
     joiner = _Joiner(prefix, texts)
     public = [joiner.header(PurePosixPath(path).name) for path in sorted(sources) if path.startswith("include/")]
     assembly = {name: as_c(text, joiner.stem(name)) for name, text in texts.items() if name.endswith(".S")}
     source = render("integration/single.c.j2", _Joined(prefix, assembly | dict(joiner.units())))
     return dict(zip(single_paths(prefix), (source, "\n".join(public)), strict=True))
+
+
+def _g2_renamed(prefix: str, texts: Mapping[str, str]) -> dict[str, str]:
+    """The private headers of both groups give the same short names to different things."""
+    own = {name: text for name, text in texts.items() if name.startswith(f"{prefix}{G2_SUFFIX}_")}
+    short = (x for name, text in own.items() if name.endswith(".h") for x in names_in(text).all)
+    changes = {x: f"{x}_of_g2" for x in short if not x.lower().startswith((f"{prefix.lower()}_", "_"))}
+    return {name: renamed(text, changes) for name, text in own.items() if not name.endswith(".S")}
 
 
 def _preamble(text: str) -> str:
