@@ -13,6 +13,8 @@ from curvesmith.language.vocabulary import Unit
 
 TYPES = Unit("types", "The types, and the constants that are public or that several files use.")
 HELPERS = Unit("helpers", "The small functions and tables that several files use.")
+OUTER = "g1"
+"""The name under which G2's module imports the exports of G1's."""
 _MADE_OF_ELEMENTS = ("", "internal", "lanes")  # Records of any other header are the runtime's.
 
 
@@ -40,6 +42,7 @@ class Placement:
         self.contents: dict[Unit, list[Item]] = defaultdict(list)
         self._names: dict[object, str] = {}
         self.taken = {*reserved, *(spell(each) for each in self.functions if each.body is None)}
+        self.taken |= {OUTER} if module.outer else set()
         homes = self._homes()
         # What applications see has the first choice of names.
         for item, _ in sorted(homes.values(), key=lambda each: not is_public(each[0])):

@@ -13,8 +13,8 @@ from curvesmith.claims.code import LIFTERS, procedure_claims
 from curvesmith.claims.lanes import lane_meanings, lane_statement
 from curvesmith.claims.linked import Linked, link_library, wish_for_linking
 from curvesmith.claims.plan import plan_obligations
-from curvesmith.emit.native.go import GoModule, module_path
-from curvesmith.emit.native.rust import Crate
+from curvesmith.emit.native.go import GoGroup, module_path
+from curvesmith.emit.native.rust import RustGroup
 from curvesmith.emit.native.ways import Way, Ways
 from curvesmith.emit.program import Program
 from curvesmith.errors import InputError
@@ -105,7 +105,7 @@ class _InRust:
     probe, assembler = "the crate's example proof_entries", "rustc"
 
     def __init__(self, program: Program, binary: bytes) -> None:
-        self._plan, self._symbols, self._crate = program.plan, load_code(binary).program.symbols, Crate(program)
+        self._plan, self._symbols, self._crate = program.plan, load_code(binary).program.symbols, RustGroup(program)
         self.ways: Ways = self._crate.ways
 
     def routine(self, way: Way, name: str) -> str:
@@ -126,7 +126,7 @@ class _InGo:
     probe, assembler = "the module's program low/entries", "Go"
 
     def __init__(self, program: Program, binary: bytes) -> None:
-        self._plan, self._symbols, self._module = program.plan, load_code(binary).program.symbols, GoModule(program)
+        self._plan, self._symbols, self._module = program.plan, load_code(binary).program.symbols, GoGroup(program)
         self._start, self.ways = f"{module_path(self._plan)}/low.", self._module.ways
         self._routines = {name: entry.name for name, entry, _ in self._module.entries()}
         # Go has no constant arrays. The tables that steer a loop are small, and any other may as well be unknown.

@@ -29,11 +29,15 @@ class Api:
     point_readers: list[str]
     batch_schemes: dict[str, tuple[str, str]]  # the sizes of a signature and of a key
     key_size: str  # of the keys in DER, if they are bytes and not points and scalars
+    is_g2: bool  # whether this is the second group of a library with a pairing
+    home: str  # the group's module, as Rust names it
+    lifted: list[str]  # the exports of G2's module that belong to the whole library, such as the pairing
+    library_exports: frozenset[str]  # of this group, and of G2 within it
 
     @staticmethod
     def of(program: Program, is_native: bool = False) -> "Api":
         plan, names = program.plan, [each.name for each in program.library.module.exports]
-        constants = {x.name: int(x) for x in public_items(program.linking) if isinstance(x, Constant)}
+        constants, last = _constants(program), program.groups[-1].library.module
         return Api(
             is_native=is_native,
             subject=f"the {'elliptic curve' if isinstance(plan, CurvePlan) else 'finite field'} {plan.name}",
@@ -45,7 +49,21 @@ class Api:
             point_readers=_after("point_decode_", names),
             batch_schemes={name: sizes for name, sizes in _SCHEMES.items() if f"{name}_batch_verify" in names},
             key_size="" if "SEC1_BYTES" in constants else "EDDSA_KEY_BYTES" if "eddsa_key" in names else "FIELD_BYTES",
+            is_g2=bool(plan.request.g1),
+            home=f"crate::{plan.folder}".removesuffix("/").removesuffix("::"),
+            lifted=[each.name for each in last.exports if each in last.lifted],
+            library_exports=frozenset(name for each in program.groups for name in each.stacks),
         )
+
+
+def _constants(program: Program) -> dict[str, int]:
+    """Those that have the group's prefix."""
+    return {
+        item.name: int(item)
+        for each in program.groups
+        for item in public_items(each.linking)
+        if isinstance(item, Constant) and each.library.module.prefix_of(item) == program.plan.prefix
+    }
 
 
 def _after(start: str, names: Collection[str]) -> list[str]:

@@ -34,45 +34,45 @@ _PYTHON = {
     "setup.py": "setup.py",
     "MANIFEST.in": "MANIFEST.in",
     "python/build_native.py": "build_native.py",
-    "python/tests/test_bindings.py": "test_bindings.py",
-    "python/{}/__init__.py": "wrapper.py",
     "python/{}/_native.pyi": "native.pyi",
 }
-_RUST = (
-    "Cargo.toml",
-    "rust/build.rs",
-    "rust/layout.c",
-    "rust/ffi.rs",
-    "rust/lib.rs",
-    "rust/memory.rs",
-    "rust/tests.rs",
-)
+_RUST = ("Cargo.toml", "rust/build.rs", "rust/layout.c", "rust/memory.rs")
 _RUST_PEM = ("rust/base64.rs", "rust/pem.rs")
 
 
 @dataclass(frozen=True)
-class _Bindings:
+class _Group:
+    header: str  # that declares all of its functions
+    macros: list[str]
     records: list[ffi.Layout]
     plain_types: list[str]
-    listed_records: set[str]  # those that C takes in arrays
+    listed_records: list[str]  # those that C takes in arrays
     c_functions: list[str]  # without the lengths of arrays, since cffi computes with no macro
     rust_functions: list[str]
 
     @staticmethod
-    def of(program: Program) -> "_Bindings":
+    def of(program: Program, api: Api) -> "_Group":
         plan, module, header = program.plan, program.library.module, Declarations(program.linking, PUBLIC)
         kinds = [x.type for each in module.exports for x in (*each.results, *each.parameters)]
         listed = [x.element for x in kinds if isinstance(x, Slice) and isinstance(x.element, Record)]
         records = dict.fromkeys(x for x in (*kinds, *listed) if isinstance(x, Record) and x is not SCRATCH)
-        in_rust = RustDeclarations(module)
+        in_rust, has_pool = RustDeclarations(module), "pool_start" in program.stacks
         headings = (re.sub(r"\[.*?\]", "[]", header.heading(each)) for each in module.exports)
-        return _Bindings(
-            records=[ffi.layout(each, module.sizes) for each in records],
+        return _Group(
+            header=f"{plan.prefix}_parallel.h" if has_pool else f"{plan.root_prefix}.h",
+            macros=[f"{plan.prefix.upper()}_{each}" for each in (*api.sizes, *["POOL_MAX_CORES"] * has_pool)],
+            records=[ffi.layout(each, module) for each in records if not each.outer],
             plain_types=[spelling(each) for each in records if each.name.endswith("keypair")],
-            listed_records={each.name for each in listed},
+            listed_records=[*map(module.symbol, listed)],
             c_functions=[textwrap.fill(each, 116, subsequent_indent="    ") for each in headings],
-            rust_functions=[ffi.wrapper(in_rust, each, plan.prefix) for each in module.exports],
+            rust_functions=[ffi.wrapper(in_rust, each) for each in module.exports],
         )
+
+
+@dataclass(frozen=True)
+class _Whole:
+    groups: list[_Group]
+    g2_plain_types: list[str]
 
 
 def require_bindable(plan: Plan, languages: Collection[Language]) -> None:
@@ -96,13 +96,33 @@ def require_bindable(plan: Plan, languages: Collection[Language]) -> None:
 def binding_files(program: Program, outline: Outline, build: Build, languages: Collection[Language]) -> dict[str, str]:
     if not languages:
         return {}
-    plan, files, own = program.plan, dict[str, str](), (Api.of(program), _Bindings.of(program))
-    if Language.PYTHON in languages:
-        files[f"python/{plan.prefix}/py.typed"] = ""
-        files |= {
-            x.format(plan.prefix): render(f"bindings/python/{y}.j2", outline, build, *own) for x, y in _PYTHON.items()
-        }
-    if Language.RUST in languages:
-        paths = (*_RUST, *_RUST_PEM * ("private_key_from_der" in outline.exports))
-        files |= {x: render(f"bindings/rust/{x.removeprefix('rust/')}.j2", outline, build, *own) for x in paths}
+    outlines, apis = [outline, *map(Outline.of, program.groups[1:])], [*map(Api.of, program.groups)]
+    groups, prefix = [*map(_Group.of, program.groups, apis)], program.plan.prefix
+    whole = _Whole(groups, [x for each in groups[1:] for x in each.plain_types])
+    files = {f"python/{prefix}/py.typed": ""} if Language.PYTHON in languages else {}
+    for each, *views in zip(program.groups, outlines, apis, groups, strict=True):
+        for language in languages:
+            for path, template in (_python_templates if language is Language.PYTHON else _rust_templates)(each).items():
+                files[path] = render(f"bindings/{language}/{template}.j2", *views, build, whole)
     return files
+
+
+def _python_templates(program: Program) -> dict[str, str]:
+    """Of one group, by the paths of their files. Those of the root include the package's."""
+    package, name = program.plan.root_prefix, program.plan.folder.removesuffix("/")
+    return {
+        **({} if name else {path.format(package): template for path, template in _PYTHON.items()}),
+        f"python/{package}/{name or '__init__'}.py": "wrapper.py",
+        f"python/tests/test_{name or 'bindings'}.py": "test_bindings.py",
+    }
+
+
+def _rust_templates(program: Program) -> dict[str, str]:
+    folder = program.plan.folder
+    of_the_crate = () if folder else (*_RUST, *_RUST_PEM * ("private_key_from_der" in program.stacks))
+    return {
+        **{path: path.removeprefix("rust/") for path in of_the_crate},
+        f"rust/{folder}{'mod' if folder else 'lib'}.rs": "lib.rs",
+        f"rust/{folder}ffi.rs": "ffi.rs",
+        f"rust/{folder}tests.rs": "tests.rs",
+    }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from curvesmith.backends.go.syntax import KEYWORDS, Node, binary, indented, text
-from curvesmith.backends.placement import Placement, as_shown, is_public
+from curvesmith.backends.placement import OUTER, Placement, as_shown, is_public
 from curvesmith.backends.prose import camel_case, capitalised, comment, number, with_names
 from curvesmith.language.constants import Constant
 from curvesmith.language.module import Item, Module
@@ -34,6 +34,8 @@ _TABLE_WIDTH = 112
 
 
 def spelling(item: Item) -> str:
+    if isinstance(item, Function | Record) and item.outer:
+        return f"{OUTER}.{capitalised(item.outer.name)}"
     if isinstance(item, Function) and item.declaration.export and item.body is not None:
         return camel_case(f"{item.name}_body")
     name = (item.routine.name if isinstance(item, Function) and item.routine else item.name).lower()

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from curvesmith.backends.placement import Placement, as_shown, is_public
+from curvesmith.backends.placement import OUTER, Placement, as_shown, is_public
 from curvesmith.backends.prose import capitalised, comment, number, with_names
 from curvesmith.backends.rust.text import KEYWORDS, Text, cast, documentation, indented, joined
 from curvesmith.language.constants import Constant, named_in
@@ -34,6 +34,8 @@ _TABLE_WIDTH = 112
 
 
 def spelling(item: Item) -> str:
+    if isinstance(item, Function | Record) and (own := item.outer):
+        return f"{OUTER}::{spelling(own) if isinstance(own, Record) else own.name}"
     if isinstance(item, Record):
         return capitalised(item.name)
     if isinstance(item, Function):

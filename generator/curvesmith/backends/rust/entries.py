@@ -6,7 +6,7 @@ from curvesmith.language.tree import Function, Role
 from curvesmith.language.types import SCRATCH, Slice
 
 
-def entry(declarations: Declarations, export: Function, prefix: str) -> list[str]:
+def entry(declarations: Declarations, export: Function) -> list[str]:
     """A slice becomes its address and its length."""
     parameters, arguments = list[str](), list[str]()
     for each, (name, kind) in zip((*export.results, *export.parameters), declarations.parameters(export), strict=True):
@@ -16,7 +16,6 @@ def entry(declarations: Declarations, export: Function, prefix: str) -> list[str
             arguments.append(f"from_raw_parts{'_mut' * is_changed}({name}, {name}_len)")
         else:
             parameters, arguments = [*parameters, f"{name}: {kind}"], [*arguments, name]
-    heading = listed(
-        f'unsafe extern "C" fn {prefix}_{export.name}(', parameters, f"){declarations.returned(export)} {{"
-    )
+    symbol = declarations.placement.module.symbol(export)
+    heading = listed(f'unsafe extern "C" fn {symbol}(', parameters, f"){declarations.returned(export)} {{")
     return ["#[no_mangle]", "#[rustfmt::skip]", *heading, f"    {export.name}({', '.join(arguments)})", "}"]

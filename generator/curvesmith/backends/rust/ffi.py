@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from curvesmith.backends.placement import as_shown
 from curvesmith.backends.rust.declarations import Declarations, spelling
 from curvesmith.backends.rust.text import indented, listed
+from curvesmith.language.module import Module
 from curvesmith.language.tree import Function, Role, Variable
-from curvesmith.language.types import SCRATCH, Array, Integer, Record, Sizes, Slice, Type
+from curvesmith.language.types import SCRATCH, Array, Integer, Record, Slice, Type
 
 _SYSTEM_WORDS = 64  # room for a record that holds the system's types, such as its threads and locks
 
@@ -16,24 +17,25 @@ _SYSTEM_WORDS = 64  # room for a record that holds the system's types, such as i
 class Layout:
     """A record, as an array of the integers that set its alignment."""
 
-    c_name: str
+    symbol: str
     name: str
     bits: int
     count: int  # of a record with the system's types, an upper bound
 
 
-def layout(record: Record, sizes: Sizes) -> Layout:
+def layout(record: Record, module: Module) -> Layout:
+    symbol, sizes = module.symbol(record), module.sizes
     if record.runtime_header not in ("", "internal"):
-        return Layout(record.name, spelling(record), 64, _SYSTEM_WORDS)
+        return Layout(symbol, spelling(record), 64, _SYSTEM_WORDS)
     bits = max(map(sizes.bits, _integers(record)))
-    return Layout(record.name, spelling(record), bits, 8 * sizes.bytes(record) // bits)
+    return Layout(symbol, spelling(record), bits, 8 * sizes.bytes(record) // bits)
 
 
-def wrapper(declarations: Declarations, function: Function, prefix: str) -> str:
+def wrapper(declarations: Declarations, function: Function) -> str:
     passed = [
         x for each in (*function.results, *function.parameters) for x in _c_parameters(declarations, function, each)
     ]
-    symbol, returned = f"{prefix}_{function.name}", declarations.returned(function)
+    symbol, returned = declarations.placement.module.symbol(function), declarations.returned(function)
     declaration = listed(f"fn {symbol}(", [f"{name}: {kind}" for name, kind, _ in passed], f"){returned};", 2)
     parameters = [f"{x}: {y.replace('&[&[u8]]', 'Strings')}" for x, y in declarations.parameters(function)]
     call = f"unsafe {{ {symbol}({', '.join(value for *_, value in passed)}) }}"

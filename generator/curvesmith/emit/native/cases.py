@@ -49,6 +49,7 @@ def export_cases(library: Library) -> str:
     exports = {each.name: each for each in library.module.exports}
     answers = [*(_of_answer(library, each) for component in library for each in component.answers())]
     cases = [*answers, *_of_field(answers), *(_OfGroup(library, exports, answers).cases() if "mul" in exports else ())]
+    cases += _of_preparing(library, answers) if "pairing_prepare" in exports else ()
     lines: dict[str, list[str]] = {name: [] for name in exports}
     for name, values, returned in sorted((each for each in cases if each[0] in exports), key=lambda x: x[2] >= 0):
         variables = (*exports[name].results, *exports[name].parameters)
@@ -61,10 +62,11 @@ def _of_answer(library: Library, answer: Answer) -> _Case:
     for variable, data in zip(
         (*function.results, *function.parameters), (*answer.results, *answer.arguments), strict=True
     ):
-        number = int.from_bytes(data or b"", signed=True)
-        values.append(
-            number if isinstance(variable.type, Integer) else [number] if variable.type == Slice(INT) else data
-        )
+        if isinstance(data, list) or not (isinstance(variable.type, Integer) or variable.type == Slice(INT)):
+            values.append(data)
+        else:
+            number = int.from_bytes(data or b"", signed=True)
+            values.append(number if isinstance(variable.type, Integer) else [number])
     return function.name, values, answer.returned
 
 
@@ -84,6 +86,13 @@ def _of_field(answers: Sequence[_Case]) -> Iterator[_Case]:
     for count in (0, 1, _LONG_BATCH):
         rows = [*islice(cycle(products), count)]
         yield "fe_mul_many", [[row[i] for row in rows] for i in range(3)], 0  # type: ignore[misc]
+
+
+def _of_preparing(library: Library, answers: Sequence[_Case]) -> Iterator[_Case]:
+    """As a result, a prepared point stands as its pairing with the generator of G1."""
+    generator = library.g1.reference.encode(library.g1.reference.generator)
+    for value, p, q in (values for name, values, _ in answers if name == "pairing"):
+        yield from [("pairing_prepare", [value, q], 0)] * (p == generator)
 
 
 class _OfGroup:

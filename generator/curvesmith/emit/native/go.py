@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from curvesmith.backends.go.assembly import Entry, assembly_text
 from curvesmith.backends.go.declarations import Declarations
 from curvesmith.backends.go.functions import definition, wrapper
 from curvesmith.backends.go.routines import RoutineFile
 from curvesmith.backends.go.syntax import indented
+from curvesmith.backends.placement import OUTER
 from curvesmith.backends.prose import camel_case, capitalised, comment
 from curvesmith.components.hashing import HASHES
 from curvesmith.emit.api import Api
@@ -45,7 +47,10 @@ _TOPICS = {
     "ristretto": "ristretto_add",
     "batches": "batch_verify_scratch_bytes",
     "key_files": "private_key_from_der",
+    "chains": "eac_mul",
 }
+# The packages that need both groups, each with an export of G2's module that it needs, and its files.
+_LIFTED = {"pairing": ("pairing", "gt", "pairing_test"), "bls_sign": ("bls", "keys", "bls_test")}
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,8 @@ class _Call:
 @dataclass(frozen=True)
 class _Module:
     oldest_go: str
-    module: str
+    module: str  # the path of the group's package
+    root_module: str
     package: str
     architecture: str  # as Go names it; empty without assembly
     is_binary: bool
@@ -68,14 +74,30 @@ class _Module:
     oid: str
     called_exports: list[_Call]
     exported: list[str]
+    g2_exported: list[str]
     called_routines: list[tuple[str, str]]
 
 
 def module_path(plan: Plan) -> str:
-    return plan.preferences.module or plan.prefix
+    """Of the group's package."""
+    root = plan.request.g1 or plan
+    return f"{root.preferences.module or root.prefix}/{plan.folder}".removesuffix("/")
 
 
-class GoModule:
+def module_files(program: Program, with_harness: bool = True) -> Files:
+    root, *_ = groups = [GoGroup(each) for each in program.groups]
+    names = ["go.mod", "example_test.go", "low/entries/main.go", *["low/shared.go"] * bool(program.g2)]
+    for export, own in _LIFTED.items():
+        names += [f"{own[0]}/{each}.go" for each in own if export in program.groups[-1].stacks]
+    files = {name: render(f"go/{name}.j2", *root.views) for name in names}
+    for each, group in zip(program.groups, groups, strict=True):
+        files |= {each.plan.folder + path: text for path, text in group.files(with_harness).items()}
+    return files
+
+
+class GoGroup:
+    """The two packages that a module has for each group, or for a field alone: the API, and `low`."""
+
     def __init__(self, program: Program) -> None:
         self._program, self._plan = program, program.plan
         self.declarations = Declarations(program.library.module)
@@ -84,22 +106,26 @@ class GoModule:
         self._architecture = ARCHITECTURES.get(self.ways.architecture, "")
         self._depths = {function: _wiped_bytes(depth.optimised) for function, depth in program.wipes.depths.items()}
 
-    def files(self, with_harness: bool = True) -> Files:
+    @cached_property
+    def views(self) -> list[object]:
+        return [Outline.of(self._program), Api.of(self._program, is_native=True), self._view()]
+
+    def files(self, with_harness: bool) -> Files:
         program, ways, is_binary = self._program, self.ways, self._plan.field.code.is_binary
-        views = Outline.of(program), Api.of(program, is_native=True), self._view()
-        names = ["go.mod", "doc.go", "api_test.go", "example_test.go", "low/runtime.go", "low/wipe.go"]
-        names += ["low/harness_test.go", "low/cpu_generic.go", "low/entries/main.go", *["low/lane.go"] * is_binary]
+        names = ["doc.go", "api_test.go", "low/runtime.go", "low/wipe.go", "low/harness_test.go", "low/cpu_generic.go"]
+        names += ["low/lane.go"] * is_binary
         names += [f"{topic}.go" for topic, export in _TOPICS.items() if export in program.stacks]
         names += ["low/pool.go"] * ("pool_start" in program.stacks) + ["low/path.go"] * bool(self._plan.target.paths)
         names += [f"low/cpu_{self._architecture}.{each}" for each in ("go", "s") if self._architecture]
-        files = {name: render(f"go/{name}.j2", *views) for name in names}
+        files = {name: render(f"go/{name}.j2", *self.views) for name in names}
         for name in (each for each in HASHES if each in program.runtime_headers):
             template = f"go/low/{'sha2' if HASHES[name].hash.size else 'shake'}.go.j2"
             files[f"low/{name}.go"] = render(template, hash_view(HASHES[name].hash))
         for unit, items in self._placement.contents.items():
-            files[f"low/{unit.name}_procedures.go"] = _text(unit.doc, self._items(items))
+            files[f"low/{unit.name}_procedures.go"] = _text(unit.doc, self._importing(self._items(items)))
         exports = (each for each in program.library.module.exports if each.body is not None)
-        files["low/exports.go"] = _text("", (wrapper(self.declarations, x, self._depths[x]) for x in exports))
+        wrappers = (wrapper(self.declarations, each, self._depths[each]) for each in exports)
+        files["low/exports.go"] = _text("", self._importing(wrappers))
         files |= dict(self._routine_files()) | dict(self._assembly_files())
         if with_harness:
             module, prime = program.library.module, self._plan.field.numbers.prime
@@ -107,8 +133,16 @@ class GoModule:
             files["low/testdata/routines.txt"] = routine_cases(ways.routines, module.sizes, prime)
         return files
 
+    def _importing(self, paragraphs: Iterable[list[str]]) -> list[list[str]]:
+        """Go refuses an import that a file does not use."""
+        own, outer = [*paragraphs], self._plan.request.g1
+        if outer and any(re.search(rf"\b{OUTER}\.", line.partition("//")[0]) for each in own for line in each):
+            return [[f'import {OUTER} "{module_path(outer)}/low"'], *own]
+        return own
+
     def _view(self) -> _Module:
         plan, name_of = self._plan, self._placement.name_of
+        package = plan.folder.removesuffix("/") or plan.prefix.lower()
 
         def described(export: Function) -> _Call:
             scratch = capitalised(scratch_function(export)) * any(each.type is SCRATCH for each in export.parameters)
@@ -118,13 +152,15 @@ class GoModule:
         return _Module(
             oldest_go=OLDEST_GO,
             module=module_path(plan),
-            package=re.sub("_test$", "test", plan.prefix.lower()),  # Go keeps that ending for tests.
+            root_module=module_path(plan.request.g1 or plan),
+            package=re.sub("_test$", "test", package),  # Go keeps that ending for tests.
             architecture=self._architecture,
             is_binary=plan.field.code.is_binary,
             base_type=name_of(self._program.library.f.base),
             oid=plan.preferences.oid or "",
             called_exports=[*map(described, filter(is_called_alone, self._placement.module.exports))],
             exported=[capitalised(each.name) for each in self._placement.module.exports],
+            g2_exported=[capitalised(x.name) for each in self._program.groups[1:] for x in each.library.module.exports],
             called_routines=[(name, name_of(each)) for name, each in self.ways.routines.items() if each.routine],
         )
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from curvesmith.backends.go.syntax import KEYWORDS as GO_KEYWORDS
 from curvesmith.emit.banners import Files
 from curvesmith.emit.bindings import RUST_RESERVED
-from curvesmith.emit.native.go import OLDEST_GO, GoModule, module_path
-from curvesmith.emit.native.rust import OLDEST_RUST, Crate
+from curvesmith.emit.native.go import OLDEST_GO, module_files, module_path
+from curvesmith.emit.native.rust import OLDEST_RUST, crate_files
 from curvesmith.emit.program import Program
 from curvesmith.errors import InputError
 from curvesmith.plan.request import Source
@@ -117,7 +117,12 @@ def require_free_names(language: Source, prefix: str, module: str | None) -> Non
 
 
 def native_files(program: Program, with_harness: bool = True) -> Files:
-    return (Crate if program.plan.request.language is Source.RUST else GoModule)(program).files(with_harness)
+    plan = program.plan
+    if plan.request.language is Source.GO:
+        return module_files(program, with_harness)
+    if plan.g2 and plan.prefix.lower() == "pairing":
+        raise InputError(f"the prefix {plan.prefix!r} cannot name a crate with a pairing, which depends on that crate")
+    return crate_files(program, with_harness)
 
 
 def native_readme(program: Program) -> NativeReadme:

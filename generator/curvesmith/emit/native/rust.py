@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from curvesmith.backends.listing import Listing
 from curvesmith.backends.needs import needs_of_type
@@ -31,28 +32,34 @@ from curvesmith.rendering import render
 OLDEST_RUST = "1.63"
 _KINDS = (Constant, Record, Table, Function)
 _ABIS = {"x86_64": "sysv64", "aarch64": "C"}
-_PLAIN_FILES = {
-    "Cargo.toml": "Cargo.toml",
-    "build.rs": "build.rs",
-    "rustfmt.toml": "rustfmt.toml",
-    "benches/timing.rs": "harness/timing.rs",
-    "examples/proof_entries.rs": "proof_entries.rs",
-    "src/harness/mod.rs": "harness/mod.rs",
-    "src/harness/cases.rs": "harness/cases.rs",
-    "src/harness/exports.rs": "harness/exports.rs",
-    "src/harness/routines.rs": "harness/routines.rs",
-    "src/low.rs": "low.rs",
-    "src/procedures/mod.rs": "procedures.rs",
-    "src/routines/mod.rs": "routines/mod.rs",
-    "src/runtime/mod.rs": "runtime/mod.rs",
-    "src/runtime/words.rs": "runtime/words.rs",
-    "src/runtime/wipe.rs": "runtime/wipe.rs",
+_OF_THE_CRATE = {
+    "Cargo.toml": "rust/Cargo.toml",
+    "build.rs": "rust/build.rs",
+    "rustfmt.toml": "rust/rustfmt.toml",
+    "examples/proof_entries.rs": "rust/proof_entries.rs",
+    "src/memory.rs": "bindings/rust/memory.rs",
 }
+_OF_EACH_GROUP = (
+    "harness/mod.rs",
+    "harness/cases.rs",
+    "harness/exports.rs",
+    "harness/routines.rs",
+    "low.rs",
+    "routines/mod.rs",
+    "traits/mod.rs",
+)
 
 
 @dataclass(frozen=True)
 class _Crate:
     oldest_rust: str
+    library_hashes: list[str]
+    g2_entries: list[str]
+    g2_plain_types: list[str]
+
+
+@dataclass(frozen=True)
+class _Group:
     architecture: str  # of its assembly; empty if it has none
     has_fallback: bool
     is_binary: bool
@@ -76,7 +83,31 @@ class _Assembly:
     declarations: str
 
 
-class Crate:
+def crate_files(program: Program, with_harness: bool = True) -> Files:
+    """G2 is a module, which shares the crate's runtime."""
+    root, *others = groups = [RustGroup(each) for each in program.groups]
+    hashes = [name for name in HASHES if any(name in each.runtime_headers for each in program.groups)]
+    crate = _Crate(
+        oldest_rust=OLDEST_RUST,
+        library_hashes=hashes,
+        g2_entries=[x for each in others for x in each.view.entries],
+        g2_plain_types=[x for each in others for x in each.view.plain_types],
+    )
+    runtime = ["mod", "words", "wipe", "cpu", *["lane"] * root.view.is_binary]
+    runtime += ["pool"] * any("pool_start" in each.stacks for each in program.groups)
+    templates = _OF_THE_CRATE | {f"src/runtime/{name}.rs": f"rust/runtime/{name}.rs" for name in runtime}
+    if "private_key_from_der" in program.stacks:
+        templates |= {f"src/{name}.rs": f"bindings/rust/{name}.rs" for name in ("base64", "pem")}
+    files = {path: render(f"{template}.j2", *root.views, crate) for path, template in templates.items()}
+    for name in hashes:
+        template = f"rust/runtime/{'sha2' if HASHES[name].hash.size else 'shake'}.rs.j2"
+        files[f"src/runtime/{name}.rs"] = render(template, hash_view(HASHES[name].hash))
+    return files | {path: text for each in groups for path, text in each.files(with_harness).items()}
+
+
+class RustGroup:
+    """What a crate has for each group, or for a field alone."""
+
     def __init__(self, program: Program) -> None:
         self._program, self._plan, module = program, program.plan, program.library.module
         self.declarations = Declarations(module)
@@ -88,15 +119,15 @@ class Crate:
     def symbol_start(self, way: Way) -> str:
         return assembly.symbol_start(self._plan.prefix, self.ways.listings[way])
 
-    def _views(self) -> list[object]:
+    @cached_property
+    def view(self) -> _Group:
         program, placement = self._program, self._placement
         taken = (x.type for each in placement.functions for x in each.expressions if isinstance(x, Take))
         public_types = (x for x in placement.contents[TYPES] if isinstance(x, Record) and x.is_public)
         kinds: list[Type] = [*taken, *public_types]
-        plain = (x for each in kinds for x in needs_of_type(each) if isinstance(x, Record))
+        plain = (x for each in kinds for x in needs_of_type(each) if isinstance(x, Record) and not x.outer)
         exports = [each for each in program.library.module.exports if each.body is not None]
-        crate = _Crate(
-            oldest_rust=OLDEST_RUST,
+        return _Group(
             architecture=self.ways.architecture,
             has_fallback=self.ways.has_fallback,
             is_binary=self._is_binary,
@@ -104,48 +135,49 @@ class Crate:
             units=sorted(each.name for each in placement.contents),
             public_names=sorted(placement.name_of(each) for each in placement.contents[TYPES] if is_public(each)),
             wrappers=["\n".join(wrapper(self.declarations, x, program.wipes.depths[x].optimised)) for x in exports],
-            entries=["\n".join(entry(self.declarations, each, self._plan.prefix)) for each in exports],
+            entries=["\n".join(entry(self.declarations, each)) for each in exports],
             plain_types=sorted({*map(placement.name_of, plain)}),
             ways=sorted({each.value for each in (*self.ways.listings, *self.ways.best.values())} - {"carryless"}),
             portable_names=sorted(self.ways.best.keys() - self._raw),
             forwarders=["\n".join(each.on_references()) for each in self._forwarders()],
         )
-        return [Outline.of(program), Api.of(program, is_native=True), crate]
 
-    def files(self, with_harness: bool = True) -> Files:
-        program, ways, views = self._program, self.ways, self._views()
-        traits = Traits.of(program, self.declarations)
-        views += [RustCalls.of(self.declarations, ways, self._raw), traits]
-        templates = {path: f"rust/{name}" for path, name in (_PLAIN_FILES | self._optional_files(traits)).items()}
-        shared = ("lib", "memory", *("base64", "pem") * ("private_key_from_der" in program.stacks))
-        templates |= {f"src/{name}.rs": f"bindings/rust/{name}.rs" for name in shared}
-        templates["tests/api.rs"] = "bindings/rust/tests.rs"
-        files = {path: render(f"{template}.j2", *views) for path, template in templates.items()}
-        for name in (each for each in HASHES if each in program.runtime_headers):
-            template = f"rust/runtime/{'sha2' if HASHES[name].hash.size else 'shake'}.rs.j2"
-            files[f"src/runtime/{name}.rs"] = render(template, hash_view(HASHES[name].hash))
+    @cached_property
+    def _traits(self) -> Traits:
+        return Traits.of(self._program, self.declarations)
+
+    @cached_property
+    def views(self) -> list[object]:
+        calls = RustCalls.of(self.declarations, self.ways, self._raw)
+        return [Outline.of(self._program), Api.of(self._program, is_native=True), self.view, calls, self._traits]
+
+    def files(self, with_harness: bool) -> Files:
+        folder = self._plan.folder
+        start = folder.replace("/", "_")
+        programs = {
+            f"benches/{start}timing.rs": render("rust/harness/timing.rs.j2", *self.views),
+            f"tests/{start}api.rs": render("bindings/rust/tests.rs.j2", *self.views),
+        }
+        return programs | {f"src/{folder}{path}": text for path, text in self._sources(with_harness).items()}
+
+    def _sources(self, with_harness: bool) -> Files:
+        program, ways, views = self._program, self.ways, self.views
+        paths = (*_OF_EACH_GROUP, *(f"traits/{name}.rs" for name in self._traits.trait_files))
+        files = {path: render(f"rust/{path}.j2", *views) for path in paths}
+        files["mod.rs" if self._plan.folder else "lib.rs"] = render("bindings/rust/lib.rs.j2", *views)
+        files["procedures/mod.rs"] = render("rust/procedures.rs.j2", *views)
         for unit, items in self._placement.contents.items():
-            files[f"src/procedures/{unit.name}.rs"] = _text(unit.doc, ["use super::*;"], self._items(items))
+            files[f"procedures/{unit.name}.rs"] = _text(unit.doc, ["use super::*;"], self._items(items))
         files |= dict(self._routine_files())
         for way, listing in ways.listings.items():
             own = self._assembly(way, listing)
-            files[f"src/routines/{way.value}.s"] = render("rust/routines/assembly.s.j2", *views, own)
-            files[f"src/routines/{way.value}.rs"] = render("rust/routines/assembly.rs.j2", *views, own)
+            files[f"routines/{way.value}.s"] = render("rust/routines/assembly.s.j2", *views, own)
+            files[f"routines/{way.value}.rs"] = render("rust/routines/assembly.rs.j2", *views, own)
         if with_harness:
             module, prime = program.library.module, self._plan.field.numbers.prime
-            files["src/harness/exports.txt"] = export_cases(program.library)
-            files["src/harness/routines.txt"] = routine_cases(ways.routines, module.sizes, prime)
+            files["harness/exports.txt"] = export_cases(program.library)
+            files["harness/routines.txt"] = routine_cases(ways.routines, module.sizes, prime)
         return files
-
-    def _optional_files(self, traits: Traits) -> dict[str, str]:
-        present = {
-            "runtime/cpu.rs": True,
-            "runtime/lane.rs": self._is_binary,
-            "runtime/pool.rs": "pool_start" in self._program.stacks,
-            "traits/mod.rs": True,
-            **{f"traits/{name}.rs": True for name in traits.trait_files},
-        }
-        return {f"src/{path}": path for path, is_present in present.items() if is_present}
 
     def _items(self, items: Sequence[Item]) -> Iterator[list[str]]:
         declarations = self.declarations
@@ -166,7 +198,7 @@ class Crate:
         portable = [x for name, x in ways.routines.items() if ways.has_fallback or ways.best[name] is not Way.ASSEMBLY]
         doc = "The routines in portable Rust. Each follows its formula line by line, with the range of each result."
         yield (
-            "src/routines/portable.rs",
+            "routines/portable.rs",
             _text(
                 doc,
                 ["use super::*;"],
@@ -177,11 +209,11 @@ class Crate:
             file = RoutineFile(declarations, {kernel: each.name for kernel, each in ways.kernels.items()})
             paragraphs = [*map(assembly.kernel_wrapper, ways.kernels.values()), *file.paragraphs(callers)]
             doc = "The routines that are too long to be assembly, as calls of kernels that are."
-            yield "src/routines/calls.rs", _text(doc, ["use super::*;"], paragraphs)
+            yield "routines/calls.rs", _text(doc, ["use super::*;"], paragraphs)
         if self._raw:
             doc = "The routines on pointers, so that a result may be the same object as an input."
             forwarders = (each.on_pointers(ways.architecture) for each in self._forwarders())
-            yield "src/routines/raw.rs", _text(doc, ["use super::*;"], forwarders)
+            yield "routines/raw.rs", _text(doc, ["use super::*;"], forwarders)
 
     def _forwarders(self) -> Iterator[assembly.Forwarder]:
         ways = self.ways

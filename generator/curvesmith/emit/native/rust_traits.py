@@ -69,18 +69,21 @@ class Traits:
         def written(table: Table) -> str:
             return f"procedures::{declarations.initialiser(table.type, table.value)}"
 
-        if curve and plan.find(Scalars):
+        if curve and plan.find(Scalars) and not plan.request.g1:
             kind = f.routines.types["residue"]
             fields.append(PrimeField.of("Fr", curve.order, lambda x: written(f.routines.constant("", kind, [x]))))
         if numbers.degree == 1 and numbers.prime > 2:
             fields.append(PrimeField.of("FieldElement", numbers.prime, lambda x: written(f.constant("", (x,)))))
+        modules = (each.library.module for each in program.groups)
+        exports = [x.name for each in modules for x in each.exports if each.prefix_of(x) == plan.prefix]
         files = {
             "for_arkworks": numbers.prime > 2,
             "for_ff": bool(fields),
             "for_group": bool(curve),
+            "for_pairing": bool(program.g2),
             "for_rand_core": True,
             "for_serde": True,
-            "for_signature": any(each.endswith("_sign") for each in program.stacks),
+            "for_signature": any(each.endswith("_sign") for each in exports),
             "for_subtle": True,
             "for_zeroize": True,
             "support": bool(fields),
