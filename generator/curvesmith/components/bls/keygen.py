@@ -6,7 +6,7 @@ from curvesmith.algorithms.routines import byte_table
 from curvesmith.algorithms.words import declassify
 from curvesmith.components.hashing import INNER_PAD, OUTER_PAD, Digest, Hash, HashState
 from curvesmith.components.scalars import Residue, Scalars
-from curvesmith.language import Byte, Bytes, Constant, Out, Secret, Sized, Slice, array, procedure, zeros
+from curvesmith.language import Byte, Bytes, Constant, Out, Secret, Sized, Slice, array, blank, procedure, zeros
 from curvesmith_verify.reference.hashes import hashed
 
 Block = Annotated[Slice[Byte], Sized(lambda owner: owner.hash.block)]
@@ -60,17 +60,21 @@ class KeyDerivation:
 
     @procedure(name="derive_secret", declassifies=("whether a candidate is 0",))
     def derive(self, material: Secret[Bytes], salt: Bytes, info: Bytes) -> Secret[Residue]:
-        next_salt = self.hash.digest(salt)
+        h, key = self.hash, zeros(Block)
+        next_salt = h.digest(salt)
         if len(salt) == 0:
-            secret = self.candidate(material, self._salt, info)
-            next_salt = self.hash.digest(self._salt)
-        elif len(salt) > self.hash.block:
-            # HMAC replaces a long key by its hash.
-            secret = self.candidate(material, next_salt, info)
+            key[: h.size], next_salt = self._salt, h.digest(self._salt)
+        elif len(salt) > h.block:
+            key[: h.size] = next_salt  # HMAC replaces a long key by its hash.
         else:
-            secret = self.candidate(material, salt, info)
-        # A candidate that is thrown away tells nothing of the one that is kept.
-        while declassify(self._scalars.is_zero(secret)):
-            secret = self.candidate(material, next_salt, info)
-            next_salt = self.hash.digest(next_salt)
+            key[: len(salt)] = salt
+
+        secret = blank(Residue)
+        while True:
+            secret = self.candidate(material, key, info)
+            # A candidate that is thrown away tells nothing of the one that is kept.
+            if not declassify(self._scalars.is_zero(secret)):
+                break
+            key = zeros(Block)
+            key[: h.size], next_salt = next_salt, h.digest(next_salt)
         return secret
