@@ -175,6 +175,8 @@ class Expressions:
         for parameter, given in clashing:
             if isinstance(given, View) and isinstance(given.length, Literal) and given.length.value == 0:
                 apart[parameter] = "&[]"
+            elif isinstance(parameter.type, Slice) and isinstance((whole := conflicts.first_met(given)).type, Array):
+                apart[parameter] = f"&{self._copied_items(whole, given)}"
             elif isinstance(parameter.type, Slice):
                 changed = next(x for x, y in pairs if x.role is not Role.INPUT and y is conflicts.first_met(given))
                 self._split(conflicts.first_met(given), given, parameter.type)
@@ -194,6 +196,12 @@ class Expressions:
             self._copies[code] = name = f"held{len(self._copies) or ''}"
             self.before.append(f"let {name} = {code};")
         return self._copies[code]
+
+    def _copied_items(self, whole: Expression, part: Expression) -> str:
+        """A part of an array that is written whole, and so cannot be split from it."""
+        own, copy = self.items(part).code.removeprefix("*"), self._copy_of(self.value(whole).code)
+        assert own.startswith(self._base(whole))
+        return copy + own.removeprefix(self._base(whole))
 
     def _split(self, changed: Expression, kept: Expression, kind: Slice) -> None:
         (base, own), (other, offsets) = self._unwound(changed), self._unwound(kept)

@@ -12,7 +12,7 @@ from curvesmith.backends.rust.declarations import Declarations
 from curvesmith.backends.rust.entries import entry
 from curvesmith.backends.rust.functions import definition, wrapper
 from curvesmith.backends.rust.routines import RoutineFile
-from curvesmith.backends.rust.text import documentation
+from curvesmith.backends.rust.text import KEYWORDS, documentation
 from curvesmith.components.hashing import HASHES
 from curvesmith.emit.api import Api
 from curvesmith.emit.banners import Files
@@ -27,6 +27,7 @@ from curvesmith.language.constants import Constant
 from curvesmith.language.module import Item
 from curvesmith.language.tree import Function, Table, Take
 from curvesmith.language.types import Record, Type
+from curvesmith.language.vocabulary import Unit
 from curvesmith.rendering import render
 
 OLDEST_RUST = "1.63"
@@ -132,7 +133,7 @@ class RustGroup:
             has_fallback=self.ways.has_fallback,
             is_binary=self._is_binary,
             base_type=placement.name_of(program.library.f.base),
-            units=sorted(each.name for each in placement.contents),
+            units=sorted(map(_module_name, placement.contents)),
             public_names=sorted(placement.name_of(each) for each in placement.contents[TYPES] if is_public(each)),
             wrappers=["\n".join(wrapper(self.declarations, x, program.wipes.depths[x].optimised)) for x in exports],
             entries=["\n".join(entry(self.declarations, each)) for each in exports],
@@ -167,7 +168,7 @@ class RustGroup:
         files["mod.rs" if self._plan.folder else "lib.rs"] = render("bindings/rust/lib.rs.j2", *views)
         files["procedures/mod.rs"] = render("rust/procedures.rs.j2", *views)
         for unit, items in self._placement.contents.items():
-            files[f"procedures/{unit.name}.rs"] = _text(unit.doc, ["use super::*;"], self._items(items))
+            files[f"procedures/{_module_name(unit)}.rs"] = _text(unit.doc, ["use super::*;"], self._items(items))
         files |= dict(self._routine_files())
         for way, listing in ways.listings.items():
             own = self._assembly(way, listing)
@@ -231,6 +232,10 @@ class RustGroup:
         kernels = [*ways.kernels.values()] * (way is Way.ASSEMBLY)
         block = assembly.external_block(self.declarations, ways.taking(way), kernels, start, _ABIS[ways.architecture])
         return _Assembly(way.value, start, *assembly.assembly_text(listing, start), "\n".join(block))
+
+
+def _module_name(unit: Unit) -> str:
+    return unit.name + "_" * (unit.name in KEYWORDS)
 
 
 def _text(doc: str, imports: list[str], paragraphs: Iterable[list[str]]) -> str:
