@@ -50,7 +50,9 @@ BUILD_FILES = {
 """Those that list the sources or name a file that does, with the bindings that each belongs to."""
 _NATIVE_SOURCES = {
     Source.RUST: re.compile(r"Cargo\.toml|build\.rs|examples/proof_entries\.rs|src/(\w+/)*\w+\.(rs|s)"),
-    Source.GO: re.compile(r"go\.mod|(low/(entries/)?)?[^./_][^/]*((?<!_test)\.go|\.(s|S|sx|c|h|syso))"),
+    Source.GO: re.compile(
+        r"go\.mod|((low|low/entries|g2|g2/low|pairing|bls)/)?[^./_][^/]*((?<!_test)\.go|\.(s|S|sx|c|h|syso))"
+    ),
 }
 OVERRIDING_MAKEFILES = ("GNUmakefile", "makefile")
 _PRECOMPILED_SUFFIXES = (".gch", ".pch")
@@ -243,7 +245,8 @@ def read_sources(folder: Path) -> dict[str, bytes]:
     """All that is in the folder now and can decide what a user of the library links."""
     manifest, suffixes = require_manifest(folder), (".c", ".S", *HEADER_SUFFIXES)
     if manifest.language is not Source.C:
-        found = (path for each in ("*", "examples/*", "low/**/*", "src/**/*") for path in folder.glob(each))
+        patterns = ("*", "examples/*", "low/**/*", "src/**/*", "g2/**/*", "pairing/*", "bls/*")
+        found = (path for each in patterns for path in folder.glob(each))
         names = sorted(path.relative_to(folder).as_posix() for path in found if path.is_file())
         return {name: _read(folder / name) for name in names if _NATIVE_SOURCES[manifest.language].fullmatch(name)}
     is_joined = any((folder / each).exists() for each in single_paths(manifest.prefix))

@@ -112,12 +112,11 @@ class GoGroup:
 
     def files(self, with_harness: bool) -> Files:
         program, ways, is_binary = self._program, self.ways, self._plan.field.code.is_binary
-        names = ["doc.go", "api_test.go", "low/runtime.go", "low/wipe.go", "low/harness_test.go", "low/cpu_generic.go"]
-        names += ["low/lane.go"] * is_binary
+        names = ["doc.go", "api_test.go", "low/runtime.go", "low/wipe.go", "low/harness_test.go", *self._of_the_cpu()]
+        names += ["low/lane.go"] * is_binary + ["low/pool.go"] * ("pool_start" in program.stacks)
         names += [f"{topic}.go" for topic, export in _TOPICS.items() if export in program.stacks]
-        names += ["low/pool.go"] * ("pool_start" in program.stacks) + ["low/path.go"] * bool(self._plan.target.paths)
-        names += [f"low/cpu_{self._architecture}.{each}" for each in ("go", "s") if self._architecture]
-        files = {name: render(f"go/{name}.j2", *self.views) for name in names}
+        templates = {name: name for name in names} | ({"scalar.go": "shared_scalar.go"} if self._plan.folder else {})
+        files = {name: render(f"go/{template}.j2", *self.views) for name, template in templates.items()}
         for name in (each for each in HASHES if each in program.runtime_headers):
             template = f"go/low/{'sha2' if HASHES[name].hash.size else 'shake'}.go.j2"
             files[f"low/{name}.go"] = render(template, hash_view(HASHES[name].hash))
@@ -132,6 +131,12 @@ class GoGroup:
             files["low/testdata/exports.txt"] = export_cases(program.library)
             files["low/testdata/routines.txt"] = routine_cases(ways.routines, module.sizes, prime)
         return files
+
+    def _of_the_cpu(self) -> list[str]:
+        if self._plan.request.g1:
+            return ["low/from_g1.go"]
+        names = ["low/cpu_generic.go", *["low/path.go"] * bool(self._plan.target.paths)]
+        return names + [f"low/cpu_{self._architecture}.{each}" for each in ("go", "s") if self._architecture]
 
     def _importing(self, paragraphs: Iterable[list[str]]) -> list[list[str]]:
         """Go refuses an import that a file does not use."""
