@@ -48,16 +48,23 @@ class NativeWorkshop(ABC):
             raise InputError(f"running aarch64 code needs {own.emulator}; install {own.emulator_package}")
 
     def run_harness(self) -> HarnessRun:
-        status, output = self._execute(*self._harness())
-        if not (tally := _TALLY.search(output)):
+        runs = [self._execute(*each) for each in self._harnesses()]
+        output = "".join(text for _, text in runs)
+        if len(tallies := _TALLY.findall(output)) < len(self._groups):
             raise CheckError(f"the harness stopped early:\n{output}".rstrip())
-        api_status, api_output = self._execute(*self._api_tests())
-        passed, failed = int(tally[1]), int(tally[2])
+        api_runs = [self._execute(*each) for each in self._api_tests()]
+        passed, failed = (sum(map(int, each)) for each in zip(*tallies, strict=True))
         failures = re.findall("FAILED: .*", output)[:_MOST_FAILURES_SHOWN]
-        if api_status:
-            failures += ["FAILED: the tests of the API", *api_output.splitlines()[:_MOST_FAILURES_SHOWN]]
-        last = f"{passed + (not api_status)} passed, {failed + bool(api_status)} failed"
-        return HarnessRun("\n".join([*failures, last]), passed > 0 and not (status or api_status or failed))
+        for text in (api_failures := [text for status, text in api_runs if status]):
+            failures += ["FAILED: the tests of the API", *text.splitlines()[:_MOST_FAILURES_SHOWN]]
+        last = f"{passed + (not api_failures)} passed, {failed + bool(api_failures)} failed"
+        has_failed = failed or api_failures or any(status for status, _ in runs)
+        return HarnessRun("\n".join([*failures, last]), passed > 0 and not has_failed)
+
+    @property
+    def _groups(self) -> list[str]:
+        """The folder of each, as a path begins with it."""
+        return ["", *["g2/"] * any((self._shop.folder / each).is_dir() for each in ("g2/low", "src/g2"))]
 
     @abstractmethod
     def timings(self) -> str:
@@ -68,11 +75,11 @@ class NativeWorkshop(ABC):
         """A program or shared object with every function, for the prover."""
 
     @abstractmethod
-    def _harness(self) -> list[str]:
-        """Compiles it, and returns its command."""
+    def _harnesses(self) -> list[list[str]]:
+        """Compiles them, and returns their commands."""
 
     @abstractmethod
-    def _api_tests(self) -> list[str]:
+    def _api_tests(self) -> list[list[str]]:
         """The same, for the tests of what is around `low`. They count as one check."""
 
     def _variables(self) -> dict[str, str]:
@@ -102,21 +109,23 @@ class _Rust(NativeWorkshop):
     _TRIPLES: ClassVar = {"aarch64": "aarch64-unknown-linux-gnu", "wasm32": "wasm32-wasip1"}
 
     def timings(self) -> str:
-        self._with_crate("benches/timing.rs", "timing")
-        return self._time("timing")
+        return "\n".join(map(self._time, self._with_crate(self._of_each_group("benches/{}timing.rs"))))
 
     def link(self) -> bytes:
-        self._with_crate("examples/proof_entries.rs", "entries.so", "--crate-type=cdylib")
-        return (self._shop.folder / "entries.so").read_bytes()
+        (entries,) = self._with_crate(["examples/proof_entries.rs"], "--crate-type=cdylib")
+        return (self._shop.folder / entries).read_bytes()
 
-    def _harness(self) -> list[str]:
+    def _harnesses(self) -> list[list[str]]:
         self._rustc("src/lib.rs", "harness", "--test", *self._for_tests())
-        return ["harness", "--nocapture"]
+        return [["harness", "--nocapture"]]
 
-    def _api_tests(self) -> list[str]:
+    def _api_tests(self) -> list[list[str]]:
         unoptimised = [*self._for_tests(), "-Copt-level=0"]  # It is quick to compile, and checks for overflows.
-        self._with_crate("tests/api.rs", "api", "--test", shared=unoptimised)
-        return ["api", "--quiet"]
+        programs = self._with_crate(self._of_each_group("tests/{}api.rs"), "--test", shared=unoptimised)
+        return [[each, "--quiet"] for each in programs]
+
+    def _of_each_group(self, path: str) -> list[str]:
+        return [path.format(each.replace("/", "_")) for each in self._groups]
 
     def _for_tests(self) -> list[str]:
         threads = ['--cfg=feature="std"'] * (self._architecture != "wasm32")
@@ -126,12 +135,14 @@ class _Rust(NativeWorkshop):
             *["-Ctarget-feature=+crt-static"] * (self._architecture == "aarch64"),
         ]
 
-    def _with_crate(self, source: str, output: str, *options: str, shared: Sequence[str] = ()) -> None:
+    def _with_crate(self, sources: Sequence[str], *options: str, shared: Sequence[str] = ()) -> list[str]:
+        """Returns what each is compiled to."""
         crate, named = f"lib{self._name}.rlib", f"--crate-name={self._name}"
         self._rustc("src/lib.rs", crate, "--crate-type=rlib", named, "--cfg=error_needs_std", *shared)
-        self._rustc(
-            source, output, "--crate-name=curvesmith_program", f"--extern={self._name}={crate}", *options, *shared
-        )
+        outputs, using = [Path(each).stem for each in sources], f"--extern={self._name}={crate}"
+        for source, output in zip(sources, outputs, strict=True):
+            self._rustc(source, output, "--crate-name=curvesmith_program", using, *options, *shared)
+        return outputs
 
     def _rustc(self, source: str, output: str, *options: str) -> None:
         try:
@@ -160,7 +171,8 @@ class _Go(NativeWorkshop):
     }
 
     def timings(self) -> str:
-        output = self._time(self._harness()[0], "-test.run=NONE", "-test.bench=.", "-test.benchtime=50ms")
+        options = "-test.run=NONE", "-test.bench=.", "-test.benchtime=50ms"
+        output = "\n".join(self._time(program, *options) for program, _ in self._harnesses())
         rows = re.findall(r"(?m)^BenchmarkExports/(\w+)\S*\s+\d+\s+([\d.]+) ns", output)
         return "\n".join(f"{name:<36}{float(time):>10.0f} ns" for name, time in rows)
 
@@ -168,13 +180,17 @@ class _Go(NativeWorkshop):
         self._compile("build", "-o", "entries", "./low/entries")
         return (self._shop.folder / "entries").read_bytes()
 
-    def _harness(self) -> list[str]:
-        self._compile("test", "-c", "-o", "harness", "./low")
-        return ["harness", "-test.run=Harness"]
+    def _harnesses(self) -> list[list[str]]:
+        return [[self._tests_of(f"{each}low"), "-test.run=Harness"] for each in self._groups]
 
-    def _api_tests(self) -> list[str]:
-        self._compile("test", "-c", "-o", "api", ".")
-        return ["api", "-test.run=^Test"]
+    def _api_tests(self) -> list[list[str]]:
+        of_both = (each for each in ("pairing", "bls") if self._groups[1:] and (self._shop.folder / each).is_dir())
+        return [[self._tests_of(each), "-test.run=^Test"] for each in (*self._groups, *of_both)]
+
+    def _tests_of(self, package: str) -> str:
+        program = f"test_{package.replace('/', '_')}"
+        self._compile("test", "-c", "-o", program, f"./{package}")
+        return program
 
     def _variables(self) -> dict[str, str]:
         flags = f"{os.environ.get('GOFLAGS', '')} -trimpath -buildvcs=false"  # Then Go's cache works across folders.

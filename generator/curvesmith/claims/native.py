@@ -10,6 +10,7 @@ from curvesmith import pipeline
 from curvesmith.claims import functions, timing
 from curvesmith.claims.build import Files, generated_files
 from curvesmith.claims.code import LIFTERS, procedure_claims
+from curvesmith.claims.groups import of_group
 from curvesmith.claims.lanes import lane_meanings, lane_statement
 from curvesmith.claims.linked import Linked, link_library, wish_for_linking
 from curvesmith.claims.plan import plan_obligations
@@ -73,9 +74,10 @@ def _theorems(plan: Plan, is_linked: bool | None) -> Linked:
     with workshop(files, plan.target) as shop:
         linked = link_library(plan, shop, is_linked)
     of_c_alone = (*(f"{name} {text}" for name, text in dispatch.STATEMENTS.items()), functions.FORWARDING)
-    claims = [each for each in linked.claims if each.kind != timing.KIND and each.claim not in of_c_alone]
+    claims = [each for each in linked.claims if each.kind != timing.KIND and not each.claim.endswith(of_c_alone)]
     claims += [replace(x, claim=f"printed as C, {x.claim}") for x in procedure_claims(plan, files)] if claims else []
-    left_out = linked.left_out.get(functions.KIND, []) + [*dispatch.STATEMENTS] * bool(claims and plan.target.paths)
+    of_paths = [each.folder.replace("/", "_") + name for each in plan.groups for name in dispatch.STATEMENTS]
+    left_out = linked.left_out.get(functions.KIND, []) + of_paths * bool(claims and plan.target.paths)
     return Linked([replace(each, level=Level.PROCEDURES) for each in claims], None, {functions.KIND: left_out})
 
 
@@ -88,67 +90,77 @@ def _linked(program: Program, files: Files, is_linked: bool | None) -> bytes | N
 
 
 def _of_binary(program: Program, binary: bytes | None, is_linked: bool | None) -> Linked:
+    return sum((_of_one_group(each, program, binary, is_linked) for each in program.groups), Linked())
+
+
+def _of_one_group(program: Program, root: Program, binary: bytes | None, is_linked: bool | None) -> Linked:
     plan, module = program.plan, program.library.module
-    secret, claims = timing.timed_exports(module), list[Obligation]()
+    secret = timing.timed_exports(module)
     if not binary:
-        return Linked(left_out={timing.KIND: [each.name for each in secret]})
-    names = (_InRust if plan.request.language is Source.RUST else _InGo)(program, binary)
+        return Linked(left_out={timing.KIND: [*map(module.label, secret)]})
+    names = _InRust(program, binary) if plan.request.language is Source.RUST else _InGo(program, root, binary)
     if names.timing(secret[0]).symbol not in load_code(binary).program.symbols:
         raise NotAProgramError(f"it does not have the functions of this library; build {names.probe}")
     timed = [x for x in secret if not any(map(timing.is_pool, x.parameters))] * (is_linked is not False)
-    claims += [timing.timing_claim(plan, module, each, binary, names.timing(each)) for each in timed]
-    claims += [*_scalar_claims(plan, names, binary), *_lane_claims(program, names, binary)]
-    return Linked(claims, None, {timing.KIND: [each.name for each in secret if each not in timed]})
+    claims = [timing.timing_claim(plan, module, each, binary, names.timing(each)) for each in timed]
+    claims += of_group(plan, [*_scalar_claims(plan, names, binary), *_lane_claims(program, names, binary)])
+    return Linked(claims, None, {timing.KIND: [module.label(each) for each in secret if each not in timed]})
 
 
 class _InRust:
     probe, assembler = "the crate's example proof_entries", "rustc"
 
     def __init__(self, program: Program, binary: bytes) -> None:
-        self._plan, self._symbols, self._crate = program.plan, load_code(binary).program.symbols, RustGroup(program)
-        self.ways: Ways = self._crate.ways
+        self._plan, self._symbols, self._group = program.plan, load_code(binary).program.symbols, RustGroup(program)
+        self._module = program.library.module
+        self.ways: Ways = self._group.ways
 
     def routine(self, way: Way, name: str) -> str:
-        return self._crate.symbol_start(way) + name
+        return self._group.symbol_start(way) + name
 
     def timing(self, export: Function) -> Timing:
         setting = self._mangled("CHOSEN_PATH")
         values = range(1, 1 + len(self._plan.target.paths)) if setting else (0,)
-        return Timing(f"{self._plan.prefix}_{export.name}", (), self._mangled("declassify"), 0, 0, setting, values)
+        return Timing(self._module.symbol(export), (), self._mangled("declassify"), 0, 0, setting, values)
 
     def _mangled(self, name: str) -> str:
-        crate = self._plan.prefix.lower()
+        crate = self._plan.root_prefix.lower()
         pattern = re.compile(rf"_(ZN|R).*{len(crate)}{crate}7runtime.*{len(name)}{name}")
         return next(filter(pattern.match, self._symbols), "")
 
 
 class _InGo:
+    """G2 calls the functions of G1, and takes its path and its `declassify` from there."""
+
     probe, assembler = "the module's program low/entries", "Go"
 
-    def __init__(self, program: Program, binary: bytes) -> None:
-        self._plan, self._symbols, self._module = program.plan, load_code(binary).program.symbols, GoGroup(program)
-        self._start, self.ways = f"{module_path(self._plan)}/low.", self._module.ways
-        self._routines = {name: entry.name for name, entry, _ in self._module.entries()}
-        # Go has no constant arrays. The tables that steer a loop are small, and any other may as well be unknown.
-        tables = (
-            x for items in self._module.declarations.placement.contents.values() for x in items if isinstance(x, Table)
-        )
-        small = (
-            self._module.declarations.name_of(x)
-            for x in tables
-            if program.library.module.sizes.bytes(x.type) <= _MOST_STEERING_BYTES
-        )
-        names = (*(self._start + each for each in (*small, "isChecking")), "runtime.writeBarrier")
-        self._unchanged = [each for each in names if each in self._symbols]
+    def __init__(self, program: Program, root: Program, binary: bytes) -> None:
+        self._plan, self._symbols, self._group = program.plan, load_code(binary).program.symbols, GoGroup(program)
+        self._start, self._root_start, self.ways = _start_in_go(program), _start_in_go(root), self._group.ways
+        self._routines = {name: entry.name for name, entry, _ in self._group.entries()}
+        names = [*_steering(program, self._group), *(() if program is root else _steering(root, GoGroup(root)))]
+        self._unchanged = [each for each in (*names, "runtime.writeBarrier") if each in self._symbols]
 
     def routine(self, _: Way, name: str) -> str:
         return f"{self._start}{self._routines[name]}.abi0"
 
     def timing(self, export: Function) -> Timing:
-        setting = own if (own := f"{self._start}chosenPath") in self._symbols else ""
+        setting = own if (own := f"{self._root_start}chosenPath") in self._symbols else ""
         values = range(len(self._plan.target.paths) or 2) if setting else (0,)
-        symbol = self._start + self._module.declarations.wrapper_name(export)
-        return Timing(symbol, (), f"{self._start}declassify", 0, 0, setting, values, unchanged=self._unchanged)
+        symbol = self._start + self._group.declarations.wrapper_name(export)
+        return Timing(symbol, (), f"{self._root_start}declassify", 0, 0, setting, values, unchanged=self._unchanged)
+
+
+def _start_in_go(program: Program) -> str:
+    return f"{module_path(program.plan)}/low."
+
+
+def _steering(program: Program, group: GoGroup) -> list[str]:
+    """Go has no constant arrays. The tables that steer a loop are small, and any other may as well be unknown."""
+    declarations, sizes = group.declarations, program.library.module.sizes
+    tables = (x for items in declarations.placement.contents.values() for x in items if isinstance(x, Table))
+    small = (declarations.name_of(each) for each in tables if sizes.bytes(each.type) <= _MOST_STEERING_BYTES)
+    return [_start_in_go(program) + each for each in (*small, "isChecking")]
 
 
 def _scalar_claims(plan: Plan, names: _InRust | _InGo, binary: bytes) -> Iterator[Obligation]:
