@@ -11,17 +11,20 @@ from bindings_support import build_python, cargo, files_of, has_clippy, run, sma
 from curvesmith.components.hashing import Hashing
 from curvesmith.components.mul.method import MulMethod
 from curvesmith.components.registry import COMPONENTS, known_words
+from pairing_curves import pairing_spec, random_parameter
 from support import ROOT, SMALL_CURVES, long, need_cpu_for, need_program, plan_of, spec_text
 
 pytestmark = pytest.mark.xdist_group("bindings api")
 
 TOY = spec_text("toy-w-glv2")
+PAIRED = pairing_spec("BLS12", random_parameter("BLS12", 62, -1, 3, 1))
 # Together these have every component.
 WHOLE = {
     "weierstrass": (small("secp256k1", extra="encodings: [evm]\n"), "portable64"),
     "edwards": (small("Ed25519"), "portable64"),
     "montgomery": (small("Curve25519", "[rfc7748]"), "portable64"),
     "field": ("field: {prime: 2^61 - 1, extension: i^2 + 1}\n", "x86_64-dispatch"),
+    "pairing": (f"{PAIRED}features: [bls]\n", "portable64"),
 }
 # Each feature with no other beside it.
 ALONE = {
@@ -30,6 +33,7 @@ ALONE = {
     **{x: (small("Ed25519", f"[{x}]"), "portable64") for x in ("eddsa", "ristretto")},
     "bip340": (small("secp256k1", "[bip340]"), "portable64"),
     "rfc7748": WHOLE["montgomery"],
+    "bls": WHOLE["pairing"],
 }
 OTHERS = {
     "bare": (SMALL_CURVES["folding"], "portable32"),
@@ -61,13 +65,18 @@ def test_each_wrapper_calls_exactly_the_exports(name):
     files = files_of(*LIBRARIES[name])
     exported = names_in(files, r"include/.*\.h", r"^\w[\w *]*\b(cs_\w+)\(")
     assert "cs_test_fe_mul" in exported
-    assert names_in(files, r"python/\w+/__init__\.py", r"\b_lib\.(cs_\w+)") == exported
-    assert {f"cs_test_{each}" for each in names_in(files, r"rust/lib\.rs", r"\blow::([a-z]\w+)")} == exported
+    shared = {each for each in exported if re.match("cs_test_g2_(scalar_|(force_)?path)", each)}  # G1's serve both.
+    assert names_in(files, r"python/\w+/(__init__|g2)\.py", r"\b_lib\.(cs_\w+)") == exported - shared
+    in_rust = names_in(files, r"rust/lib\.rs", r"\blow::([a-z]\w+)")
+    in_rust |= {f"g2_{each}" for each in names_in(files, r"rust/g2/mod\.rs", r"\blow::([a-z]\w+)")}
+    assert {f"cs_test_{each}" for each in in_rust} == exported - shared
 
 
 def test_those_libraries_have_every_component():
     """So a new component fails here until it is in one of them, and then above until it is wrapped."""
-    present = {each for text, target in WHOLE.values() for each in plan_of(text, target).components}
+    present = {
+        each for text, target in WHOLE.values() for own in plan_of(text, target).groups for each in own.components
+    }
     # Methods export nothing, and one loop wraps every hash.
     assert {each for each in COMPONENTS if not issubclass(each, MulMethod | Hashing)} - present == set()
     assert set(ALONE) == set(known_words()["features"])
