@@ -10,6 +10,7 @@ from curvesmith.language import tree
 from curvesmith.language.tree import Call, Expression, Function, Literal, Operation, Statement, Variable
 from curvesmith.language.types import SCRATCH, Array, Integer, Slice
 
+_MOST_VARIABLE_BYTES = 128 << 10  # Go moves a larger one to the heap.
 _COMPOUND = ("+", "-", "*", "&", "|", "^", "<<", ">>")
 
 
@@ -33,8 +34,16 @@ def wrapper(declarations: Declarations, export: Function, depth: int) -> list[st
     return [*declarations.comment(export.doc), f"{heading} {{", *indented(body), "}"]
 
 
+def stack_parts(size: int) -> tuple[int, int]:
+    """How many variables cover that much of the stack, and the size of each."""
+    count = -(-size // _MOST_VARIABLE_BYTES)
+    return count, size if count == 1 else -(-size // (8 * count)) * 8
+
+
 def _wiped(statement: str, depth: int) -> list[str]:
-    return [f"onStack[[{depth}]byte](reserve)", statement, f"onStack[[{depth}]byte](wipe)"]
+    count, size = stack_parts(depth)
+    step = f"onStack{f'In{count}Parts' * (count > 1)}[[{size}]byte]"
+    return [f"{step}(reserve)", statement, f"{step}(wipe)"]
 
 
 class _FunctionPrinter:

@@ -7,7 +7,7 @@ from curvesmith.backends.rust.declarations import Declarations
 from curvesmith.backends.rust.expressions import returns_its_result
 from curvesmith.backends.rust.text import indented, listed
 from curvesmith.backends.straight import LANE_BITS, SHUFFLES, NamedOp, Shared, cell_text, named_ops, named_steps
-from curvesmith.ir.field import Cell, Claim, Value
+from curvesmith.ir.field import Cell, Claim, Step, Value
 from curvesmith.ir.word import Code, Kernel, to_words, word_count
 from curvesmith.language.tree import Function
 from curvesmith.language.types import Record, Slice
@@ -15,6 +15,8 @@ from curvesmith.targets.c_kernels import describe
 
 _HELPERS = {Code.ADD: "add_carry", Code.SUB: "sub_borrow", Code.MUL: "mul_add"}
 _MOST_INLINED_OPS = 160
+# LLVM's time grows with the square of a function's carries. So a routine above this calls all but its small kernels.
+_MOST_OPS_IN_A_ROUTINE, _SMALL_OPS = 2000, 15
 
 
 class RoutineFile:
@@ -25,6 +27,7 @@ class RoutineFile:
     ) -> None:
         self._generics = "<L: Lane>" * is_generic
         self._declarations, self._assembled, self._shared = declarations, assembled or {}, Shared()
+        self._called: dict[str, Kernel] = {}
 
     def paragraphs(self, functions: Sequence[Function]) -> list[list[str]]:
         routines = [self._routine(each) if each.routine else self._scan(each) for each in functions]
@@ -34,6 +37,7 @@ class RoutineFile:
             for line in ("#[rustfmt::skip]", f"const CONSTANT_{index}: [Word; {len(words)}] = {_array(words)};")
         ]
         kernels = [_kernel(name, kernel, claim) for kernel, (name, claim) in self._shared.kernels.items()]
+        kernels += [_called_kernel(name, kernel) for name, kernel in self._called.items()]
         is_binary = any(each.word_bits == LANE_BITS for each in self._shared.kernels)
         return [["type L = Words;"] * (is_binary and not self._generics), constants, *kernels, *routines]
 
@@ -54,11 +58,13 @@ class RoutineFile:
                 return f"[{', '.join(map(_lane, to_words(value.max, word_count(value.max, LANE_BITS), LANE_BITS)))}]"
             return f"CONSTANT_{self._shared.constant(value, routine.word_bits)}" if value.is_constant else names[value]
 
+        sizes = (len(step.kernel.ops) for step in routine.steps() if step.kernel not in self._assembled)
+        is_long = not is_binary and sum(each for each in sizes if each <= _MOST_INLINED_OPS) > _MOST_OPS_IN_A_ROUTINE
         body = []
         for text, steps in named_steps(routine, spell, ()):
             body += comment(text)
             for name, step in steps:
-                kernel = self._assembled.get(step.kernel) or self._shared.kernel(step)
+                kernel = self._assembled.get(step.kernel) or self._kernel_name(step, is_long)
                 operands = ", ".join(f"&{name_of(each)}" for each in step.operands)
                 remark = "" if is_binary else f" // {step.result.range_text}"
                 body.append(f"let {name} = {kernel}{'::<L>' * is_binary}({operands});{remark}")
@@ -83,6 +89,13 @@ class RoutineFile:
         size = sum(len(step.kernel.ops) for step in routine.steps())
         attributes = ["#[rustfmt::skip]", "#[inline]" if size <= _MOST_INLINED_OPS else "#[inline(never)]"]
         return [*comment(routine.summary), *attributes, *heading, *indented(body), "}"]
+
+    def _kernel_name(self, step: Step, is_in_long_routine: bool) -> str:
+        name = self._shared.kernel(step)
+        if not is_in_long_routine or not _SMALL_OPS < len(step.kernel.ops) <= _MOST_INLINED_OPS:
+            return name
+        self._called[name] = step.kernel
+        return f"call_{name}"
 
     def _scan(self, function: Function) -> list[str]:
         kind = function.parameters[0].type
@@ -127,6 +140,13 @@ def _kernel(name: str, kernel: Kernel, claim: Claim) -> list[str]:
     body = [x for each in ops for x in ([_on_lanes(each)] if is_binary else _on_words(each, kernel.word_bits))]
     attributes = ["#[rustfmt::skip]", "#[inline(always)]" if len(ops) <= _MOST_INLINED_OPS else "#[inline(never)]"]
     return [*comment(describe(claim)), *attributes, heading, *indented([*body, f"[{', '.join(output)}]"]), "}"]
+
+
+def _called_kernel(name: str, kernel: Kernel) -> list[str]:
+    inputs, _, output = named_ops(kernel, number)
+    parameters = ", ".join(f"{x}: &[Word; {len(y)}]" for x, y in zip(inputs, kernel.inputs, strict=True))
+    heading = f"fn call_{name}({parameters}) -> [Word; {len(output)}] {{"
+    return ["#[rustfmt::skip]", "#[inline(never)]", heading, f"    {name}({', '.join(inputs)})", "}"]
 
 
 def _on_words(named: NamedOp, bits: int) -> Iterator[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from curvesmith.backends.go.assembly import Entry, assembly_text
 from curvesmith.backends.go.declarations import Declarations
-from curvesmith.backends.go.functions import definition, wrapper
+from curvesmith.backends.go.functions import definition, stack_parts, wrapper
 from curvesmith.backends.go.routines import RoutineFile
 from curvesmith.backends.go.syntax import indented
 from curvesmith.backends.placement import OUTER
@@ -70,6 +70,9 @@ class _Module:
     package: str
     architecture: str  # as Go names it; empty without assembly
     is_binary: bool
+    wiped_parts: list[int]  # the numbers of variables that a function's stack takes, where one will not do
+    painted_bytes: int
+    painted_parts: int
     base_type: str
     oid: str
     called_exports: list[_Call]
@@ -148,6 +151,7 @@ class GoGroup:
     def _view(self) -> _Module:
         plan, name_of = self._plan, self._placement.name_of
         package = plan.folder.removesuffix("/") or plan.prefix.lower()
+        parts, part_bytes = stack_parts(6 * max(each.optimised for each in self._program.stacks.values()) + 16384)
 
         def described(export: Function) -> _Call:
             scratch = capitalised(scratch_function(export)) * any(each.type is SCRATCH for each in export.parameters)
@@ -161,6 +165,9 @@ class GoGroup:
             package=re.sub("_test$", "test", package),  # Go keeps that ending for tests.
             architecture=self._architecture,
             is_binary=plan.field.code.is_binary,
+            wiped_parts=sorted({stack_parts(each)[0] for each in self._depths.values()} - {1}),
+            painted_bytes=parts * part_bytes,
+            painted_parts=parts,
             base_type=name_of(self._program.library.f.base),
             oid=plan.preferences.oid or "",
             called_exports=[*map(described, filter(is_called_alone, self._placement.module.exports))],
