@@ -19,7 +19,7 @@ from curvesmith.language.types import FLAG, SIZE, WORD, Array, Integer, Record, 
 from curvesmith.plan import CurvePlan, Plan
 from curvesmith_verify.procedures import syntax
 from curvesmith_verify.procedures.memory import IN_LANES
-from curvesmith_verify.procedures.summaries import EXPORTED, LINKED
+from curvesmith_verify.procedures.summaries import EXPORTED
 from curvesmith_verify.procedures.syntax import Block, Tree
 
 _COPIES = {tree.Assign: "assign", tree.Lend: "lend", tree.Fill: "fill"}
@@ -64,19 +64,6 @@ def hints_of(plan: Plan) -> dict[str, int]:
         chosen = batch.side_by_side.chosen
         hints |= {"lane_window": chosen.window, "lane_complete": chosen.complete_steps}
     return hints
-
-
-def exports_behind(module: Module, function: tree.Function) -> set[str]:
-    """The other exports whose theorems its proof uses."""
-    forwarded = _forwarded(module)
-
-    def below(own: tree.Function) -> Iterator[str]:
-        if own in forwarded:
-            yield own.name
-        elif own.name not in LINKED or own.declaration.export:
-            yield from (x for each in own.callees for x in below(each))
-
-    return {*below(function)}
 
 
 def _forwarded(module: Module) -> set[tree.Function]:

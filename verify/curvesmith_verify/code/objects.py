@@ -39,7 +39,6 @@ class Image:
 
     sections: dict[int, bytes]  # by address
     symbols: dict[str, int]  # of each name that stands for one fixed address
-    unusable: dict[str, str]  # why each other name does not
     exported: frozenset[str]
     unresolved: frozenset[int]
     bits: int  # of an address
@@ -118,12 +117,10 @@ def _load(elf: ELFFile) -> Image:
     places: dict[str, set[int]] = {}
     for name, each in defined:
         places.setdefault(name, set()).add(address(each))
-    unusable = {name: f"{len(found)} functions have that name" for name, found in places.items() if len(found) > 1}
-    unusable |= {name: "it picks a function when it is loaded" for name, each in defined if is_indirect(each)}
+    unusable = {name for name, each in defined if len(places[name]) > 1 or is_indirect(each)}
     return Image(
         {starts[i]: bytes(data) for i, data in contents.items()},
         {name: found.pop() for name, found in places.items() if name not in unusable},
-        unusable,
         frozenset(name for name, each in defined if each["st_info"]["bind"] != "STB_LOCAL"),
         frozenset(unresolved),
         elf.elfclass,
