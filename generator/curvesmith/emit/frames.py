@@ -2,7 +2,7 @@
 
 from curvesmith.emit.units import CodeFile, code_files
 from curvesmith.ir.field import Routine, Value
-from curvesmith.language.stack import Depth, deepest
+from curvesmith.language.stack import ARRAY_ALIGNMENT, Depth, deepest
 from curvesmith.plan import Plan
 from curvesmith.targets import calls
 from curvesmith.targets.layout import calling_steps
@@ -11,7 +11,6 @@ from curvesmith.targets.target import Language
 
 _AVR_POINTER_BYTES = 2
 _LANE_CALL_BYTES = 64  # of a call that takes and gives lanes by value
-_ALIGNMENT = 16  # of an array on the stack
 
 
 def call_frame(plan: Plan) -> Depth:
@@ -56,7 +55,7 @@ def _compiled(routine: Routine, file: CodeFile) -> Depth:
     word, steps = routine.word_bits // 8, list(routine.steps())
     values = sum(_bytes(step.result, routine) for step in steps)
     operations = [len(step.kernel.ops) + sum(map(len, step.kernel.inputs)) for step in steps]
-    longest, padding = max(operations, default=0), _ALIGNMENT * len(steps)
+    longest, padding = max(operations, default=0), ARRAY_ALIGNMENT * len(steps)
     if file.is_binary and file.unit.is_cramped:
         loads = sum(_bytes(value, routine) for _, value in routine.loads)
         return (

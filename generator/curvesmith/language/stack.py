@@ -7,7 +7,7 @@ from curvesmith.language.module import Module
 from curvesmith.language.tree import Call, Declare, For, Function, RunTasks, Statement
 from curvesmith.language.types import Array, Record, Sizes, Type, parts_of
 
-_ALIGNMENT = 16  # of an array on the stack
+ARRAY_ALIGNMENT = 16  # on the stack
 _MOST_INLINED_BYTES = 160
 _REGISTER_ARGUMENTS = 4
 _TASK_FRAMES = 6  # of the pool, and of the wrapper that wipes after a task
@@ -28,7 +28,7 @@ class Depth:
         return Depth(self.optimised * count, self.unoptimised * count)
 
     def rounded(self) -> "Depth":
-        return Depth(*(-(-each // _ALIGNMENT) * _ALIGNMENT for each in (self.optimised, self.unoptimised)))
+        return Depth(*(-(-each // ARRAY_ALIGNMENT) * ARRAY_ALIGNMENT for each in (self.optimised, self.unoptimised)))
 
 
 def deepest(depths: Iterable[Depth]) -> Depth:
