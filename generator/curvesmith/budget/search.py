@@ -42,6 +42,10 @@ class _Prediction:
     def needs(self) -> Needs:
         return Needs(self.flash, self.stack)
 
+    def at_least(self, estimate: Estimate) -> Needs:
+        """The budget from which its plan is taken."""
+        return Needs(max(self.flash, estimate.flash), max(self.stack, estimate.stack))
+
 
 class Search:
     def __init__(self, fastest: Plan, names: Sequence[str]) -> None:
@@ -50,30 +54,38 @@ class Search:
         self._tried: dict[_Levels, tuple[Plan, Estimate] | None] = {}
 
     def best(self, budget: Needs) -> Plan | None:
-        if self._needs_of_fastest.fit(budget):
+        if self._fastest_within(budget):
             return self._fastest
         for each in self._predictions:
-            if each.needs.fit(budget) and self._needs(each).fit(budget) and (tried := self._try(each.levels)):
+            if each.needs.fit(budget) and (tried := self._try(each.levels)) and each.at_least(tried[1]).fit(budget):
                 return tried[0]
         return None
 
     def least(self, measure: Callable[[Needs], float], budget: Needs) -> float:
         """Of any plan within that budget."""
-        found = measure(self._needs_of_fastest) if self._needs_of_fastest.fit(budget) else inf
+        found = measure(needs) if (needs := self._fastest_within(budget)) else inf
         for each in sorted((x for x in self._predictions if x.needs.fit(budget)), key=lambda x: measure(x.needs)):
-            if measure(each.needs) < found and (needs := self._needs(each)).fit(budget):
+            tried = self._try(each.levels) if measure(each.needs) < found else None
+            if tried and (needs := each.at_least(tried[1])).fit(budget):
                 found = min(found, measure(needs))
         return found
 
-    @cached_property
-    def _needs_of_fastest(self) -> Needs:
-        return _needs_of(self._fastest, self._names)
+    def _fastest_within(self, budget: Needs) -> Needs | None:
+        """What the fastest plan needs, if that fits both the chip and the budget."""
+        estimate = self._estimate_of_fastest
+        return needs if estimate and (needs := Needs(estimate.flash, estimate.stack)).fit(budget) else None
 
-    def _needs(self, prediction: _Prediction) -> Needs:
-        """The budget from which it is taken."""
-        if not (tried := self._try(prediction.levels)):
-            return _TOO_MUCH
-        return Needs(max(prediction.flash, tried[1].flash), max(prediction.stack, tried[1].stack))
+    @cached_property
+    def _estimate_of_fastest(self) -> Estimate | None:
+        try:
+            return self._estimate(self._fastest)
+        except RefusalError:
+            return None
+
+    def _estimate(self, plan: Plan) -> Estimate:
+        """Refuses a plan that the chip cannot hold."""
+        require_fit(plan)
+        return Estimate.of(plan, self._names)
 
     def _try(self, levels: _Levels) -> tuple[Plan, Estimate] | None:
         """None if it cannot be made."""
@@ -81,8 +93,7 @@ class Search:
             changes = [self._tiers[levels[0]], *(x.settings[i] for x, i in zip(self._knobs, levels[1:], strict=True))]
             try:
                 plan = make_plan(reduce(lambda request, change: change(request), changes, self._fastest.request))
-                require_fit(plan)
-                self._tried[levels] = plan, Estimate.of(plan, self._names)
+                self._tried[levels] = plan, self._estimate(plan)
             except RefusalError:
                 self._tried[levels] = None
         return self._tried[levels]
@@ -126,17 +137,5 @@ class Search:
                 yield level, [new - old for new, old in zip(after, before, strict=True)]
 
 
-_TOO_MUCH = Needs(float("nan"), float("nan"))  # which fits no budget, not even one without a limit
-
-
 def _figures(estimate: Estimate, slowness: float) -> list[float]:
     return [estimate.work.in_field * slowness + estimate.work.other, estimate.flash, *estimate.stacks.values()]
-
-
-def _needs_of(plan: Plan, names: Sequence[str]) -> Needs:
-    try:
-        require_fit(plan)
-    except RefusalError:
-        return _TOO_MUCH
-    estimate = Estimate.of(plan, names)
-    return Needs(estimate.flash, estimate.stack)
