@@ -12,7 +12,7 @@ from curvesmith import api
 from curvesmith.cli.main import app
 from curvesmith.components.registry import known_words
 from curvesmith.spec.document import shipped_specs
-from curvesmith.spec.schema import json_schema
+from curvesmith.spec.editors import json_schema
 from curvesmith.spec.tuning import Choices
 from curvesmith.targets.registry import TARGETS
 

@@ -16,7 +16,7 @@ from curvesmith.exporting import SYSTEMS, script
 from curvesmith.importing.convert import import_curve
 from curvesmith.own_formulas.catalogue import formulas_text, replaceable
 from curvesmith.spec.document import load_spec
-from curvesmith.spec.schema import json_schema
+from curvesmith.spec.editors import json_schema
 from curvesmith.targets.registry import NATIVE
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="JSON, PEM, DER or OpenSSL's text.")]

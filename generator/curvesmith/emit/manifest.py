@@ -12,8 +12,8 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from curvesmith import __version__
 from curvesmith.errors import InputError
 from curvesmith.plan.request import Source
-from curvesmith.spec.schema import PREFIX_PATTERN
 from curvesmith.spec.text import decode, read_limited
+from curvesmith.spec.values import PREFIX_PATTERN
 
 MANIFEST = "manifest.json"
 FORMAT = 1

@@ -17,9 +17,9 @@ from curvesmith.importing.openssl_text import curves_in_text
 from curvesmith.importing.parameters import Parameters, within
 from curvesmith.importing.writer import legal_name, name_line, spec_text
 from curvesmith.spec.document import load_spec, read_spec
-from curvesmith.spec.schema import is_object_identifier
 from curvesmith.spec.shipped import find_shipped
 from curvesmith.spec.text import decode, read_limited
+from curvesmith.spec.values import is_object_identifier
 
 _DER_TAGS = (b"\x30", b"\x06")  # a sequence, or the object identifier of a named curve
 _SUBJECTS = {"curve": "coefficients", "field.extension": "field", "field.polynomial": "field"}

@@ -18,7 +18,7 @@ from curvesmith.search.request import Family, Request
 from curvesmith.spec.document import parse_value
 from curvesmith.spec.limits import MAX_BINARY_DEGREE, MAX_PRIME_BITS
 from curvesmith.spec.numerals import normalise
-from curvesmith.spec.schema import model_keyword
+from curvesmith.spec.values import model_keyword
 
 LEAST_BASE_BITS = 8
 LARGEST_COFACTOR = 1 << 16

@@ -13,11 +13,12 @@ from curvesmith.spec.layers import locate_spec as locate_spec
 from curvesmith.spec.layers import read_layers
 from curvesmith.spec.limits import MAX_EXPRESSION_CHARACTERS, MAX_FILE_BYTES, MAX_NAME_LENGTH
 from curvesmith.spec.numerals import normalise
-from curvesmith.spec.schema import DEFAULT_PREFIX_START, CurveSection, Spec
+from curvesmith.spec.schema import CurveSection, Spec
 from curvesmith.spec.shipped import shipped_specs as shipped_specs
 from curvesmith.spec.text import decode, read_limited
 from curvesmith.spec.tree import Places
 from curvesmith.spec.validation import validate
+from curvesmith.spec.values import DEFAULT_PREFIX_START
 
 FROBENIUS, ROOT = "frob", "sqrt"
 
