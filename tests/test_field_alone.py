@@ -9,6 +9,7 @@ import pytest
 from curvesmith import api, pipeline
 from curvesmith.claims.code import code_obligations
 from curvesmith.claims.plan import plan_obligations
+from curvesmith.emit.build_inputs import read_sources
 from curvesmith.errors import SpecError
 from curvesmith.footprint import size_text
 from curvesmith.plan.reference import reference_field
@@ -58,7 +59,7 @@ def field_plan(field, target="portable64"):
 
 def unproved(folder):
     plan = pipeline.plan_library(folder)
-    verdicts = [x.attempt() for x in code_obligations(plan, pipeline.read_sources(folder)) + plan_obligations(plan)]
+    verdicts = [x.attempt() for x in code_obligations(plan, read_sources(folder)) + plan_obligations(plan)]
     assert sum(each.status is Status.PROVED for each in verdicts) > 25
     return [each.claim for each in verdicts if not each.passes]
 
@@ -132,7 +133,7 @@ def test_a_wrong_step_in_the_table_of_a_power_is_refused(tmp_path):
     write_library(field_plan(FIELDS["an order"]), tmp_path)
     replace_once(tmp_path / "src/cs_test_field.c", "{1, 0, 1, ", "{1, 0, 2, ")
     plan = pipeline.plan_library(tmp_path)
-    (claim,) = (each for each in code_obligations(plan, pipeline.read_sources(tmp_path)) if each.kind == "power")
+    (claim,) = (each for each in code_obligations(plan, read_sources(tmp_path)) if each.kind == "power")
     assert claim.attempt().status is Status.REFUTED
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from curvesmith import api, pipeline
 from curvesmith.claims.build import compared_files
+from curvesmith.emit.build_inputs import read_sources
 from curvesmith.emit.folder import install
 from curvesmith.emit.single.assembly import as_c
 from curvesmith.emit.single.files import single_files
@@ -174,7 +175,7 @@ def test_verify_refuses_an_edit(path, old, new, refused, tmp_path):
         (tmp_path / path).unlink()
     else:
         (tmp_path / path).write_text(new)
-    plan, files = rendered("field", "cortex-m4")[0], pipeline.read_sources(tmp_path)
+    plan, files = rendered("field", "cortex-m4")[0], read_sources(tmp_path)
     verdicts = [each.attempt() for each in compared_files(plan, files, rendered("field", "cortex-m4")[1])]
     assert [each.claim.split()[0] for each in verdicts if not each.passes] == [refused] * bool(refused)
 

@@ -1,6 +1,5 @@
 """The stages, strung together: from a spec or a generated folder to a plan and its files."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +10,11 @@ from curvesmith.derive.curve import derive
 from curvesmith.derive.hashing.suite import Suite, derive_suite
 from curvesmith.derive.pairing.groups import PairingGroups, derive_pairing
 from curvesmith.derive.scope import Scope
+from curvesmith.emit.build_inputs import is_native_source, read_file
 from curvesmith.emit.library import library_files
 from curvesmith.emit.manifest import Language, Manifest, find_manifest, require_manifest
 from curvesmith.emit.native.library import require_free_names, target_in
 from curvesmith.emit.resolved_spec import pairing_lines, plain_description, resolved_field_spec, resolved_spec
-from curvesmith.emit.single.files import SINGLE_FOLDER, single_paths
 from curvesmith.errors import InputError, RefusalError
 from curvesmith.facts.group import law_facts
 from curvesmith.ir.formula import Replacements
@@ -35,28 +34,6 @@ from curvesmith.targets.target import Target
 
 NO_TUNING = "none"
 NO_BINDINGS = "none"
-BUILD_FILES = {
-    "Makefile": None,
-    "CMakeLists.txt": None,
-    "zephyr/module.yml": None,
-    "zephyr/CMakeLists.txt": None,
-    "library.json": None,
-    "pyproject.toml": Language.PYTHON,
-    "setup.py": Language.PYTHON,
-    "python/build_native.py": Language.PYTHON,
-    "Cargo.toml": Language.RUST,
-    "rust/build.rs": Language.RUST,
-}
-"""Those that list the sources or name a file that does, with the bindings that each belongs to."""
-_NATIVE_SOURCES = {
-    Source.RUST: re.compile(r"Cargo\.toml|build\.rs|examples/proof_entries\.rs|src/(\w+/)*\w+\.(rs|s)"),
-    Source.GO: re.compile(
-        r"go\.mod|((low|low/entries|g2|g2/low|pairing|bls)/)?[^./_][^/]*((?<!_test)\.go|\.(s|S|sx|c|h|syso))"
-    ),
-}
-OVERRIDING_MAKEFILES = ("GNUmakefile", "makefile")
-_PRECOMPILED_SUFFIXES = (".gch", ".pch")
-HEADER_SUFFIXES = (".h", *_PRECOMPILED_SUFFIXES)
 
 
 def plan_spec(
@@ -219,7 +196,7 @@ def render_library(plan: Plan, bindings: Sequence[Language] = (), single_file: b
 
 def read_library(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     manifest = require_manifest(folder)
-    return manifest, {path: _read(folder / path) for path in manifest.files}
+    return manifest, {path: read_file(folder / path) for path in manifest.files}
 
 
 def library_target(manifest: Manifest, files: Mapping[str, bytes]) -> Target:
@@ -235,37 +212,11 @@ def target_for(document: Document, name: str, language: Source = Source.C) -> Ta
 def plan_library(folder: Path) -> Plan:
     """The plan that a generated folder came from."""
     manifest = require_manifest(folder)
-    _read(folder / manifest.spec)
+    read_file(folder / manifest.spec)
     tuning = tuning_beside(folder / manifest.spec)
     chosen = tuning if tuning.name in manifest.files else NO_TUNING
     return plan_spec(folder / manifest.spec, manifest.target, chosen, language=manifest.language)
 
 
-def read_sources(folder: Path) -> dict[str, bytes]:
-    """All that is in the folder now and can decide what a user of the library links."""
-    manifest, suffixes = require_manifest(folder), (".c", ".S", *HEADER_SUFFIXES)
-    if manifest.language is not Source.C:
-        patterns = ("*", "examples/*", "low/**/*", "src/**/*", "g2/**/*", "pairing/*", "bls/*")
-        found = (path for each in patterns for path in folder.glob(each))
-        names = sorted(path.relative_to(folder).as_posix() for path in found if path.is_file())
-        return {name: _read(folder / name) for name in names if _NATIVE_SOURCES[manifest.language].fullmatch(name)}
-    is_joined = any((folder / each).exists() for each in single_paths(manifest.prefix))
-    folders = ["include", "src", *[SINGLE_FOLDER] * is_joined]
-    paths = [path for name in folders for path in (folder / name).rglob("*") if path.suffix in suffixes]
-    paths = [path for path in paths if not path.name.startswith("._")]  # macOS's tar leaves these
-    paths += [path for path in folder.iterdir() if path.name in (*OVERRIDING_MAKEFILES, *manifest.products)]
-    paths += [folder / name for name, language in BUILD_FILES.items() if name in manifest.files or not language]
-    # GCC looks for a precompiled header inside a folder of its name too.
-    present = (path for path in sorted(paths) if path.is_file() or path.suffix in _PRECOMPILED_SUFFIXES)
-    return {path.relative_to(folder).as_posix(): _read(path) if path.is_file() else b"" for path in present}
-
-
 def native_sources(plan: Plan, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {path: data for path, data in files.items() if _NATIVE_SOURCES[plan.request.language].fullmatch(path)}
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return {path: data for path, data in files.items() if is_native_source(plan.request.language, path)}

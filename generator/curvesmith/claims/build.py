@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from curvesmith import pipeline
+from curvesmith.emit.build_inputs import BUILD_FILES, HEADER_SUFFIXES, OVERRIDING_MAKEFILES
 from curvesmith.emit.integration import stamped_paths
 from curvesmith.emit.lanes import lanes_path
 from curvesmith.emit.library import build_files
@@ -24,7 +25,7 @@ _SEARCHED = ("src/", "include/", f"{SINGLE_FOLDER}/")  # for headers
 
 def generated_files(plan: Plan, present: Files) -> Files:
     """The sources and the build files. Only those of bindings need the whole library rendered."""
-    if bindings := [language for path, language in pipeline.BUILD_FILES.items() if language and path in present]:
+    if bindings := [language for path, language in BUILD_FILES.items() if language and path in present]:
         return pipeline.render_library(plan, bindings)
     program = Program.of(plan)
     texts = source_files(plan, program)
@@ -44,9 +45,9 @@ def compared_files(plan: Plan, files: Files, generated: Files) -> Iterator[Oblig
     units, expected = read_paths(plan), sources_among(generated)
     joined = single_paths(plan.prefix)
     for path in sorted(files.keys() - generated.keys()):
-        if path in pipeline.OVERRIDING_MAKEFILES:
+        if path in OVERRIDING_MAKEFILES:
             yield refuted("build", f"{path} is generated", "it is not, and make reads it instead of the Makefile")
-        elif path.endswith(pipeline.HEADER_SUFFIXES) and path.startswith(_SEARCHED) and path not in joined:
+        elif path.endswith(HEADER_SUFFIXES) and path.startswith(_SEARCHED) and path not in joined:
             yield refuted("source", f"{path} is generated", "it is not, and could stand in for a header that is")
     for path, data in expected.items():
         if path not in files:
@@ -54,7 +55,7 @@ def compared_files(plan: Plan, files: Files, generated: Files) -> Iterator[Oblig
         elif path not in units:
             claim = f"{path} is the generated code, apart from comments and layout"
             yield Obligation("source", claim, partial(sources.require_same_tokens, files[path], data), Level.COMPARED)
-    for path in (each for each in pipeline.BUILD_FILES if each in files and each in generated):
+    for path in (each for each in BUILD_FILES if each in files and each in generated):
         proof = partial(sources.require_same_text, path, files[path], generated[path])
         yield Obligation("build", f"{path} is the generated one", proof, Level.COMPARED)
     if any(each in files for each in joined):

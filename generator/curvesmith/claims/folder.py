@@ -8,6 +8,7 @@ from curvesmith.claims.code import code_obligations
 from curvesmith.claims.linked import Linked, link_library, read_binary
 from curvesmith.claims.native import native_obligations
 from curvesmith.claims.plan import plan_obligations
+from curvesmith.emit.build_inputs import read_sources
 from curvesmith.plan import Plan
 from curvesmith.plan.request import Source
 from curvesmith.toolchain import workshop
@@ -22,7 +23,7 @@ def folder_obligations(
     folder: Path, binary: Path | None = None, is_linked: bool | None = None
 ) -> tuple[list[Obligation], Linked]:
     """Without a `binary`, the folder's sources are linked by the generated Makefile."""
-    plan, files = pipeline.plan_library(folder), pipeline.read_sources(folder)
+    plan, files = pipeline.plan_library(folder), read_sources(folder)
     if plan.request.language is not Source.C:
         return native_obligations(plan, files, binary, is_linked)
     generated = generated_files(plan, files)

@@ -17,6 +17,7 @@ from pathlib import Path
 import curvesmith
 import curvesmith_verify
 from curvesmith import pipeline, toolchain
+from curvesmith.emit.build_inputs import read_sources
 from curvesmith.emit.manifest import MANIFEST
 from curvesmith.errors import InputError
 from curvesmith.matrix.cell import Cell, Compiler
@@ -72,7 +73,7 @@ def of_inputs(cell: Cell) -> str:
 def of_folder(folder: Path) -> str | None:
     """All that `test` and `verify` read there, which includes sources that someone added. None if any is missing."""
     try:
-        files = pipeline.read_library(folder)[1] | pipeline.read_sources(folder)
+        files = pipeline.read_library(folder)[1] | read_sources(folder)
     except (InputError, OSError):
         return None
     return digest(_of_file(folder / MANIFEST), {path: sha256(data).hexdigest() for path, data in files.items()})

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from curvesmith import pipeline
+from curvesmith.emit.build_inputs import read_sources
 from curvesmith.emit.manifest import MANIFEST
 from curvesmith.errors import InputError
 from curvesmith.matrix.cell import Cell, CellResult, Settings, StepResult
@@ -52,7 +53,7 @@ class _Parcel:
             files[f"{_SPEC_FOLDER}/{tuning_beside(cell.spec).name}"] = tuning.read_bytes()
         if cell.output:
             with suppress(InputError):  # The step that needs a missing file says so.
-                library = pipeline.read_library(cell.output)[1] | pipeline.read_sources(cell.output)
+                library = pipeline.read_library(cell.output)[1] | read_sources(cell.output)
                 library[MANIFEST] = (cell.output / MANIFEST).read_bytes()
                 files |= {f"{_LIBRARY_FOLDER}/{path}": data for path, data in library.items()}
         return _Parcel(cell, settings, generated, files)
