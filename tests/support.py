@@ -17,6 +17,7 @@ from curvesmith.derive.curve import derive
 from curvesmith.emit.folder import install
 from curvesmith.emit.sources import source_files
 from curvesmith.errors import InputError
+from curvesmith.host import require_tools
 from curvesmith.spec.document import read_spec, shipped_specs
 from curvesmith.spec.tuning import Tuning, TuningFile
 from curvesmith.targets.registry import find_target, scalar_target, why_not_runnable
@@ -82,7 +83,7 @@ def need_cpu_for(target):
 def need_tools_for(target):
     need_cpu_for(target)
     try:
-        toolchain.require_tools(find_target(target))
+        require_tools(find_target(target))
     except InputError as error:
         pytest.skip(str(error))
 

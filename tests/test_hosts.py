@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from curvesmith import pipeline, toolchain
+from curvesmith.host import require_tools
 from curvesmith.targets import registry
 from curvesmith.targets.registry import find_target, why_not_runnable
 from support import ROOT, SMALL_CURVES, long, need_program, plan_of, write_library
@@ -85,7 +86,7 @@ def test_without_elf_the_proofs_assemble_for_it_and_say_so(host, monkeypatch, ca
     monkeypatch.setattr(toolchain.shutil, "which", lambda program: program)  # The real one would call Windows.
     with toolchain.workshop({"src/empty.S": b"nop\n"}, find_target(target)) as shop, caplog.at_level(logging.INFO):
         host(*facts)
-        toolchain.require_tools(shop.target)
+        require_tools(shop.target)
         code = shop.assemble("src/empty.S")
     assert (code[:4], code[18]) == (b"\x7fELF", machine)
     assert "empty.S for ELF with clang" in caplog.text

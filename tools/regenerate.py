@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from curvesmith import modelling, pipeline, toolchain
+from curvesmith import host, modelling, pipeline, toolchain
 from curvesmith.emit import folder
 from curvesmith.emit.sources import source_files
 from curvesmith.errors import CheckError, CurvesmithError, InputError
@@ -71,7 +71,7 @@ def harness_fault(spec: str, target: str, recorded: str) -> str:
     """Empty if the sources that have this hash compile, and pass their harness."""
     try:
         plan = pipeline.plan_spec(shipped_specs()[spec], target)
-        toolchain.require_tools(plan.target, may_model=True)
+        host.require_tools(plan.target, may_model=True)
         files = pipeline.render_library(plan)
         if _digest({x: data.decode() for x, data in files.items() if x.startswith(("include/", "src/"))}) != recorded:
             return "differs; run `make regenerate`"

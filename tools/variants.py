@@ -13,11 +13,11 @@ from pathlib import Path
 from curvesmith import pipeline
 from curvesmith.comparing.measuring import Call, Counts, Timing, read_counts, time_in_turns
 from curvesmith.emit.folder import install
+from curvesmith.host import compiler
 from curvesmith.plan import CurvePlan
 from curvesmith.plan.reference import reference_library
 from curvesmith.spec.document import load_spec, shipped_specs
 from curvesmith.targets.registry import NATIVE, scalar_target
-from curvesmith.toolchain import compiler
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/variants"

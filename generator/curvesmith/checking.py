@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from curvesmith import modelling, pipeline, toolchain
+from curvesmith import host, modelling, pipeline, toolchain
 from curvesmith.native_toolchain import native_workshop
 from curvesmith.plan.request import Source
 from curvesmith.targets.registry import lacks_only_vectors
@@ -15,7 +15,7 @@ def run_harness(folder: Path) -> toolchain.HarnessRun:
         with native_workshop(manifest.language, manifest.prefix, files, target) as native:
             native.require_runnable()
             return native.run_harness()
-    toolchain.require_tools(target, may_model=True)
+    host.require_tools(target, may_model=True)
     if lacks_only_vectors(target):
         files = modelling.modelled(pipeline.plan_library(folder), files)
     with toolchain.workshop(files, target) as workshop:

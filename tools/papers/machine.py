@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from curvesmith.toolchain import compiler
+from curvesmith.host import compiler
 from papers.page import paragraph
 from papers.table import Bench
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from curvesmith.toolchain import compiler
+from curvesmith.host import compiler
 from variants import Variant
 
 _NEEDED_BY_THE_TIMER = ("mul_base", "point_add", "point_encode")

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from curvesmith.toolchain import compiler, processor_name
+from curvesmith.host import compiler, processor_name
 from peers.contests import CONTESTS, Contest, Earlier, Entrant, Library
 from peers.libraries import ADAPTERS, BUILD, build_earlier, cpu_has, offers, shared_object
 from peers.report import Result, Time, changes, chart, table

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from curvesmith.toolchain import compiler
+from curvesmith.host import compiler
 from peers.contests import Earlier, InRust, Library
 from peers.languages import go_library, rust_library
 from variants import ROOT, WITHOUT_LANES, Variant, run

@@ -8,7 +8,7 @@ from hashlib import shake_128
 from pathlib import Path
 from typing import Any
 
-from curvesmith.toolchain import compiler
+from curvesmith.host import compiler
 
 MESSAGE = bytes(range(32))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from curvesmith import toolchain
+from curvesmith import host, toolchain
 from curvesmith.claims import coverage, functions, timing
 from curvesmith.claims.groups import of_group
 from curvesmith.emit.program import Program
@@ -97,7 +97,7 @@ def _on_this_cpu(groups: _Groups, shop: toolchain.Workshop, is_forced: bool) -> 
     if not (machine := _host_machine()):
         raise InputError("this system does not link ELF that the prover reads")
     if not is_forced:
-        _require_tested(toolchain.host_compiler(), _TESTED_COMPILERS)
+        _require_tested(host.host_compiler(), _TESTED_COMPILERS)
     files = [each for plan, _ in groups for each in code_files(plan)]
     routines = [(x.unit.prefix, name) for x in files for name in x.functions]
     routines = [(x, y) for x, y in routines if y not in MATRIX_FUNCTIONS]
@@ -139,17 +139,17 @@ def _host_machine() -> str | None:
 
 
 def _require_tested(compiler: str, tested: Sequence[tuple[str, int]]) -> None:
-    if (found := toolchain.compiler_version(compiler)) not in tested:
+    if (found := host.compiler_version(compiler)) not in tested:
         raise InputError(f"the prover is not tested with {found[0]} {found[1]}; --linked tries all the same")
 
 
 def _require_linkable(target: Target, is_forced: bool) -> None:
-    host = _host_machine()
-    if not is_emulated(target) and (not host or _machine_of(target) not in (None, host)):
+    machine = _host_machine()
+    if not is_emulated(target) and (not machine or _machine_of(target) not in (None, machine)):
         raise InputError(f"this system does not link ELF for {target.name} that the prover reads")
     if is_forced:
         return
-    _require_tested(toolchain.compiler(target), _TESTED_FOR_AVR if target.platform.has_flash else _TESTED_COMPILERS)
+    _require_tested(host.compiler(target), _TESTED_FOR_AVR if target.platform.has_flash else _TESTED_COMPILERS)
     settings = [x for x in ("CPPFLAGS", "LDFLAGS") if os.environ.get(x, "").strip()]
     flags = f"{os.environ.get('CC', '').strip().partition(' ')[2]} {os.environ.get('CFLAGS', '-O2')}"
     if settings or "-O" not in flags or not _TESTED_FLAGS.fullmatch(flags):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from curvesmith import modelling, pipeline, toolchain
+from curvesmith import host, modelling, pipeline, toolchain
 from curvesmith.budget.estimate import all_weights
 from curvesmith.claims.folder import all_obligations
 from curvesmith.claims.linked import link_library
@@ -38,7 +38,7 @@ def render(plan: Plan, bindings: Sequence[Language] = (), single_file: bool = Fa
 def build_in_c(
     plan: Plan, bindings: Sequence[Language], destination: Path, is_linked: bool | None, single_file: bool = False
 ) -> Built:
-    toolchain.require_tools(plan.target, may_model=True)
+    host.require_tools(plan.target, may_model=True)
     files = render(plan, bindings, single_file)
     products = Manifest.model_validate_json(files[MANIFEST]).products[: 1 + plan.target.platform.is_hosted]
     folder.plan_changes(destination, files | dict.fromkeys(products, b""))

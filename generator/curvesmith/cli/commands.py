@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curvesmith import checking, pipeline, toolchain
+from curvesmith import checking, host, pipeline, toolchain
 from curvesmith.cli import proof_report, report
 from curvesmith.cli.building import build_in_c, build_natively, render
 from curvesmith.cli.output import diagnose, print_facts, step
@@ -186,7 +186,7 @@ def bench(
     own = pipeline.library_target(manifest, files)
     if manifest.language is Source.C:
         require_real_time(own)
-        compiler = toolchain.compiler()
+        compiler = host.compiler()
         with toolchain.workshop(files) as workshop:
             with step("Compiling"):
                 workshop.make("obj/timing")
@@ -231,7 +231,7 @@ def _install(destination: Path, files: dict[str, bytes]) -> None:
 
 def require_real_time(target: Target) -> None:
     _require_no_emulator(target)
-    toolchain.require_tools(target)
+    host.require_tools(target)
 
 
 def _require_no_emulator(target: Target) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curvesmith import pipeline, toolchain
+from curvesmith import host, pipeline
 from curvesmith.cli.commands import TargetOption, curve_plan, require_real_time
 from curvesmith.cli.output import counted, step
 from curvesmith.cli.settings import SetOption
@@ -91,8 +91,8 @@ def _method(plans: Sequence[CurvePlan], rounds: int) -> str:
     targets = " and ".join(dict.fromkeys(each.target.name for each in plans))
     if not rounds:
         return f"The target is {targets}."
-    compiler = " ".join(map(str, toolchain.compiler_version(toolchain.compiler())))
+    compiler = " ".join(map(str, host.compiler_version(host.compiler())))
     return (
         f"Times are of one call, from {rounds} batches in turns, for {targets} with {compiler} on "
-        f"{toolchain.processor_name()}. A ratio is of the least times, to the function's first row."
+        f"{host.processor_name()}. A ratio is of the least times, to the function's first row."
     )

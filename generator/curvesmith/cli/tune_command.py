@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from curvesmith import pipeline, toolchain
+from curvesmith import host, pipeline, toolchain
 from curvesmith.cli.commands import SpecArgument, TargetOption, plan_with_warnings, require_real_time
 from curvesmith.cli.output import print_facts, timed
 from curvesmith.cli.settings import SetOption
@@ -59,7 +59,7 @@ def tune(
             report(f"{change}: {trial.function} takes {trial.ratio:.3f} of the time" + ", kept" * trial.is_kept)
         ratios = [f"{name} {search.ratio(search.best, plan, name):.2f}" for name in ("ecdh", "mul_base")]
 
-    choices = search.best.choices.model_copy(update={"processor": toolchain.processor_name()})
+    choices = search.best.choices.model_copy(update={"processor": host.processor_name()})
     targets = _other_targets(destination, plan.curve.digest) | {plan.target.name: choices}
     write_whole(destination, Tuning(format=FORMAT, curve=plan.curve.digest, targets=targets).text())
     use = "" if destination.resolve() == beside.resolve() else "; name it with --tuning"

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import curvesmith
 import curvesmith_verify
-from curvesmith import pipeline, toolchain
+from curvesmith import host, pipeline
 from curvesmith.emit.build_inputs import read_sources
 from curvesmith.emit.manifest import MANIFEST
 from curvesmith.errors import InputError
@@ -118,7 +118,7 @@ def _versions() -> dict[str, str]:
 def _of_compiler(compiler: Compiler | None, children: Children) -> object:
     """A wrapper stays the same file when the compiler behind it changes, so it is asked for its version too."""
     try:
-        words = shlex.split(compiler.command if compiler else toolchain.compiler())
+        words = shlex.split(compiler.command if compiler else host.compiler())
         return words, _stamps(filter(None, map(shutil.which, words))), children.run([*words, "--version"], {})
     except (InputError, OSError) as error:
         return str(error)

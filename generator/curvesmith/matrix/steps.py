@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from curvesmith import pipeline, toolchain
+from curvesmith import host, pipeline
 from curvesmith.errors import InputError
 from curvesmith.matrix import fingerprints
 from curvesmith.matrix.cache import Passes
@@ -121,5 +121,5 @@ class _Run:
         tools = (
             None if step is _GENERATE else fingerprints.of_toolchain(step.compiler, self._children, self._cell.language)
         )
-        processor = toolchain.processor_name() if step.command == "test" else None
+        processor = host.processor_name() if step.command == "test" else None
         return fingerprints.digest(step.command, self._inputs, contents, tools, processor)
