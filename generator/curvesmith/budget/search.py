@@ -63,7 +63,7 @@ class Search:
 
     def least(self, measure: Callable[[Needs], float], budget: Needs) -> float:
         """Of any plan within that budget."""
-        found = measure(needs) if (needs := self._fastest_within(budget)) else inf
+        found = measure(fastest) if (fastest := self._fastest_within(budget)) else inf
         for each in sorted((x for x in self._predictions if x.needs.fit(budget)), key=lambda x: measure(x.needs)):
             tried = self._try(each.levels) if measure(each.needs) < found else None
             if tried and (needs := each.at_least(tried[1])).fit(budget):
