@@ -54,6 +54,18 @@ def test_each_line_of_each_formula_matters(family):
                 prove_tower_law(facts, meaning, replace(formula, statements=wrong))
 
 
+def test_a_stray_conjugate_is_seen():
+    g2 = g2_of("BN")
+    facts, meaning = pairing_facts(g2), premises_of(g2).meaning
+    for formula in (formula_of(each) for each in g2.field_routines if has_tower_law(each.name)):
+        *lines, last = formula.statements
+        if inputs := [x for each in formula.parameters if not each.is_output for x in each.variables if "." in x]:
+            wrong = statement(f"{last.target} = {last.target}_ + frob({inputs[-1]}) - {inputs[-1]}")
+            stray = (*lines, replace(last, target=f"{last.target}_"), wrong)
+            with pytest.raises(NotProvedError):
+                prove_tower_law(facts, meaning, replace(formula, statements=stray))
+
+
 def with_choice(g2, **changes):
     """The plan's record of the choice is changed in place."""
     return patch.dict(vars(g2[Pairing]), changes)

@@ -10,7 +10,7 @@ from operator import add
 from curvesmith.ir.field import FieldMeaning
 from curvesmith.ir.formula import Formula
 from curvesmith_verify.algebra.evaluation import Evaluator
-from curvesmith_verify.algebra.outputs import require_no_hidden_case
+from curvesmith_verify.algebra.outputs import calls, require_no_hidden_case
 from curvesmith_verify.algebra.ring import Function, Ring
 from curvesmith_verify.pairing.groups import PairingFacts
 from curvesmith_verify.smt.obligations import Obligation
@@ -25,6 +25,7 @@ _FLAGS = (False, True)
 _SIX = range(6)
 # Conjugation fixes these, so where it is applied, two of them make one element of F_p^2.
 _UNKNOWNS = ("s2", "t2", "s3", "t3", "z2", "z3", "f", "g", "a", "b", "c", "d")
+_BY_COEFFICIENTS = ("fp12_frobenius", "miller_frobenius")  # the laws that pair them so
 _LINE_PLACES = {"D": {"y": 0, "x": 1, "one": 3}, "M": {"one": 0, "x": 2, "y": 3}}
 
 
@@ -40,6 +41,8 @@ def tower_obligations(facts: PairingFacts, field: FieldMeaning, formulas: Sequen
 
 def prove_tower_law(facts: PairingFacts, field: FieldMeaning, formula: Formula) -> None:
     require_no_hidden_case(formula)
+    conjugates = any(calls(line.expression, "frob") for line in formula.statements)
+    require(not conjugates or formula.name in _BY_COEFFICIENTS, "it applies frob, which its law would not see")
     getattr(_Laws(facts, field, formula), formula.name)()
 
 
