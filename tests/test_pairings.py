@@ -121,6 +121,12 @@ def test_a_wrong_spec_is_refused_with_its_cause(text, message):
         plan_of(text, "cortex-m4")
 
 
+def test_a_curve_that_only_has_the_right_number_of_points_is_refused():
+    curve = "model: weierstrass, a: -15, b: 22, order: 287291940247033, cofactor: 5647152"
+    with pytest.raises(InputError, match="only isogenous to a BLS12 curve"):
+        plan_of(f"field: {{prime: 1622381254949912904133}}\ncurve: {{{curve}}}\ninsecure: true\n{LEAN}")
+
+
 def test_a_pairing_is_refused_where_it_cannot_fit():
     with pytest.raises(InputError, match="does not fit"):
         plan_of(TOYS["BN"], "avr")

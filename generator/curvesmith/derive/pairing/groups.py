@@ -101,6 +101,9 @@ def _family_of(document: Document, curve: Curve) -> Family:
         raise document.error(f"{problem}; its embedding degree is {degree}", KEY)
     if not isinstance(curve.shape, Weierstrass):
         raise document.error(f"state this {family.name} curve as y^2 = x^3 + b, with `model: weierstrass`", KEY)
+    if not curve.shape.coefficients["a"].is_zero():
+        problem = f"this curve is only isogenous to a {family.name} curve: its embedding degree is {degree}"
+        raise document.error(f"{problem}, but a pairing needs y^2 = x^3 + b", KEY)
     if curve.order.bit_length() < _LEAST_ORDER_BITS:
         raise document.error(f"a pairing needs an order of at least {_LEAST_ORDER_BITS} bits", KEY)
     return family
