@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 import z3
 
+from curvesmith.claims.hints import hints_of
 from curvesmith.claims.library import linked_library
-from curvesmith.claims.procedures import hints_of, program_of
+from curvesmith.claims.procedures import program_of
 from curvesmith.emit.program import Program
 from curvesmith.language import Size, Unit, export, procedure, shared
 from curvesmith.language.module import Module

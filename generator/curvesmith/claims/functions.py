@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from curvesmith.claims.coverage import proved_procedures
+from curvesmith.claims.hints import hints_of
 from curvesmith.claims.library import linked_library
-from curvesmith.claims.procedures import hints_of, program_of
+from curvesmith.claims.procedures import program_of
 from curvesmith.emit.units import CodeFile, code_files
 from curvesmith.language.module import Module
 from curvesmith.language.tree import Function
