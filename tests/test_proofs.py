@@ -7,10 +7,13 @@ import pytest
 
 from curvesmith.claims.plan import plan_obligations
 from curvesmith.components.chains import Chains
+from curvesmith.facts.group import group_facts
 from curvesmith.ir import word
 from curvesmith.ir.field import Value
+from curvesmith.ir.formula import statement, substituted
 from curvesmith.ir.interpreter import meets_claim
 from curvesmith.ir.word import Code, Var
+from curvesmith_verify.algebra.laws import prove_law
 from curvesmith_verify.smt import scalars, solver
 from curvesmith_verify.smt.formulas import prove_formula
 from curvesmith_verify.smt.kernels import prove_step
@@ -18,7 +21,7 @@ from curvesmith_verify.smt.obligations import Obligation
 from curvesmith_verify.smt.verdict import Status
 from curvesmith_verify.smt.wiring import prove_wiring
 from curvesmith_verify.smt.witness import search_witness
-from support import MAIN_CURVES, TOY_CURVES, every_target, shipped_plan
+from support import MAIN_CURVES, SMALL_CURVES, TOY_CURVES, every_target, plan_of, shipped_plan
 
 
 def verdict(proof, *arguments):
@@ -174,3 +177,13 @@ def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
     monkeypatch.setattr(solver, "RESOURCE_LIMIT", 1)
     product, _ = routine_of("secp256k1", "x86_64-adx", "fe_mul").steps()
     assert verdict(prove_step, product).status is Status.UNKNOWN
+
+
+@pytest.mark.parametrize(("name", "member"), [("point_add_entry", "q.y"), ("point_add_distinct", "q.Z")])
+def test_a_stray_conjugate_in_a_law_is_refused(name, member):
+    facts = group_facts(plan_of(SMALL_CURVES["extension"] + "coordinates: jacobian\n"))
+    prove_law(facts, name)
+    right = facts.formulas[name]
+    lines = (statement(f"other = frob({member})"), *(substituted(x, {member: "other"}) for x in right.statements))
+    wrong = replace(facts, formulas=facts.formulas | {name: replace(right, statements=lines)})
+    assert verdict(prove_law, wrong, name).status is Status.UNKNOWN

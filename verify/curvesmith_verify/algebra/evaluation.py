@@ -59,6 +59,9 @@ class Evaluator(Generic[V]):
     def flag(self, name: str, *arguments: Mapping[str, V] | V | bool) -> bool:
         return self.run(name, *arguments)[RETURN] is True
 
+    def conjugate(self, x: V) -> V:
+        return x.conjugate()
+
     def _evaluate(self, tree: Expression, known: Mapping[str, V | bool]) -> V | bool:
         match tree:
             case Integer(value):
@@ -79,7 +82,7 @@ class Evaluator(Generic[V]):
             case "zero", [], [x]:
                 return self.decide(x)
             case "square" | "neg" | "frob" as function, [], [x]:
-                return x * x if function == "square" else -x if function == "neg" else x.conjugate()
+                return x * x if function == "square" else -x if function == "neg" else self.conjugate(x)
             case function, [], [x] if function in self.functions:
                 return self.functions[function](x)
             case "+" | "-" | "*" as function, [], [x, y]:

@@ -7,11 +7,11 @@ from curvesmith.ir.field import FieldMeaning
 from curvesmith.ir.formula import Element, Formula
 from curvesmith_verify.algebra.charts import Chart, Pair
 from curvesmith_verify.algebra.evaluation import Evaluator
-from curvesmith_verify.algebra.ring import Function, Ring
+from curvesmith_verify.algebra.ring import WITH_CONJUGATES, Function, Ring
 from curvesmith_verify.reference import binary, field
 from curvesmith_verify.reference.curves import Curve
 from curvesmith_verify.reference.models import make_group
-from curvesmith_verify.smt.verdict import require
+from curvesmith_verify.smt.verdict import NotProvedError, Status, require
 
 Members = Mapping[str, Function]
 
@@ -65,6 +65,12 @@ class Group(Evaluator[Function]):
                 require(self.constants[name].equals(value), f"the constant {name} has another value")
                 self.constants[name] = variable
             self.chart = Chart(facts.inner.model, {"a": a, "b": b}, facts.coordinates)
+
+    def conjugate(self, x: Function) -> Function:
+        """Any other unknown would pass for its own conjugate."""
+        if len(self.facts.field.modulus) > 2 and not x.names <= WITH_CONJUGATES:
+            raise NotProvedError(Status.UNKNOWN, "frob is followed only on the point that a map is applied to")
+        return x.conjugate()
 
     def chart_of(self, curve: CurveFacts, coordinates: str = "") -> Chart:
         values = {name: self._field(*value) for name, value in curve.coefficients.items()}

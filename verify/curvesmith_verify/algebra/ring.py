@@ -43,6 +43,7 @@ _NAMES = (
 _FIELD_NAMES = _NAMES.index("i")
 _SHORT = 8  # terms of a denominator that is tried as a divisor
 _CONJUGATE_PAIRS = (("s1", "S1"), ("t1", "T1"), ("z1", "Z1"))
+WITH_CONJUGATES = {"i", "w", *(name for pair in _CONJUGATE_PAIRS for name in pair)}
 
 
 class Ring:
