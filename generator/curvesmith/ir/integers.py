@@ -1,6 +1,7 @@
 """Operations on plain integers, which fields and methods share. Arguments are the operands' maxima."""
 
 from functools import cache, reduce
+from weakref import finalize
 
 from curvesmith.ir import multiword
 from curvesmith.ir.builder import Builder, Machine, Number
@@ -16,6 +17,7 @@ Terms = tuple[tuple[int, int], ...]
 operand = Polynomial.variable
 _ACCESS = 0.7
 _WEIGHTS = {Code.SHIFT: 2, Code.CLMUL: 5}
+_costs: dict[int, float] = {}  # by identity, since hashing a kernel takes as long as counting it
 
 
 def finish(builder: Builder, name: str, result: Number, claim: Claim) -> Operation:
@@ -24,6 +26,13 @@ def finish(builder: Builder, name: str, result: Number, claim: Claim) -> Operati
 
 def cost(kernel: Kernel) -> float:
     """About the number of simple instructions: a measure for choosing between two lowerings."""
+    if id(kernel) not in _costs:
+        _costs[id(kernel)] = _count(kernel)
+        finalize(kernel, _costs.pop, id(kernel))
+    return _costs[id(kernel)]
+
+
+def _count(kernel: Kernel) -> float:
     carries: set[Word] = {op.results[1] for op in kernel.ops if op.code in (Code.ADD, Code.SUB, Code.TOP)}
     carries_as_words = sum(word in carries for word in kernel.output)
     prices, passed = kernel.prices, len(kernel.output) + sum(map(len, kernel.inputs))

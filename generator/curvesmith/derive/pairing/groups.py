@@ -7,7 +7,7 @@ from math import isqrt
 from curvesmith.derive.curve import Curve, derive
 from curvesmith.derive.field import FiniteField, Fq
 from curvesmith.derive.group import Group
-from curvesmith.derive.order import is_point_count
+from curvesmith.derive.order import kills_samples
 from curvesmith.derive.pairing.families import Family, find_family
 from curvesmith.derive.scope import Scope
 from curvesmith.derive.security.attacks import LARGEST_EMBEDDING_DEGREE, embedding_degree
@@ -125,10 +125,13 @@ def _gives_field(xi: Fq, field: FiniteField) -> bool:
 
 
 def _twist(g1: Curve, field: FiniteField, xi: Fq) -> tuple[str, Fq, int]:
-    """Its type, its b and its number of points. Just one of the two sextic twists has points of the order."""
+    """Its type, its b and its number of points. Just one of the two sextic twists has points of the order.
+
+    A few samples tell which, and the number is checked in full when G2 is derived.
+    """
     prime, b = field.prime, field(*g1.field.coefficients(g1.shape.coefficients["b"]))
     trace = (prime + 1 - g1.order * g1.cofactor) ** 2 - 2 * prime  # over F_p^2
     conductor = isqrt((4 * prime**2 - trace**2) // 3)
     counts = (prime**2 + 1 - (trace + sign * 3 * conductor) // 2 for sign in (1, -1))
     options = product([each for each in counts if each % g1.order == 0], (("D", b / xi), ("M", b * xi)))
-    return next((x, y, points) for points, (x, y) in options if is_point_count(Group(field, field(0), y), points))
+    return next((x, y, points) for points, (x, y) in options if kills_samples(Group(field, field(0), y), points, 4))
