@@ -93,8 +93,8 @@ programs: obj/harness
 test: obj/harness
 	@$(RUN) obj/harness
 
-usage count wiping: %: obj/%
-	@$(RUN) $<
+usage wiping: %: obj/%
+	@$(RUN) obj/$@
 
 obj/harness: $(TESTS:%=obj/%.o) $(LIBRARY).a
 	$(LINK) $(PROGRAM_FLAGS) -o $@ $^
@@ -106,6 +106,9 @@ obj/wiping: obj/%: obj/test/%.c.o $(LIBRARY).a
 	$(LINK) $(PROGRAM_FLAGS) -o $@ $^
 
 $(TESTS:%=obj/%.o): test/harness.h
+
+count: obj/count
+	@$(RUN) $<
 
 obj/count: obj/bench/count.c.counted.o $(COUNTED) $(UNCOUNTED)
 	$(LINK) $(PROGRAM_FLAGS) -o $@ $^
@@ -130,7 +133,7 @@ trace: obj/trace
 $(patsubst %,obj/%.c.o,$(addprefix test/,wiping constant_time trace emulated_trace cycles) bench/usage): test/secret_calls.h
 
 # At any level of the library, no code of this program may come between a call and its look at the registers.
-obj/test/wiping.c.o: test/wiping.c $(HEADERS) obj/commands obj/stamp.c
+obj/test/wiping.c.o: obj/%.o: % $(HEADERS) obj/commands obj/stamp.c
 	@mkdir -p $(@D)
 	$(COMPILE) -O2 -c -o $@ $<
 

@@ -17,9 +17,8 @@ from curvesmith.errors import CheckError, InputError
 from curvesmith.plan.request import Source
 from curvesmith.targets.registry import is_emulated, why_not_runnable
 from curvesmith.targets.target import Target
-from curvesmith.toolchain import HarnessRun, Workshop, require_compiled, workshop
+from curvesmith.toolchain import TALLY, HarnessRun, Workshop, require_compiled, workshop
 
-_TALLY = re.compile(r"(\d+) passed, (\d+) failed")
 _MOST_FAILURES_SHOWN = 25
 
 
@@ -50,7 +49,7 @@ class NativeWorkshop(ABC):
     def run_harness(self) -> HarnessRun:
         runs = [self._execute(*each) for each in self._harnesses()]
         output = "".join(text for _, text in runs)
-        if len(tallies := _TALLY.findall(output)) < len(self._groups):
+        if len(tallies := TALLY.findall(output)) < len(self._groups):
             raise CheckError(f"the harness stopped early:\n{output}".rstrip())
         api_runs = [self._execute(*each) for each in self._api_tests()]
         passed, failed = (sum(map(int, each)) for each in zip(*tallies, strict=True))

@@ -22,7 +22,7 @@ from curvesmith.targets.portable import PORTABLE64
 from curvesmith.targets.registry import is_emulated, makes_elf
 from curvesmith.targets.target import Target
 
-_TALLY = re.compile(r"(\d+) passed, (\d+) failed")
+TALLY = re.compile(r"(\d+) passed, (\d+) failed")
 _MAKE_ERROR = re.compile(r"g?make(\[\d+\])?: \*\*\*")
 _LINES_SHOWN = 25
 
@@ -114,11 +114,11 @@ class Workshop:
     def run_harness(self) -> HarnessRun:
         status, output = self._make("test")
         lines = [line for line in output.splitlines() if not _MAKE_ERROR.match(line)]
-        if not lines or not _TALLY.fullmatch(lines[-1]):
+        if not lines or not TALLY.fullmatch(lines[-1]):
             raise CheckError(f"the harness stopped early:\n{output}".rstrip())
-        tallies = [(int(found[1]), int(found[2])) for found in map(_TALLY.fullmatch, lines) if found]  # of each group
+        tallies = [(int(found[1]), int(found[2])) for found in map(TALLY.fullmatch, lines) if found]  # of each group
         total = "{} passed, {} failed".format(*map(sum, zip(*tallies, strict=True)))
-        text = "\n".join([*(each for each in lines if not _TALLY.fullmatch(each)), total])
+        text = "\n".join([*(each for each in lines if not TALLY.fullmatch(each)), total])
         return HarnessRun(text, status == 0 and all(passed > 0 and failed == 0 for passed, failed in tallies))
 
     def run_program(self, path: str, *arguments: str) -> str:
