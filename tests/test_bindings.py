@@ -136,7 +136,7 @@ def write_manifest(folder: Path, path: str) -> None:
     (folder / "manifest.json").write_text(json.dumps(keys))
 
 
-@pytest.mark.parametrize("path", ["a/../b", "a/..", "a/b/..", "/a/b", "a//b", "a/.git/config", "a/b/c/d", "a\\b"])
+@pytest.mark.parametrize("path", ["a/../b", "a/..", "a/b/..", "/a/b", "a//b", "a/.git/config", "a/b/c/d/e/f", "a\\b"])
 def test_a_deeper_path_still_stays_inside(tmp_path: Path, path: str) -> None:
     write_manifest(tmp_path, "python/P/__init__.py")
     assert find_manifest(tmp_path).bindings == ()

@@ -12,11 +12,13 @@ from curvesmith.components.batch import Batch
 from curvesmith.components.component import Library
 from curvesmith.components.ecdh.cases import input_cases
 from curvesmith.components.msm import Msm
+from curvesmith.components.pairing import Pairing
 from curvesmith.language.interpreter import Interpreter, Items, blank
 from curvesmith.language.tree import Role
 from curvesmith.language.types import Array, Integer, Record
 from curvesmith.plan.reference import reference_field
 from curvesmith_verify.reference import protocols
+from pairing_curves import TOYS
 from support import (
     EDWARDS_CURVES,
     GENERAL_CURVE,
@@ -105,13 +107,8 @@ FULL_SIZE = {
 class Interpreted:
     """The exports are its attributes."""
 
-    def __init__(self, text, target):
-        # So small a field would stay scalar, unless a tuning said otherwise.
-        choices = (
-            {"packed": {"lanes": 4}, "side_by_side": {"lanes": 8}} if target in (VECTORS, "x86_64-dispatch") else {}
-        )
-        self.plan, self.rng = plan_of(text, target, **choices), Random(1)
-        self.library = Library.declared(self.plan)
+    def __init__(self, library):
+        self.library, self.plan, self.rng = library, library.plan, Random(1)
         self.module, self.field = self.library.module, reference_field(self.plan.field.numbers)
         self.interpreter, self.exports = Interpreter(self.module.sizes), {x.name: x for x in self.module.exports}
         if self.plan.request.curve:
@@ -279,13 +276,71 @@ def check_signatures(x):
         assert getattr(x, f"{scheme.name}_batch_verify")(signatures, keys, messages, scratch) == 0
 
 
-@cache
-def lines_run_by(case):
-    x = Interpreted(*CASES[case])
-    for name in FULL_SIZE.get(case, "field inputs group products msm batch answers").split():
-        globals()[f"check_{name}"](x)
+def lines_run(x):
     executed = x.interpreter.executed
     return {(each.path, line.line) for each in x.module.functions() for line in each.statements() if line in executed}
+
+
+@cache
+def lines_run_by(case):
+    text, target = CASES[case]
+    # So small a field would stay scalar, unless a tuning said otherwise.
+    choices = {"packed": {"lanes": 4}, "side_by_side": {"lanes": 8}} if target in (VECTORS, "x86_64-dispatch") else {}
+    x = Interpreted(Library.declared(plan_of(text, target, **choices)))
+    for name in FULL_SIZE.get(case, "field inputs group products msm batch answers").split():
+        globals()[f"check_{name}"](x)
+    return lines_run(x)
+
+
+def check_pairing(x, g2):
+    model, k = g2.library[Pairing].model, x.scalar(5)
+    p, q, expected = x.point(2), g2.point(3), model.encode(model.generator**6)
+    value, prepared = g2.pairing(p, q), g2.pairing_prepare(q)
+    half = g2.miller_loop([x.point(1)], [prepared])
+    same = [value, g2.pairing_product([p, x.point(0)], [q, q]), g2.final_exponentiation(g2.miller_mul(half, half))]
+    same += [g2.gt_select(1, g2.gt_decode(expected)[0], g2.gt_one())]
+    assert [g2.gt_encode(each)[0] for each in same] == [expected] * 4
+    assert g2.gt_equal(g2.gt_mul(g2.gt_pow(value, k), g2.gt_invert(g2.gt_square(value))), g2.pairing(x.point(6), q))
+    opposite = [p, x.point_negate(p)]
+    assert (g2.pairing_verify(opposite, [q, q]), g2.pairing_prepared_verify([p], [prepared])) == (0, -1)
+
+
+def check_bls(x, g2):
+    (secret, _), dst = x.bls_keygen(bytes(32), b"", b""), b"tag"
+    (key, _), (plain, _) = x.bls_key(secret), g2.bls_sign(secret, b"m", dst)
+    (augmented, _), (proof, _) = g2.bls_augmented_sign(secret, b"m", dst), g2.bls_prove_possession(secret, dst)
+    (twice, _), (both, _) = g2.bls_aggregate([plain, plain]), x.bls_aggregate_keys([key, key])
+    statuses = [
+        g2.bls_verify(twice, both, b"m", dst),
+        g2.bls_augmented_verify(augmented, key, b"m", dst),
+        g2.bls_possession_verify(proof, key, dst),
+        g2.bls_aggregate_verify(twice, [key, key], [b"m", b"m"], dst),
+        g2.bls_fast_aggregate_verify(twice, [key, key], b"m", dst),
+        g2.bls_basic_aggregate_verify(plain, [key], [b"m"], dst),
+        g2.bls_augmented_aggregate_verify(augmented, [key], [b"m"], dst),
+        g2.bls_batch_verify([plain], [key], [b"m"], dst),
+    ]
+    assert statuses == [0] * 8 and g2.bls_verify(plain, key, b"n", dst) == -1
+
+
+@cache
+def lines_run_by_a_pairing(family):
+    """That of BN runs across the lanes."""
+    in_lanes = {"g2": {"tower": {"lanes": 8}}}
+    plan = plan_of(TOYS[family], VECTORS, **in_lanes) if family == "BN" else plan_of(TOYS[family])
+    g2 = Interpreted(Library.declared(plan.g2, g1=(x := Interpreted(Library.declared(plan))).library))
+    g2.interpreter = x.interpreter
+    check_pairing(x, g2)
+    if family == "BLS12":
+        check_bls(x, g2)
+    return lines_run(x) | lines_run(g2)
+
+
+@pytest.mark.parametrize("family", TOYS)
+@pytest.mark.xdist_group("interpreter")
+@pytest.mark.slow
+def test_a_pairing_gives_the_answers_of_the_reference_model(family):
+    assert len(lines_run_by_a_pairing(family)) > 50
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -298,7 +353,7 @@ def test_the_exports_give_the_answers_of_the_reference_model(case):
 @pytest.mark.xdist_group("interpreter")
 @pytest.mark.slow
 def test_those_cases_run_every_procedure():
-    run, defined = set().union(*map(lines_run_by, CASES)), {}
+    run, defined = set().union(*map(lines_run_by, CASES), *map(lines_run_by_a_pairing, TOYS)), {}
     for path in ROOT.glob("generator/curvesmith/**/*.py"):
         for node in (each for each in ast.walk(ast.parse(path.read_text())) if isinstance(each, ast.FunctionDef)):
             if any(ast.unparse(each).startswith(("procedure(", "shared(", "export(")) for each in node.decorator_list):

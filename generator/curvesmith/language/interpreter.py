@@ -76,7 +76,7 @@ def blank(kind: Type, value: int | None = None) -> Any:
         case Array():
             return Items([blank(kind.element, value) for _ in range(kind.length)])
         case Record():
-            return SimpleNamespace(**{each.name: blank(each.type, value) for each in kind.members})
+            return SimpleNamespace(**{each.name: blank(each.type, value) for each in (kind.outer or kind).members})
     return None if isinstance(kind, Slice) else value
 
 
@@ -109,7 +109,7 @@ def _of_words(kind: Type, words: Iterator[int | None]) -> Any:
 
 def _copy(kind: Type, target: Any, source: Any) -> None:
     if isinstance(kind, Record):
-        types = {each.name: each.type for each in kind.members}
+        types = {each.name: each.type for each in (kind.outer or kind).members}
         for name, value in vars(source).items():
             if isinstance(types.get(name), Array | Record):
                 _copy(types[name], getattr(target, name), value)
@@ -153,6 +153,7 @@ class Interpreter:
         return tuple(found) if len(found) > 1 else next(iter(found), None)
 
     def _call(self, function: Function, results: Sequence[Any], arguments: Sequence[Any]) -> Any:
+        function = function.outer or function
         variables = (*function.results, *function.parameters)
         frame = {
             each: value.view(0, each.type.length) if isinstance(each.type, Array) and value is not None else value
