@@ -17,6 +17,7 @@ _INCLUDE = re.compile(r'^#include "([^"\n]+)"\n', re.MULTILINE)
 _RENAMING = re.compile(r"^#define \w+ +\w", re.MULTILINE)
 _HIDDEN = re.compile(r"#ifdef __GNUC__\n#pragma GCC visibility push.*?#pragma GCC visibility pop\n#endif\n", re.DOTALL)
 _APART = "AS_IN_ITS_OWN_FILE"
+_OF_C = ("memcpy", "memmove", "memset")  # which a header declares where there is no C library
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def _g2_renamed(prefix: str, texts: Mapping[str, str]) -> dict[str, str]:
     """The private headers of both groups give the same short names to different things."""
     own = {name: text for name, text in texts.items() if name.startswith(f"{prefix}{G2_SUFFIX}_")}
     short = (x for name, text in own.items() if name.endswith(".h") for x in names_in(text).all)
-    changes = {x: f"{x}_of_g2" for x in short if not x.lower().startswith((f"{prefix.lower()}_", "_"))}
+    kept = f"{prefix.lower()}_", "_", *_OF_C
+    changes = {x: f"{x}_of_g2" for x in short if not x.lower().startswith(kept)}
     return {name: renamed(text, changes) for name, text in own.items() if not name.endswith(".S")}
 
 
