@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from bindings_support import has_clippy
 from curvesmith import pipeline
 from curvesmith.emit.folder import install
 from curvesmith.plan.request import Source
@@ -59,3 +60,12 @@ def need_rust_target(triple):
     need_program("rustc")
     if not Path(run("rustc", f"--target={triple}", "--print=target-libdir", cwd=ROOT).strip()).is_dir():
         pytest.skip(f"needs Rust's library for {triple}: run make rust-targets")
+
+
+def write_clean_crate(folder, text, target):
+    """rustfmt, clippy and rustdoc must have nothing to say of it."""
+    if not has_clippy():
+        pytest.skip("needs the packages cargo, rust-clippy and rustfmt")
+    written(folder, text, target, "rust")
+    for command in ("fmt --check", "clippy -q --all-targets --all-features", "doc -q --no-deps --all-features"):
+        assert run("cargo", *command.split(), cwd=folder) == ""

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from bindings_support import CARGO, has_clippy, small, write
+from bindings_support import CARGO, small, write
 from curvesmith import __version__
-from native_support import DISPATCH, FIXTURES, SPECS, need_language, run, written
+from native_support import DISPATCH, FIXTURES, SPECS, need_language, run, write_clean_crate, written
 from support import ROOT, curvesmith, long, need_program, replace_once
 
 pytestmark = pytest.mark.slow
@@ -34,11 +34,7 @@ def test_a_module_is_clean_and_passes_its_own_tests(tmp_path, name, target):
 @KINDS
 @in_turn
 def test_a_crate_is_clean_and_passes_its_own_tests(tmp_path, name, target):
-    if not has_clippy():
-        pytest.skip("needs the packages cargo, rust-clippy and rustfmt")
-    written(tmp_path, SPECS[name], target, "rust")
-    for command in ("fmt --check", "clippy -q --all-targets --all-features", "doc -q --no-deps --all-features"):
-        assert run("cargo", *command.split(), cwd=tmp_path) == ""
+    write_clean_crate(tmp_path, SPECS[name], target)
     for tests in ("--test=api", "--doc"):
         run("cargo", "test", "--features=std", tests, cwd=tmp_path, CARGO_PROFILE_TEST_OPT_LEVEL="0")
 

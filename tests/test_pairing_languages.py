@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from bindings_support import build_python, cargo, files_of, has_clippy, write
+from bindings_support import build_python, cargo, files_of, write
 from curvesmith import pipeline
 from curvesmith.claims.folder import folder_obligations
 from curvesmith.native_toolchain import native_workshop
 from curvesmith_verify.smt.verdict import Status
 from linked_support import X86, attempt, need_linker_for
-from native_support import DISPATCH, FIXTURES, keeping_go_cache, need_language, run, written
+from native_support import DISPATCH, FIXTURES, keeping_go_cache, need_language, run, write_clean_crate, written
 from pairing_curves import pairing_spec, random_parameter
 from support import SMALL_TABLES, long
 
@@ -46,11 +46,7 @@ def test_a_module_is_clean_and_passes_its_own_tests(tmp_path, name, target):
 
 @KINDS
 def test_a_crate_is_clean_and_passes_its_own_tests_and_those_of_the_traits(tmp_path, name, target):
-    if not has_clippy():
-        pytest.skip("needs the packages cargo, rust-clippy and rustfmt")
-    written(tmp_path, SPECS[name], target, "rust")
-    for command in ("fmt --check", "clippy -q --all-targets --all-features", "doc -q --no-deps --all-features"):
-        assert run("cargo", *command.split(), cwd=tmp_path) == ""
+    write_clean_crate(tmp_path, SPECS[name], target)
     if name != "bare":
         shutil.copy(FIXTURES / "pairing_traits.rs", tmp_path / "tests")
     options = ["--features=std,alloc,pairing,signature", "--lib", "--tests"]
