@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from curvesmith.fields.arithmetic import SaturatedArithmetic
 from curvesmith.fields.binary.arithmetic import BinaryArithmetic, BinaryRepresentation, BinaryTower
@@ -100,11 +101,15 @@ class _Lowering:
         self._recorder = Recorder()
         self._base, self._tower = code.arithmetic(self._recorder)
         self._sharing = self._base if isinstance(self._base, SharingArithmetic) else None
-        self._uses = Uses(formula, constants)
+        self._constants = constants
         self._stored_coefficients: Counter[str] = Counter()
         self._names: dict[str, Forms] = {
             name: tuple(map(self._base.constant, element)) for name, element in constants.items()
         }
+
+    @cached_property
+    def _uses(self) -> Uses:
+        return Uses(self._formula, self._constants)
 
     def routine(self) -> Routine:
         formula = self._formula
