@@ -9,13 +9,12 @@ from typing import Annotated, Any
 from curvesmith.algorithms.values import Fe, Point
 from curvesmith.components.component import CurveComponent, Facts, Library
 from curvesmith.components.harness import Answer
+from curvesmith.components.hash_to_curve.clearing import OddPart, choose_odd_part
 from curvesmith.components.hash_to_curve.expansion import LONGEST_TAG, Expansion
 from curvesmith.components.hash_to_curve.images import Images, Stages
 from curvesmith.components.hashing import HASHES, Hashed
-from curvesmith.components.points import group_costs
 from curvesmith.components.scalars import Scalars
 from curvesmith.derive.hashing.suite import Suite, suite_obstacle
-from curvesmith.derive.multiplication import ComplexMultiplication
 from curvesmith.language import (
     Byte,
     Bytes,
@@ -33,8 +32,6 @@ from curvesmith.language import (
     shared,
 )
 from curvesmith.language.module import Module
-from curvesmith.methods.membership import Combination
-from curvesmith.models.jacobian import Jacobian
 from curvesmith.plan import CurvePlan
 from curvesmith_verify.reference import hashing as reference
 from curvesmith_verify.reference.stated import read_stated
@@ -45,19 +42,7 @@ Uniform = Annotated[Slice[Byte], Sized(lambda owner: owner.uniform_bytes)]
 @dataclass(frozen=True)
 class Clearing(Hashed):
     suite: Suite
-    odd_part: Combination | None  # of the suite's cofactor, as multiples of the images
-
-
-def _odd_part(plan: CurvePlan, suite: Suite) -> Combination | None:
-    """Only in Jacobian coordinates is a map known to be right outside the subgroup."""
-    if (whole := suite.cofactor // (plan.curve.cofactor & -plan.curve.cofactor)) == 1:
-        return None
-    ring = (
-        ComplexMultiplication.of(plan.curve) if isinstance(plan.model, Jacobian) and plan.curve.cofactor > 1 else None
-    )
-    ways, costs = [Combination.of([whole])], group_costs(plan)
-    ways += [Combination.of(parts)] if ring and (parts := ring.split(whole)) and any(parts[1:]) else []
-    return min(ways, key=lambda each: each.cost(costs) + costs.maps * (len(each.rows) > 1))
+    odd_part: OddPart | None  # of the suite's cofactor
 
 
 class HashToCurve(CurveComponent):
@@ -82,7 +67,7 @@ class HashToCurve(CurveComponent):
     def choose(cls, plan: CurvePlan) -> Clearing | None:
         if not cls.is_wanted(plan) or not (suite := plan.request.suite):
             return None
-        return Clearing(HASHES[suite.hash], suite, _odd_part(plan, suite))
+        return Clearing(HASHES[suite.hash], suite, choose_odd_part(plan, suite))
 
     @classmethod
     def obstacle(cls, plan: CurvePlan) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from curvesmith.algorithms.subgroup import combine, digit_table
 from curvesmith.algorithms.values import Fe, Point
 from curvesmith.components.component import Library
+from curvesmith.components.hash_to_curve.clearing import OddPart
 from curvesmith.components.hash_to_curve.maps import MAPPINGS
 from curvesmith.components.points import Points
 from curvesmith.derive.hashing.suite import Suite
@@ -22,7 +23,7 @@ class Stages:
 
     unit = _UNIT
 
-    def __init__(self, library: Library, suite: Suite, odd_part: Combination | None) -> None:
+    def __init__(self, library: Library, suite: Suite, odd_part: OddPart | None) -> None:
         self.f, self.g, self.odd_part, self._subgroup = library.f, library.g, odd_part, library[Points].subgroup
         self.mapping, self._factor = MAPPINGS[suite.map.name](suite, library.ratios), library.doubling.factor
         self._keeps_x, self.has_isogeny = self.g.curve.shape.even_coordinate == "x", bool(suite.isogeny)
@@ -40,12 +41,22 @@ class Stages:
                 self.f.polynomial(x, y.coeffs()) for x, y in zip(names, parts, strict=True)
             )
 
+    def _table(self, name: str, combination: Combination, doc: str) -> Any:
+        assert self.odd_part
+        labels = [*(each.label for each in self.g.curve.splitting.images[: self.odd_part.images]), "INNER"]
+        terms = zip(combination.multiples, labels, strict=False)
+        return digit_table(name, combination, doc + "".join(f"\n    [{x:#x}]{label}" for x, label in terms))
+
     @cached_property
     def _digits(self) -> Any:
         assert self.odd_part
-        terms = zip(self.odd_part.multiples, self.g.curve.splitting.images, strict=False)
         doc = f"On every point of the curve, this is the suite's cofactor over {self._factor}:"
-        return digit_table("CLEARING", self.odd_part, doc + "".join(f"\n    [{x:#x}]{y.label}" for x, y in terms))
+        return self._table("CLEARING", self.odd_part.outer, doc)
+
+    @cached_property
+    def _inner_digits(self) -> Any:
+        assert self.odd_part and self.odd_part.inner
+        return self._table("INNER", self.odd_part.inner, "A sum that CLEARING multiplies again:")
 
     @procedure(results=("x", "y", "bottom"))
     def isogeny(self, s: Secret[Fe], t: Secret[Fe]) -> tuple[Secret[Fe], Secret[Fe], Secret[Fe]]:
@@ -61,11 +72,15 @@ class Stages:
     def clear_odd_cofactor(self, p: Secret[Point]) -> Secret[Point]:
         """r = p times the suite's cofactor over {self._factor}, for p of odd order."""
         assert self.odd_part
-        g, count = self.g, len(self.odd_part.rows)
+        g, count, mapped = self.g, len(self.odd_part.outer.rows), self.odd_part.images
         images = array(Point, count)
         images[0] = p
-        for image in g.later_images[: count - 1]:
+        for image in g.later_images[: mapped - 1]:
             images[image] = g.map_to(image)(images[g.source_of(image)])
+        if self.odd_part.inner:
+            assert self._subgroup
+            inner = self._subgroup.combine(mapped, images, self._inner_digits)
+            images[mapped] = inner
         if not self._subgroup:
             return combine(g, images, self._digits)
         return self._subgroup.combine(count, images, self._digits)
