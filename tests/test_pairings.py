@@ -9,6 +9,7 @@ import pytest
 from conformance.library import Library
 from curvesmith import pipeline
 from curvesmith.components.pairing import Pairing
+from curvesmith.derive.curve import derive
 from curvesmith.derive.pairing.groups import derive_pairing
 from curvesmith.emit.sources import source_files
 from curvesmith.errors import InputError
@@ -110,11 +111,12 @@ def toy(pairing):
         (toy("{xi: 0}"), "a square or a cube"),
         (toy("{extension: i^2 - 1}"), "pairing.extension"),
         (toy("{generator: [1, 2]}"), "pairing.generator"),
+        (toy("{generator: {x: 1, y: 2}}"), "not on the curve of G2: that is the twist y.2 = x.3 . .*, of type"),
         (toy("yes please"), "pairing"),
         (toy("none"), "features.*pairing"),
         (toy("auto\nflash: 64 KB"), "a budget cannot be planned for a library with a pairing"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_wrong_spec_is_refused_with_its_cause(text, message):
     with pytest.raises(InputError, match=re.compile(message, re.DOTALL)):
@@ -125,6 +127,22 @@ def test_a_curve_that_only_has_the_right_number_of_points_is_refused():
     curve = "model: weierstrass, a: -15, b: 22, order: 287291940247033, cofactor: 5647152"
     with pytest.raises(InputError, match="only isogenous to a BLS12 curve"):
         plan_of(f"field: {{prime: 1622381254949912904133}}\ncurve: {{{curve}}}\ninsecure: true\n{LEAN}")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("extends: BLS12-381-G1\npairing: auto", "curve of BLS12-381, but G2 gets a derived generator and suite"),
+        ("extends: BN254-G1\npairing: {xi: 9 + i}", "curve of BN254, but G2 gets a derived generator, which"),
+        ("extends: BN254", None),
+        (TOYS["BN"], None),
+    ],
+    ids=range(4),
+)
+def test_a_derived_g2_on_a_standard_curve_draws_a_warning(text, warning):
+    document = read_spec(text, "test.yaml")
+    warnings = derive_pairing(document, derive(document)).warnings
+    assert [warning in each for each in warnings] == [True] * bool(warning)
 
 
 def test_a_pairing_is_refused_where_it_cannot_fit():

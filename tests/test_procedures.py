@@ -316,11 +316,12 @@ def check_bls(x, g2):
         g2.bls_possession_verify(proof, key, dst),
         g2.bls_aggregate_verify(twice, [key, key], [b"m", b"m"], dst),
         g2.bls_fast_aggregate_verify(twice, [key, key], b"m", dst),
+        g2.bls_decoded_verify(twice, [x.bls_key_decode(key)[0]] * 2, b"m", dst),
         g2.bls_basic_aggregate_verify(plain, [key], [b"m"], dst),
         g2.bls_augmented_aggregate_verify(augmented, [key], [b"m"], dst),
         g2.bls_batch_verify([plain], [key], [b"m"], dst),
     ]
-    assert statuses == [0] * 8 and g2.bls_verify(plain, key, b"n", dst) == -1
+    assert statuses == [0] * 9 and g2.bls_verify(plain, key, b"n", dst) == -1
 
 
 @cache

@@ -60,7 +60,7 @@ def load(
         listed = [settings] if isinstance(settings, str) else [*settings]
         plan = pipeline.plan_spec(spec, target, tuning, listed, pipeline.choose_language(language))
     curve = plan.request.curve
-    group = (curve.order, curve.cofactor, curve.warnings) if curve else (0, 0, ())
+    group = (curve.order, curve.cofactor, plan.warnings) if curve else (0, 0, ())
     return Library(plan.name, plan.prefix, plan.target.name, *group, plan)
 
 

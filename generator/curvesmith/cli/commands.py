@@ -204,7 +204,7 @@ def plan_with_warnings(
     spec: str, target: str, tuning: str | None, settings: Sequence[str] | None, language: str = Source.C
 ) -> Plan:
     plan = pipeline.plan_spec(spec, target, tuning, settings or (), pipeline.choose_language(language))
-    for warning in plan.curve.warnings if isinstance(plan, CurvePlan) else ():
+    for warning in plan.warnings:
         diagnose("warning", warning)
     return plan
 

@@ -28,7 +28,9 @@ def inspection_facts(plan: CurvePlan) -> Facts:
     curve, splitting = plan.curve, plan.curve.splitting
     bound = splitting.lattice.babai_bound
     facts = [("Name", plan.name), *curve_facts(curve)]
-    facts.append(("Generator", "\n".join(f"{key} = {text}" for key, text in generator_texts(curve).items())))
+    for label, own in (("Generator", plan), ("G2: Generator", plan.g2)):
+        if own:
+            facts.append((label, "\n".join(f"{key} = {text}" for key, text in generator_texts(own.curve).items())))
     if splitting.maps:
         facts += [
             ("Eigenvalues", "\n".join(f"{name}: {each.eigenvalue:#x}" for name, each in splitting.maps.items())),

@@ -63,6 +63,10 @@ class Plan:
         return [self, *filter(None, [self.g2])]
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(x for each in (self.request.curve, self.request.pairing) if each for x in each.warnings)
+
+    @property
     def root_prefix(self) -> str:
         """Of the whole library."""
         return (self.request.g1 or self).prefix

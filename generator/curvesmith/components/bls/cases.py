@@ -96,9 +96,11 @@ class SignatureCases:
         for sig, keys, messages, with_proofs, basic in listed:
             yield Answer(own.bls_aggregate_verify, (sig, keys, messages, _DST), (), with_proofs)
             yield Answer(own.bls_basic_aggregate_verify, (sig, keys, messages, _DST), (), basic)
-        for sig, keys in ((identity, []), (identity, [first, opposite]), (parts[0], [first, no_key]), (same, [first])):
-            yield Answer(own.bls_fast_aggregate_verify, (sig, keys, _FIRST, _DST), (), -1)
-        yield Answer(own.bls_fast_aggregate_verify, (same, [first, second], _FIRST, _DST))
+        of_one_message = [(identity, [], -1), (identity, [a, -a], -1), (parts[0], [a, 0], -1), (same, [a], -1)]
+        for sig, secrets, status in (*of_one_message, (same, [a, b], 0)):
+            points = [self._g1.encode(self._g1.mul(self._g1.generator, each)) for each in secrets]
+            yield Answer(own.bls_fast_aggregate_verify, (sig, [*map(self._key, secrets)], _FIRST, _DST), (), status)
+            yield Answer(own.bls_decoded_verify, (sig, points, _FIRST, _DST), (), status)
         augmented = self._signature((2 * a, first + _SECOND), (b, second + _SECOND))
         for keys in ([first, second, second], [first, second, first]):
             status = -(keys[-1] == second)

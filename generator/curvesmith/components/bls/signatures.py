@@ -68,6 +68,7 @@ class BlsSignatures(CurveComponent):
         module.publish(self.key_bytes, self.form.size, self.bls_sign, self.bls_verify, self.bls_aggregate)
         module.publish(self.bls_prove_possession, self.bls_possession_verify)
         module.publish(self.bls_aggregate_verify, self.bls_fast_aggregate_verify, self.bls_basic_aggregate_verify)
+        module.publish(self.bls_decoded_verify)
         module.publish(self.bls_augmented_sign, self.bls_augmented_verify, self.bls_augmented_aggregate_verify)
 
     def timed_lengths(self) -> Sequence[int]:
@@ -215,6 +216,20 @@ class BlsSignatures(CurveComponent):
             if status != 0:
                 return -1
             signers = self._add(signers, signer)
+        if self._is_identity(signers):
+            return -1
+        return self.verified(sig, signers, empty(Byte), message, dst)
+
+    @export(sig="=bls_sign")
+    def bls_decoded_verify(self, sig: Encoded, keys: Slice[G1Point], message: Bytes, dst: Bytes) -> Int:
+        """As P_bls_fast_aggregate_verify, for keys that P_bls_key_decode has given. That saves a square root and a
+        test of the subgroup for each. With a count of 1 it is P_bls_verify, and the key needs no proof of possession.
+        """
+        signers = self._identity()
+        for i in range(len(keys)):
+            if self._is_identity(keys[i]):
+                return -1
+            signers = self._add(signers, keys[i])
         if self._is_identity(signers):
             return -1
         return self.verified(sig, signers, empty(Byte), message, dst)

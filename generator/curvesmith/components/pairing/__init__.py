@@ -94,12 +94,16 @@ class Pairing(CurveComponent):
     def timed_lengths(self) -> Sequence[int]:
         return (0, 1, 2)
 
+    @property
+    def tower_text(self) -> str:
+        return f"{self.f.numbers.modulus_text} = 0, w^6 = {self.f.numbers.text(self.plan[Pairing].groups.xi)}"
+
     def facts(self) -> Facts:
-        choice, field = self.plan[Pairing], self.f.numbers
+        choice = self.plan[Pairing]
         groups, lanes = choice.groups, choice.in_lanes
         return [
             ("Family", f"{groups.family.name}, with x = {groups.family.x:#x}"),
-            ("Tower", f"{field.modulus_text} = 0, w^6 = {field.text(groups.xi)}; a twist of type {groups.twist}"),
+            ("Tower", f"{self.tower_text}; a twist of type {groups.twist}"),
             ("Pairing", f"optimal ate, to the power {self.powers[0].power}; {len(choice.steps)} lines"),
             *([("Pairing in lanes", str(lanes.lanes))] if lanes else []),
         ]

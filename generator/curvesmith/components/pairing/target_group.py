@@ -46,7 +46,10 @@ class TargetGroup(CurveComponent):
         self._pairing = pairing = library[Pairing]
         self.t = pairing.t
         self._powers = [SecretPowers(self.g, each, self.plan[Pairing]) for each in pairing.towers]
-        doc = "An element of GT: its coefficients at 1, w^2, w^4, w, w^3 and w^5, each as P_g2_fe_encode writes it."
+        doc = (
+            "An element of GT: its coefficients at 1, w^2, w^4, w, w^3 and w^5, each as P_g2_fe_encode writes it. "
+            f"Here {pairing.tower_text}."
+        )
         self.bytes = Constant("GT_BYTES", len(COEFFICIENTS) * int(self.f.bytes), doc, is_public=True)
 
     @classmethod

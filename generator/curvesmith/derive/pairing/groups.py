@@ -9,6 +9,7 @@ from curvesmith.derive.field import FiniteField, Fq
 from curvesmith.derive.group import Group
 from curvesmith.derive.order import kills_samples
 from curvesmith.derive.pairing.families import Family, find_family
+from curvesmith.derive.pairing.usual import departures
 from curvesmith.derive.scope import Scope
 from curvesmith.derive.security.attacks import LARGEST_EMBEDDING_DEGREE, embedding_degree
 from curvesmith.derive.shapes import Weierstrass
@@ -39,6 +40,7 @@ class PairingGroups:
     twist: str
     g2: Curve
     g2_document: Document
+    warnings: tuple[str, ...]
 
     @property
     def frobenius_factors(self) -> list[Fq]:
@@ -62,6 +64,13 @@ def derive_pairing(document: Document, g1: Curve) -> PairingGroups | None:
     if not _gives_field(xi, field):
         raise document.error("w^6 - xi has a factor, since this is a square or a cube in F_p^2", KEY, "xi")
     twist, b, points = _twist(g1, field, xi)
+    if point := stated.generator:
+        x, y = (scope.element(text, KEY, "generator", key) for key, text in point)
+        if y * y != x * x * x + b:
+            equation = f"y^2 = x^3 + {field.text(b)}, of type {twist}, which xi = {field.text(xi)} gives"
+            raise document.error(
+                f"this point is not on the curve of G2: that is the twist {equation}", KEY, "generator"
+            )
     curve = CurveSection(
         model="weierstrass",
         a="0",
@@ -76,7 +85,7 @@ def derive_pairing(document: Document, g1: Curve) -> PairingGroups | None:
         hash_to_curve=stated.hash_to_curve,
         features=_g2_features(document.spec),
     )
-    return PairingGroups(family, xi, twist, derive(g2), g2)
+    return PairingGroups(family, xi, twist, derive(g2), g2, tuple(departures(stated, g1)))
 
 
 def _is_auto(text: str) -> bool:
