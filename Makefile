@@ -1,7 +1,7 @@
 # make              sets up .venv, then generates, tests and proves $(SPEC) in build/
 # make test         runs the tests
 # make test-slow    runs the slower ones: emulated CPUs, clusters, packaging, and curves made at random
-# make test-long    runs both with the whole sweeps of which those take a sample, such as every method and window
+# make test-long    runs both with the whole sweeps of which those take a sample, for hours; OPTIONS='--shard 1/8' runs an eighth
 # make lint         runs ruff, mypy and the import rules
 # make examples     builds and runs the programs in examples/, in C, Python and Rust, beside OpenSSL, a boot loader, and two with a pairing
 # make matrix       generates, tests and proves what matrix.yaml lists, on every target; OPTIONS=--help
@@ -52,7 +52,7 @@ test-slow: .venv/with-test
 	$(BIN)/pytest -n auto --dist loadgroup --durations 10 -m slow
 
 test-long: .venv/with-test
-	$(BIN)/pytest -n auto --dist loadgroup --long
+	$(BIN)/pytest -n auto --dist loadgroup --long $(OPTIONS)
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import gc
+import re
 from collections import Counter
 
 import pytest
@@ -22,20 +23,26 @@ gc.set_threshold(100_000)  # as the command does: most tests run the generator i
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail a skip, unless the CPU lacks a feature")
     parser.addoption("--long", action="store_true", help="also run the sweeps, of which the usual run takes a sample")
+    parser.addoption("--shard", default="1/1", metavar="K/N", help="run every Nth test, from the Kth on")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--long"):
-        return
-    seen, kept, dropped = Counter(), [], []
-    for item in items:
-        is_kept = not item.get_closest_marker("long")
-        if is_kept and (marker := item.get_closest_marker("sampled")):
-            is_kept = seen[item.function] % marker.args[0] == 0
-            seen[item.function] += 1
-        (kept if is_kept else dropped).append(item)
-    config.hook.pytest_deselected(items=dropped)
+    shard = re.fullmatch(r"(\d+)/(\d+)", config.getoption("--shard"))
+    if not shard or not 1 <= int(shard[1]) <= int(shard[2]):
+        raise pytest.UsageError("--shard takes K/N, with K from 1 to N")
+    kept = (items if config.getoption("--long") else [*usual_sample(items)])[int(shard[1]) - 1 :: int(shard[2])]
+    config.hook.pytest_deselected(items=[*{*items} - {*kept}])
     items[:] = kept
+
+
+def usual_sample(items):
+    seen = Counter()
+    for item in items:
+        if not item.get_closest_marker("long"):
+            marker = item.get_closest_marker("sampled")
+            if not marker or seen[item.function] % marker.args[0] == 0:
+                yield item
+            seen[item.function] += bool(marker)
 
 
 @pytest.fixture(autouse=True)

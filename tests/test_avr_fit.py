@@ -23,7 +23,7 @@ insecure: true
         (K163, r"field: .* needs? \d+ bytes"),
         (SMALL + "base_table: 128 KB\nwide_table: 128 KB", "wide_table: this table needs 98304 bytes"),
         (SMALL + "window: 8", r"window: ecdh needs up to 1\d{4} bytes of RAM, and avr has 8192"),
-        long(SMALL + "vartime_window: 8\nwindow: 2\nvartime_method: wnaf", r"vartime_window: .* bytes of RAM"),
+        long("extends: secp256k1\nvartime_window: 8\nvartime_method: wnaf", r"vartime_window: .* bytes of RAM"),
         pytest.param(QUARTIC, r"needs about \d{6} bytes of flash, and avr has 131072", marks=pytest.mark.slow),
         long(spec_text("K-283"), r"needs \d+ bytes"),
         long(spec_text("B-283"), r"needs \d+ bytes"),

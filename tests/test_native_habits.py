@@ -9,9 +9,11 @@ import pytest
 from bindings_support import CARGO, small, write
 from curvesmith import __version__
 from native_support import DISPATCH, FIXTURES, SPECS, need_language, run, write_clean_crate, written
+from pairing_curves import TOYS
 from support import ROOT, curvesmith, long, need_program, replace_once
 
 pytestmark = pytest.mark.slow
+EVERY_KIND = SPECS | {"pairing": TOYS["BLS12"]}
 in_turn = pytest.mark.xdist_group("cargo")  # They share Cargo's folder, and its lock.
 KINDS = pytest.mark.parametrize(
     ("name", "target"),
@@ -40,12 +42,12 @@ def test_a_crate_is_clean_and_passes_its_own_tests(tmp_path, name, target):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("name", EVERY_KIND)
 def test_the_oldest_rust_builds_it(tmp_path, name):
     need_program("rustup")
     if "1.63" not in run("rustup", "toolchain", "list", cwd=ROOT):
         pytest.skip("needs Rust 1.63: run make rust-targets")
-    assert 'rust-version = "1.63"' in (written(tmp_path, SPECS[name], DISPATCH, "rust") / "Cargo.toml").read_text()
+    assert 'rust-version = "1.63"' in (written(tmp_path, EVERY_KIND[name], DISPATCH, "rust") / "Cargo.toml").read_text()
     options = ["--edition=2021", "-O", "--test", '--cfg=feature="std"', '--cfg=feature="alloc"']
     # That cargo cannot read today's index of crates, so this runs the build script itself.
     run("rustc", "+1.63", "--edition=2021", "build.rs", "-o", "script", cwd=tmp_path)
@@ -56,11 +58,11 @@ def test_the_oldest_rust_builds_it(tmp_path, name):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("name", EVERY_KIND)
 def test_the_oldest_go_builds_it(tmp_path, name):
     if not (go := Path("/usr/lib/go-1.19/bin/go")).exists():
         pytest.skip("needs the package golang-1.19-go")
-    assert "go 1.19" in (written(tmp_path, SPECS[name], DISPATCH, "go") / "go.mod").read_text()
+    assert "go 1.19" in (written(tmp_path, EVERY_KIND[name], DISPATCH, "go") / "go.mod").read_text()
     run(go, "test", "./...", cwd=tmp_path)
 
 

@@ -20,6 +20,7 @@ from native_support import (
     run,
     written,
 )
+from pairing_curves import TOYS
 from support import curvesmith, long, need_cpu_for, need_program, replace_once
 
 pytestmark = pytest.mark.slow
@@ -95,11 +96,12 @@ def test_the_harness_finds_a_planted_fault(tmp_path, language, path, old, new, m
 @pytest.mark.parametrize(
     ("language", "target"), [("go", "aarch64"), long("rust", "aarch64"), long("go", "wasm32"), long("rust", "wasm32")]
 )
-def test_other_cpus_under_an_emulator(tmp_path, language, target):
+@pytest.mark.parametrize("text", [SPECS["extension"], long(TOYS["BLS12"])], ids=["extension", "pairing"])
+def test_other_cpus_under_an_emulator(tmp_path, text, language, target):
     if language == "rust":
         need_rust_target({"aarch64": "aarch64-unknown-linux-gnu", "wasm32": "wasm32-wasip1"}[target])
     need_program("qemu-aarch64", "qemu-user") if target == "aarch64" else pytest.importorskip("wasmtime")
-    assert api.test(written(tmp_path, SPECS["extension"], target, language)) > 100
+    assert api.test(written(tmp_path, text, target, language)) > 100
 
 
 @pytest.mark.parametrize("language", ["go"])

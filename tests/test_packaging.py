@@ -10,6 +10,7 @@ import venv
 
 import pytest
 
+from native_support import need_language
 from support import ROOT, SMALL_CURVES, need_program
 
 PACKAGED = ("generator", "verify", "templates", "specs", "pyproject.toml", "README.md", "LICENSE", ".gitignore")
@@ -50,6 +51,11 @@ def test_build_works_when_installed(tmp_path, package):
     summary = run(sys.executable, site / "bin/curvesmith", "build", "secp256k1", cwd=tmp_path, PYTHONPATH=str(site))
     assert "0 failed" in summary
     assert (tmp_path / "build/secp256k1/libcs_secp256k1.a").is_file()
+    (tmp_path / "small.yaml").write_text(SMALL_CURVES["folding"])
+    for language in ("rust", "go"):
+        need_language(language)
+        build = ("build", "small.yaml", "--language", language, "-o", language)
+        assert "0 failed" in run(sys.executable, site / "bin/curvesmith", *build, cwd=tmp_path, PYTHONPATH=str(site))
 
 
 @pytest.mark.slow

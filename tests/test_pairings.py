@@ -8,6 +8,7 @@ import pytest
 
 from conformance.library import Library
 from curvesmith import pipeline
+from curvesmith.components.hash_to_curve import HashToCurve
 from curvesmith.components.pairing import Pairing
 from curvesmith.derive.curve import derive
 from curvesmith.derive.pairing.groups import derive_pairing
@@ -24,6 +25,7 @@ from support import (
     long,
     make,
     plan_of,
+    shipped_plan,
     spec_text,
     write_library,
 )
@@ -143,6 +145,13 @@ def test_a_derived_g2_on_a_standard_curve_draws_a_warning(text, warning):
     document = read_spec(text, "test.yaml")
     warnings = derive_pairing(document, derive(document)).warnings
     assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize("name", ["BLS12-381-G2", "BN254-G2"])
+def test_a_hash_to_g2_multiplies_by_the_parameter_and_not_by_its_square(name):
+    odd_part = shipped_plan(name, "portable64")[HashToCurve].odd_part
+    digits = [x for each in (odd_part.inner, odd_part.outer) for row in each.rows for x in row]
+    assert sum(map(abs, digits)) <= {"BLS12-381-G2": 16, "BN254-G2": 32}[name]
 
 
 def test_a_pairing_is_refused_where_it_cannot_fit():
