@@ -71,7 +71,7 @@ def test_the_avr_takes_equal_cycles_for_eight_secrets(tmp_path, name):
     need_tools_for("avr")
     result = make(library(tmp_path, name, "avr"), "CFLAGS=-Os -Werror", "constant-time")
     assert result.returncode == 0, result.stdout + result.stderr
-    timed = re.findall(r'\{"(\w+)", call_\w+, 1\}', (tmp_path / "test/secret_calls.h").read_text())
+    timed = [each.stem.removeprefix("cycles-") for each in tmp_path.glob("obj/test/cycles-*.elf")]
     assert {"ecdh", "mul_base"} < set(timed) and result.stdout == f"{7 * len(timed)} passed, 0 failed\n"
     # Loop counters are divided. A binary field has 64-bit words, whose sums and shifts do not branch on them.
     allowed = r"__u?divmodhi4" + r"|__(add|sub|neg|cmp|lshr|ashl)di[23](_s8)?" * (name == "binary")

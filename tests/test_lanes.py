@@ -165,6 +165,12 @@ def test_the_harness_on_the_model_finds_a_fault_in_the_assembly(tmp_path, old, n
     assert result.returncode == 1 and "FAILED" in result.stdout
 
 
+@pytest.mark.slow
+def test_a_ladder_stays_scalar_in_fewer_lanes_than_it_has_coordinates():
+    names = routines_of(in_lanes("ladder", 4))
+    assert names and not any(each.startswith("xdh_step") and each.endswith("packed") for each in names)
+
+
 def on_the_model(folder, plan):
     """Valgrind has no AVX-512."""
     for path, data in modelling.modelled(plan, pipeline.render_library(plan)).items():
@@ -178,7 +184,7 @@ def on_the_model(folder, plan):
 def test_no_procedure_around_the_vectors_depends_on_a_secret(tmp_path, kind):
     need_program("valgrind")
     need_to_link("cc", [], "#include <valgrind/memcheck.h>\nint main(void) {}", "valgrind")
-    folder = on_the_model(tmp_path, in_lanes(kind))
+    folder = on_the_model(tmp_path, in_lanes(kind, 8 if kind == "ladder" else 4))
     result = make(folder, "CFLAGS=-O1", "valgrind")
     assert (result.returncode, result.stderr) == (0, "")
 

@@ -3,6 +3,7 @@
 The names are those of the variables in test/secret_calls.h and bench/usage.c.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ _RECORDS = {
     "prepared_g2": ("&made.prepared",),
 }
 _MADE_BY = "="
+_VARIABLE = re.compile(r"[\w.]+")
 _OPEN_OUTPUT_BYTES = 48
 
 
@@ -71,6 +73,21 @@ class SampleData:
             max(_OPEN_OUTPUT_BYTES, *sizes),
             [(x.name, module.sizes.bytes(x.results[0].type), ", ".join([*_arguments(x)][1:])) for x in makers],
         )
+
+    def bit(self, variable: str) -> int:
+        """Stands for one of the variables that only some calls read."""
+        return 1 << self._optional.index(variable)
+
+    def needs(self, arguments: str) -> int:
+        """The bits of those that must be prepared for a call with these arguments."""
+        read = {*_VARIABLE.findall(arguments)}
+        for name, _, own in reversed(self.made):
+            read.update(_VARIABLE.findall(own) if f"made.{name}" in read else ())
+        return sum(self.bit(each) for each in self._optional if each in read)
+
+    @property
+    def _optional(self) -> list[str]:
+        return ["pair", "made.eddsa_pair", "made.element", *(f"made.{name}" for name, _, _ in self.made)]
 
 
 def _given(text: str, parameter: Variable) -> str:

@@ -37,6 +37,11 @@ class Lanes:
             self._routines[formula] = lowering.lower(formula, constants, {*in_words, *self.usually_in_words(formula)})
         return self._routines[formula]
 
+    def has_room_for(self, formula: Formula) -> bool:
+        """Across the lanes, each member of a record needs its own."""
+        seats = self.lowering.lanes // (2 if self.lowering.choices.get("paired") else 1)
+        return self.calls > 1 or all(len(each.members) <= seats for each in formula.parameters)
+
     def usually_in_words(self, formula: Formula) -> list[str]:
         """Fixed tables and buckets stay as the scalar code has them."""
         return [each.name for each in formula.parameters if each.type == ("affine" if self.calls == 1 else "plain")]

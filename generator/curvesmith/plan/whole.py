@@ -92,9 +92,12 @@ class Plan:
     def gains_in_lanes(self, lanes: Lanes | None, lowered: Lowered, names: Sequence[str]) -> bool:
         """Whether these routines are faster there. A tuning that names a number of lanes has measured that."""
         own = [each for each in lowered.routines if each.name in names]
-        if not lanes or (self.choices.packed if lanes.calls == 1 else self.choices.side_by_side).lanes:
-            return bool(lanes)
-        cost = sum(lanes.cost(lowered.code.formulas[each.name], lowered.code.constants) for each in own)
+        formulas = [lowered.code.formulas[each.name] for each in own]
+        if not lanes or not all(map(lanes.has_room_for, formulas)):
+            return False
+        if (self.choices.packed if lanes.calls == 1 else self.choices.side_by_side).lanes:
+            return True
+        cost = sum(lanes.cost(each, lowered.code.constants) for each in formulas)
         return cost < WORTHWHILE * sum(map(routine_cost, own))
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from curvesmith.targets.risc.glue import Frame, Glue, Spot
 from curvesmith.targets.risc.isa import Register
+from curvesmith.targets.risc.kernels import is_instruction
 from curvesmith.targets.risc.thumb import Thumb
 from curvesmith.targets.risc.thumb1 import Thumb1
 
@@ -32,6 +33,7 @@ class _ThumbGlue(Glue):
     most_added: ClassVar[int]  # by an immediate, to a register and to sp
     most_stacked: ClassVar[int]
     most_offset: ClassVar[int]  # from sp
+    most_before_pool: ClassVar[int]  # instructions that surely stay within the reach of a load
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,8 +96,8 @@ class _ThumbGlue(Glue):
         return Frame(entry, [f"pop {_listed([*saved, 'pc'])}"], size, places)
 
     def finished(self, lines: list[str]) -> list[str]:
-        """A long routine jumps over a pool now and then, after a call."""
-        result, waiting, age = list[str](), list[str](), 0
+        """A long routine jumps over a pool now and then: after a call, or anywhere if none comes in time."""
+        result, waiting, age, passed = list[str](), list[str](), 0, 0
 
         def pool() -> list[str]:
             return [".p2align 2", *(line for each in waiting for line in (f"{each}:", self._literals[each]))]
@@ -103,8 +105,9 @@ class _ThumbGlue(Glue):
         for line in lines:
             result.append(line)
             waiting += _PENDING.findall(line)
-            age = age + 1 if waiting else 0
-            if age + len(waiting) > _POOL_REACH and line.startswith(("bl ", "stm ")):
+            age, passed = (age + 1, passed + is_instruction(line)) if waiting else (0, 0)
+            is_last_chance = is_instruction(line) and passed + 2 * len(waiting) > self.most_before_pool
+            if is_last_chance or (age + len(waiting) > _POOL_REACH and line.startswith(("bl ", "stm "))):
                 result, waiting = [*result, "b 9f", *pool(), "9:"], []
         return result + (pool() if waiting else [])
 
@@ -114,6 +117,7 @@ class Thumb2Glue(_ThumbGlue):
     accumulator, pointers_beside = _LOW, ("r8", "r10", "r12")
     scanned_words = 8
     most_added = most_stacked = most_offset = 4092
+    most_before_pool = 1020
 
     def loop(self, source: Register, words: int, body: Sequence[str]) -> tuple[list[str], list[str]]:
         start = [*[f"mov r8, {source}"] * (source != "r8"), f"add r10, r8, #{4 * words}"]
@@ -169,6 +173,7 @@ class Thumb1Glue(_ThumbGlue):
     isa = Thumb1
     scanned_words = 4
     most_added, most_stacked, most_offset = 252, 508, 1020
+    most_before_pool = 500
 
     def point(self, register: Register, spot: Spot) -> list[str]:
         own = register if register in _LOW else "r0"
