@@ -132,7 +132,7 @@ obj/constant_time obj/trace: obj/%: obj/test/%.c.o $(LIBRARY).a
 trace: obj/trace
 	@obj/trace
 
-$(patsubst %,obj/%.c.o,$(addprefix test/,wiping constant_time trace emulated_trace cycles) bench/usage): test/secret_calls.h
+$(patsubst %,obj/%.c.o,$(addprefix test/,wiping constant_time trace emulated_trace) bench/usage): test/secret_calls.h
 
 # At any level of the library, no code of this program may come between a call and its look at the registers.
 obj/test/wiping.c.o: obj/%.o: % $(HEADERS) obj/commands obj/stamp.c
@@ -162,6 +162,6 @@ obj/commands: always
 
 clean:
 	rm -f $(LIBRARY).a $(LIBRARY).so $(addprefix obj/,commands stamp.c stamp.o harness usage timing count constant_time trace simulate cs_gls254.pc)
-	rm -f $(addprefix obj/,wiping emulated_trace compare_traces wiping.elf cycles.elf $(LIBRARY).so.0)
+	rm -f $(addprefix obj/,wiping emulated_trace compare_traces $(LIBRARY).so.0)
 	rm -f obj/src/*.o obj/test/*.o obj/bench/*.o obj/test/*.elf obj/bench/*.elf
 	-@rmdir obj/src obj/test obj/bench obj 2>/dev/null || true
