@@ -5,10 +5,13 @@ which no sample is underestimated.
 """
 
 import json
+import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
+from itertools import product
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -42,11 +45,11 @@ _ROWS_AT_ONCE = 12
 Sample = tuple[Counter[str], int, int]  # an inventory, its linked bytes, and its importance
 
 
-def samples(target: str, spec: str, settings: Sequence[str]) -> Iterator[Sample]:
+def samples(target: str, spec: str, settings: Sequence[str]) -> list[Sample]:
     try:
         plan = pipeline.plan_spec(spec, target, None, settings)
     except InputError:  # It does not fit the chip.
-        return
+        return []
     program, rng = Program.of(plan), Random(spec)
     module, sources = program.library.module, source_files(plan, program)
     files = {path: text.encode() for path, text in (sources | build_files(program, sources)).items()}
@@ -57,8 +60,10 @@ def samples(target: str, spec: str, settings: Sequence[str]) -> Iterator[Sample]
     with toolchain.workshop(files, plan.target) as workshop:
         sizes = linked_flash(workshop, plan.prefix, programs)
     inventory = Inventory(plan, module)
-    for names, size in zip(programs, sizes, strict=True):
-        yield inventory.of([exports[each] for each in names]), size, _IMPORTANCE if names in _USUAL else 1
+    return [
+        (inventory.of([exports[each] for each in names]), size, _IMPORTANCE if names in _USUAL else 1)
+        for names, size in zip(programs, sizes, strict=True)
+    ]
 
 
 def fitted(rows: Sequence[Sample]) -> dict[str, float]:
@@ -84,8 +89,11 @@ def fitted(rows: Sequence[Sample]) -> dict[str, float]:
 
 def main(targets: Sequence[str]) -> None:
     path = Path(budget.__file__).with_name(WEIGHTS_FILE)
+    os.environ["CFLAGS"] = "-Os"  # as under a budget. Without one, a binary field is compiled for speed.
     for target in targets:
-        rows = [x for spec in _SPECS for settings in _SETTINGS for x in samples(target, spec, settings)]
+        with ProcessPoolExecutor() as pool:
+            futures = [pool.submit(samples, target, *each) for each in product(_SPECS, _SETTINGS)]
+        rows = [x for each in futures for x in each.result()]
         weights = fitted(rows)
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {target: weights}, indent=1, sort_keys=True) + "\n")
         ratios = sorted(flash_of(counts, weights) / size for counts, size, importance in rows if importance > 1)

@@ -32,6 +32,7 @@ class Build:
 
     @staticmethod
     def of(plan: Plan, paths: Collection[str]) -> "Build":
+        has_budget = (plan.preferences.flash, plan.preferences.stack) != (None, None)  # which is planned for -Os
         return Build(
             sources=[path for path in paths if not path.endswith(".h")],
             headers=[path for path in paths if path.endswith(".h")],
@@ -39,7 +40,7 @@ class Build:
             has_assembly=any(path.endswith(".S") for path in paths),
             flags=compiler_flags(plan),
             hosted_flags=_HOSTED_FLAGS * plan.target.platform.is_hosted,
-            favours_size=plan.request.economy.has_short_code or plan.target.calls_kernels,
+            favours_size=plan.request.economy.has_short_code or plan.target.calls_kernels or has_budget,
         )
 
 

@@ -46,7 +46,7 @@ class Economy:
             field=(Style.LOOPED if is_short else None) if has_styles(target) else Style.LAZY,
             inlines_loops=optimize == "speed",
             has_short_code=is_short or target.is_cramped,
-            rolls_hashes=is_short or target.calls_kernels,
+            rolls_hashes=is_short or target.platform.is_bare_metal,
             has_short_hash=is_short or target.is_cramped,
             has_short_inversion=is_short and target.is_small,
             sums=Sums.BITWISE if is_bitwise else Sums.LISTED if target.is_small else Sums.SCHEDULED,

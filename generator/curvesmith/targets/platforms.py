@@ -32,6 +32,10 @@ class Platform:
         return self.flash_bytes > 0
 
     @property
+    def is_bare_metal(self) -> bool:
+        return bool(self.support)
+
+    @property
     def may_be_bare_metal(self) -> bool:
         """Whether the compiler alone decides what the code runs on."""
         return not (self.architectures or self.compiler)
