@@ -52,6 +52,7 @@ def test_the_planner_never_sees_the_document():
             assert "spec.document" not in path.read_text(), path
 
 
+@pytest.mark.slow
 def test_a_template_reads_only_the_members_of_its_views(monkeypatch):
     """In every branch, and not only in those that these libraries take."""
     environment, members = rendering._environment(), {}

@@ -33,6 +33,7 @@ def test_the_form_suits_the_curve(text, target, form):
     ],
     ids=["identity", "sign", "wipe"],
 )
+@pytest.mark.slow
 def test_a_planted_fault_is_caught(tmp_path, old, new):
     replace_once(write_library(plan_of(J0), tmp_path) / "src/cs_test_batch.c", old, new)
     assert "ecdh_batch" in make(tmp_path, "CFLAGS=-O0", "test").stdout

@@ -125,6 +125,7 @@ def test_a_curve_from_its_field_and_coefficients(tmp_path, target, polynomial, a
     ids=["order 7", "order 3", "a map and its negative"],
 )
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_the_smallest_groups(tmp_path, text):
     assert_harness_passes(write_library(plan_of(text + "vartime_method: wnaf", HOST), tmp_path))
 
@@ -137,7 +138,7 @@ def test_a_koblitz_curve_is_counted_by_formula():
 
 @pytest.mark.parametrize("coordinates", ["lambda", "lopez-dahab"])
 @pytest.mark.parametrize(("a", "cofactor"), [(1, 2), (0, 4), (0, 8), (1, 6)])
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_every_point_of_a_tiny_curve(tmp_path, a, cofactor, coordinates):
     def has_cofactor(text):
         try:

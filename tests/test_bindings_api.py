@@ -86,6 +86,7 @@ def test_those_libraries_have_every_component():
     "name",
     [x if x == "field" else pytest.param(x, marks=pytest.mark.slow) if x in WHOLE else long(x) for x in LIBRARIES],
 )
+@pytest.mark.sampled(2)
 def test_python_passes_its_tests(tmp_path, name):
     need_cpu_for(LIBRARIES[name][1])
     build_python(write(tmp_path, files_of(*LIBRARIES[name])))
@@ -100,6 +101,7 @@ def cache(tmp_path_factory):
 
 @pytest.mark.slow
 @usually("weierstrass", "edwards", "field")
+@pytest.mark.sampled(2)
 def test_rust_passes_its_tests_with_no_warning(tmp_path, cache, name):
     need_cpu_for(LIBRARIES[name][1])
     write(tmp_path, files_of(*LIBRARIES[name]))
@@ -110,6 +112,7 @@ def test_rust_passes_its_tests_with_no_warning(tmp_path, cache, name):
 
 @pytest.mark.slow
 @usually(*WHOLE, "bare", "batch", "msm", "parallel")
+@pytest.mark.sampled(2)
 def test_rust_draws_no_warning(tmp_path, name):
     """With clippy if it is installed. No C is compiled."""
     need_program("rustc")

@@ -135,6 +135,7 @@ def peer(request, tmp_path_factory, cache):
         yield Peer(process, theirs)
 
 
+@pytest.mark.sampled(2)
 def test_we_write_what_openssl_writes(peer):
     for private in (new_key(peer.name) for _ in range(3)):
         pkey = partial(openssl, "pkey", given=private)

@@ -74,7 +74,7 @@ def test_the_resolved_spec_gives_the_same_library():
     assert source_files(plan_of(plan.request.resolved_spec, "cortex-m4")) == source_files(plan)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_larger_budget_is_never_expected_to_be_slower_and_keeps_to_the_spec():
     names, fastest = ["mul", "mul_base", "mul2_vartime"], plan_of(SMALL + "vartime_window: 3", "cortex-m4")
     search, most = Search(fastest, names), Estimate.of(fastest, names)
@@ -87,6 +87,7 @@ def test_a_larger_budget_is_never_expected_to_be_slower_and_keeps_to_the_spec():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("names", [["mul_vartime"], ["key_prepare_vartime", "mul", "mul2_vartime"]])
+@pytest.mark.sampled(2)
 def test_what_the_plan_for_size_needs_is_enough(names):
     text = f"extends: P-256\nfeatures: []\noptimize: size\nexports: {names}\n"
     assert plan_of(f"{text}stack: {Estimate.of(plan_of(text, 'cortex-m4'), names).stack}", "cortex-m4")

@@ -26,6 +26,7 @@ from support import (
 
 
 @every_target
+@pytest.mark.sampled(2)
 def test_the_known_answers(tmp_path, target):
     need_cpu_for(target)
     plan = shipped_plan("eac358", target)

@@ -44,6 +44,7 @@ def test_a_search_that_loses_a_worker_finds_the_same_curves(cluster, tmp_path):
     assert len(contents(tmp_path / "a", NOT_HIDDEN)) == 12
 
 
+@pytest.mark.long
 def test_a_matrix_gives_the_same_results_and_folders(cluster, tmp_path):
     results = []
     for name, options in (("here", []), ("there", ["--scheduler", cluster.scheduler_address])):

@@ -21,6 +21,7 @@ def library(tmp_path):
     return tmp_path / "a library"
 
 
+@pytest.mark.slow
 def test_build_leaves_a_compiled_library_and_a_summary(tmp_path):
     result = curvesmith("build", TOY, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
@@ -38,6 +39,7 @@ def test_build_leaves_a_compiled_library_and_a_summary(tmp_path):
 
 @pytest.mark.parametrize("target", ["x86_64-adx", "cortex-m4", *map(long, ("portable64", "aarch64", "avr"))])
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_output_is_the_same_from_run_to_run_and_from_its_own_spec(tmp_path, target):
     first = curvesmith(
         "generate", "ted127-glv4", "--target", target, "-o", tmp_path / "a", PYTHONHASHSEED="1", CC="none"
@@ -55,6 +57,7 @@ def test_output_is_the_same_from_run_to_run_and_from_its_own_spec(tmp_path, targ
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+@pytest.mark.slow
 def test_check_fails_on_a_difference_and_writes_nothing(library):
     replace_once(library / "Makefile", "-O2", "-O3")
     before = contents(library)
@@ -150,6 +153,7 @@ def test_a_failed_build_leaves_the_folder_whole(library):
 
 @pytest.mark.parametrize(("stage", "number"), [("Compiling", signal.SIGTERM), ("Proving", signal.SIGINT)])
 @pytest.mark.sampled(2)
+@pytest.mark.slow
 def test_an_interrupted_build_leaves_the_folder_whole(library, stage, number):
     before = contents(library)
     command = [sys.executable, "-m", "curvesmith", "build", "ted127-glv4", "-o", library]

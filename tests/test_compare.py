@@ -50,6 +50,7 @@ def test_a_label_stays_text_in_every_format():
         (["-t", "avr"], "emulator"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_request_is_refused_before_anything_is_built(tmp_path, options, message):
     result = curvesmith("compare", "toy-w-glv2", *options, cwd=tmp_path)
     assert result.returncode == 2 and message in result.stderr and "Building" not in result.stderr

@@ -66,7 +66,7 @@ def builds(libraries):
     ("name", "target", "compiler", "flags"),
     list(builds(product(("secp256k1", "ted127-glv4", "gls254"), ("x86_64-adx", "portable64")))),
 )
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 def test_nothing_depends_on_a_secret(tmp_path, name, target, compiler, flags):
     need_cpu_for(target)
     install(tmp_path, shipped_files(name, target))
@@ -101,6 +101,7 @@ def test_a_planted_leak_changes_the_steps(tmp_path, leak):
 
 
 @pytest.mark.parametrize("leak", [pytest.param(key, marks=grouped(each[0]).marks) for key, each in LEAKS.items()])
+@pytest.mark.slow
 def test_a_planted_leak_is_found(tmp_path, leak):
     name, file, old, new = LEAKS[leak]
     install(tmp_path, shipped_files(name, HOST))
@@ -117,6 +118,7 @@ def test_a_planted_leak_is_found(tmp_path, leak):
         *(long(*each) for each in product(HIGHER_DIMENSIONS, ("x86_64-adx", "portable64"), ("gcc", "clang"))),
     ],
 )
+@pytest.mark.slow
 def test_genus_2_and_quartic_fields(tmp_path, name, target, compiler):
     need_cpu_for(target)
     install(tmp_path, shipped_files(name, target))
@@ -125,6 +127,7 @@ def test_genus_2_and_quartic_fields(tmp_path, name, target, compiler):
 
 
 @pytest.mark.parametrize("choices", ["method: ladder", "coordinates: projective\nfeatures: [eac, parallel]"])
+@pytest.mark.sampled(2)
 def test_the_other_constant_time_methods(tmp_path, choices):
     result = run_valgrind(write_library(plan_of(spec_text("toy-w-glv2") + choices, HOST), tmp_path), "clang")
     assert (result.returncode, result.stderr) == (0, "")

@@ -136,6 +136,7 @@ def test_a_subgroup_that_lies_in_a_subfield_is_judged_there():
         ("sect571k1", 280, "rho"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_the_binary_curves_of_openssl(tmp_path, name, bits, topic):
     need_program("openssl")
     subprocess.run(["openssl", "ecparam", "-name", name, "-param_enc", "explicit", "-out", tmp_path / "c"], check=True)

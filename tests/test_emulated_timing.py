@@ -67,6 +67,7 @@ def runtime_helpers(folder):
         *map(long, ("Montgomery", "binary", "secp256k1", "Ed25519", "ted127-glv4")),
     ],
 )
+@pytest.mark.sampled(2)
 def test_the_avr_takes_equal_cycles_for_eight_secrets(tmp_path, name):
     need_tools_for("avr")
     result = make(library(tmp_path, name, "avr"), "CFLAGS=-Os -Werror", "constant-time")
@@ -100,6 +101,7 @@ def cortex_m0_builds():
 
 
 @pytest.mark.parametrize(("name", "compiler", "level"), cortex_m0_builds())
+@pytest.mark.sampled(2)
 def test_portable32_is_constant_time_on_a_cortex_m0(tmp_path, name, compiler, level):
     assert_equal_traces(library(tmp_path, name, "portable32"), *for_core("cortex-m0", compiler, level))
     assert {each for each in runtime_helpers(tmp_path) if not re.fullmatch(r"__aeabi_u?idiv(mod)?", each)} == set()

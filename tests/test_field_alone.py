@@ -73,6 +73,7 @@ def assert_whole(folder, field, target):
 
 
 @pytest.mark.parametrize("name", [pytest.param(x, marks=[pytest.mark.slow] * (i > 2)) for i, x in enumerate(FIELDS)])
+@pytest.mark.sampled(2)
 def test_a_field_builds_passes_its_harness_and_is_proved(tmp_path, name):
     assert_whole(tmp_path, FIELDS[name], HOST)
 

@@ -86,6 +86,7 @@ def test_any_pseudo_mersenne_prime(bits, c_bits, middle, target, karatsuba, seed
 
 
 @pytest.mark.parametrize("bits", [7, 32, 61, 63, 64, 65, 96, 128, 129, 130, 191, 255, 521])
+@pytest.mark.sampled(2)
 def test_sizes_around_word_boundaries_are_proved(bits):
     p = prime_below(2**bits)
     for target in INTEGER_TARGETS:
@@ -118,6 +119,7 @@ def test_any_prime_in_montgomery_form(limit, middle, target, karatsuba, seed):
     ],
     ids=lambda value: value.bit_length() if isinstance(value, int) else "",
 )
+@pytest.mark.sampled(2)
 def test_montgomery_reductions_are_proved(p, kind):
     for target in INTEGER_TARGETS:
         representation = Montgomery.variants(target.machine, p)[-1]

@@ -98,6 +98,7 @@ def false_claims(seed):
 
 
 @pytest.mark.parametrize("seeds", [range(120), long(range(120, 3000))], ids=["some", "many"])
+@pytest.mark.slow
 def test_nothing_false_is_proved(seeds):
     outcomes = {seed: false_claims(seed) for seed in seeds}
     assert {seed: found for seed, (found, _) in outcomes.items() if found} == {}

@@ -57,6 +57,7 @@ def cases():
 
 
 @pytest.mark.parametrize(("symbol", "compiler"), [*cases()])
+@pytest.mark.sampled(2)
 def test_the_layout_is_found_and_every_claim_is_proved(tmp_path, symbol, compiler):
     source, field, operation, layout = ROUTINES[symbol]
     found = check(compiled(tmp_path, source, compiler), symbol, field, operation, infer=True)
@@ -183,6 +184,7 @@ def test_constant_time_can_be_a_claim(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["x86-64", "AArch64", "Cortex-M4"])
+@pytest.mark.sampled(3)
 def test_mutants_are_refused_or_equivalent(tmp_path, compiler):
     file, rng = compiled(tmp_path, "montgomery", compiler, "-DBYTES=16"), Random(0)
     [[(_, contract)]] = check(file, "add", "2^128 - 159", "add", arguments="r,a,b,p").choices

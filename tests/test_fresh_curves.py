@@ -33,7 +33,7 @@ FAMILIES = [
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=str)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(6)
 @pytest.mark.slow
 def test_a_fresh_curve(tmp_path, family):
     bits, degree, discriminant, model, coordinates, dimension = family
@@ -68,6 +68,7 @@ def test_a_fresh_curve(tmp_path, family):
         (-7, "weierstrass", "inverted", 16, "clearing"),
     ],
 )
+@pytest.mark.sampled(3)
 def test_every_point_of_a_tiny_curve(tmp_path, discriminant, model, coordinates, cofactor, test):
     """Only points of the subgroup decode, and ecdh clears the cofactor of all the others."""
     text = fresh_spec(Random(cofactor), 10, 1, discriminant, model, lambda curve: curve.cofactor == cofactor)

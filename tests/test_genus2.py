@@ -166,6 +166,7 @@ def test_every_sum_in_a_tiny_jacobian(tmp_path):
 @pytest.mark.parametrize(
     "f", ["x^5 + 3*x^4 + x^3 + 4*x^2 + x + 2", "x^5 + 1", "x*(x - 1)*(x - 2)*(x^2 + x + 4)"], ids=range(3)
 )
+@pytest.mark.sampled(3)
 def test_every_encoding_of_a_tiny_jacobian(tmp_path, f):
     """With a cofactor, ecdh meets the divisors of even order too."""
     plan = plan_of(spec(11, f))
@@ -197,7 +198,7 @@ def test_every_encoding_of_a_tiny_jacobian(tmp_path, f):
     ],
     ids=range(5),
 )
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_fresh_curve(tmp_path, text, dimension):
     plan = plan_of(text, HOST)
     assert plan.curve.splitting.dimension == dimension

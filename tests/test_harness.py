@@ -32,6 +32,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.xdist_group("faults")
+@pytest.mark.slow
 def test_a_planted_fault_is_caught(tmp_path, fault):
     name, file, old, new = FAULTS[fault]
     install(tmp_path, shipped_files(name, HOST))

@@ -135,6 +135,7 @@ FAMILIES = [
     ids=str,
 )
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_a_fresh_curve_hashes_as_the_reference_model_does(family, tmp_path):
     *kind, coordinates, stated = family
     text = fresh_spec(rng := Random(str(family)), *kind).replace("insecure: true\n", SMALL_TABLES)

@@ -22,7 +22,7 @@ every_compiler = pytest.mark.parametrize("compiler", ["clang", "gcc"])
 @every_compiler
 @every_target
 @pytest.mark.parametrize("name", DISTINCT_CURVES)
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 def test_known_answers_and_harness_without_a_warning(tmp_path, name, target, compiler):
     need_program(compiler)
     need_cpu_for(target)
@@ -34,7 +34,7 @@ def test_known_answers_and_harness_without_a_warning(tmp_path, name, target, com
 @every_compiler
 @every_target
 @pytest.mark.parametrize("name", DISTINCT_CURVES)
-@pytest.mark.sampled(7)
+@pytest.mark.sampled(14)
 @pytest.mark.slow
 def test_clean_under_sanitizers(tmp_path, name, target, compiler):
     need_program(compiler)
@@ -50,7 +50,7 @@ def test_clean_under_sanitizers(tmp_path, name, target, compiler):
 )
 @every_target
 @pytest.mark.xdist_group("secp256k1")
-@pytest.mark.sampled(5)
+@pytest.mark.sampled(10)
 @pytest.mark.slow
 def test_other_optimisation_levels(tmp_path, target, compiler, flags):
     need_program(compiler)

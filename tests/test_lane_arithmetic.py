@@ -71,7 +71,7 @@ def modulus_of(prime, degree):
 
 
 @pytest.mark.slow
-@pytest.mark.sampled(40)
+@pytest.mark.sampled(80)
 @pytest.mark.parametrize("seed", range(160))
 def test_any_prime_gets_routines_that_are_proved(seed):
     seed += seed // 40  # so that the sample has each shape of prime

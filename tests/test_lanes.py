@@ -87,6 +87,7 @@ def assert_runs_and_is_proved(plan):
     ],
     ids=str,
 )
+@pytest.mark.sampled(2)
 def test_the_harness_runs_and_everything_is_proved(kind, lanes, more, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-O1 -Werror")
     plan = in_lanes(kind, lanes, **more)

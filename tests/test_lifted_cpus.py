@@ -53,6 +53,7 @@ def recorded(tmp_path_factory):
 
 
 @pytest.mark.parametrize("cpu", list(map(grouped, EMULATED)))
+@pytest.mark.slow
 def test_the_lifter_agrees_on_every_mnemonic(recorded, monkeypatch, cpu):
     used = set()
 
@@ -74,6 +75,7 @@ def test_the_lifter_agrees_with_carries_from_wider_sums(recorded, monkeypatch, c
 
 @pytest.mark.parametrize(("rounds", "count"), [pytest.param(3, 1000, marks=pytest.mark.slow), long(10, 6000)])
 @pytest.mark.parametrize("cpu", EMULATED)
+@pytest.mark.long
 def test_the_lifter_agrees_on_more_programs_and_on_random_bytes(tmp_path, cpu, rounds, count):
     emulated = EMULATED[cpu]
     sample = emulated.record(tmp_path, emulated.programs(rounds * QUICK_ROUNDS[cpu]) + emulated.encodings(count), RUNS)

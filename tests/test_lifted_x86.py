@@ -372,6 +372,7 @@ def libraries():
 
 
 @pytest.mark.parametrize(("curve", "target", "compiler", "flags"), list(libraries()))
+@pytest.mark.sampled(2)
 def test_a_library_lifts_and_gives_the_same_secret(tmp_path, curve, target, compiler, flags):
     plan = built(tmp_path, curve, target, compiler, flags)
     path, real = tmp_path / f"lib{plan.prefix}.so", tmp_path

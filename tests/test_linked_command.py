@@ -218,6 +218,7 @@ def test_the_tables_and_the_short_ints_of_the_avr_are_proved(tmp_path):
     ],
     ids=["padded coefficients", "matrices", "a digit that is a byte of the operand"],
 )
+@pytest.mark.sampled(2)
 def test_other_fields_on_small_targets(tmp_path, name, target, start):
     need_linker_for(target)
     plan = plan_of(spec_text(name) + "features: []\n" * (name != "P-256"), target)
@@ -227,7 +228,7 @@ def test_other_fields_on_small_targets(tmp_path, name, target, start):
     assert [attempt(each).detail for each in listed if each.claim.startswith(start)] == [""]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_steps_of_a_long_power_are_read_from_the_flash_of_the_avr(tmp_path):
     """A row that came from RAM would give a wrong inverse, and an address that depends on what lies there."""
     need_linker_for("avr")
@@ -238,7 +239,7 @@ def test_the_steps_of_a_long_power_are_read_from_the_flash_of_the_avr(tmp_path):
     assert [attempt(each).detail for each in listed if each.claim.startswith(starts)] == [""] * 3
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
     need_linker_for("avr")
     listed, _ = folder_obligations(write_library(plan_of(spec_text("ted127-glv4"), "avr"), tmp_path), None, True)
@@ -246,7 +247,6 @@ def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
     assert [attempt(each).detail for each in chosen] == ["", ""]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "target", "function"),
     [
@@ -255,6 +255,7 @@ def test_a_cofactor_and_a_table_of_sums_are_constant_time_on_the_avr(tmp_path):
         pytest.param("B-283", "cortex-m4", "ecdh", id="a table of sums has a public index"),
     ],
 )
+@pytest.mark.long
 def test_what_small_compilers_write_is_followed(tmp_path, spec, target, function):
     need_linker_for(target)
     listed, _ = folder_obligations(write_library(plan_of(spec_text(spec), target), tmp_path), None, True)

@@ -131,6 +131,7 @@ def test_a_fault_is_not_proved(kind, subject, edit):
 
 
 @pytest.mark.parametrize("kind", SPECS)
+@pytest.mark.sampled(2)
 def test_the_unedited_functions_are_proved_as_object_code(kind):
     built = library(spec=SPECS[kind])
     wanted = {"ecdh", "point_decode", "fe_sqrt", "eac_mul", "eac_mul_x", "eac_ecdh", "eac_scalar", "mul_parallel"}
@@ -163,6 +164,7 @@ def test_a_fault_in_a_compiled_routine_is_not_proved(name, pattern, new):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.sampled(2)
 def test_each_compiled_routine_of_a_binary_field_is_proved(compiler):
     built = library(compiler=compiler, spec=SPECS["binary"])
     files = render_library(built.plan, ())

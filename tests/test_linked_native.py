@@ -51,6 +51,7 @@ def failure_in(folder, binary, claim):
     ],
     ids=["field", "curve", "portable", "aarch64", "batches"],
 )
+@pytest.mark.sampled(2)
 def test_all_is_proved(tmp_path, language, spec, target):
     if (language, target) == ("rust", "aarch64"):
         need_rust_target("aarch64-unknown-linux-gnu")

@@ -62,7 +62,7 @@ def sweep():
 
 
 @pytest.mark.parametrize(("name", "choices"), [*SAMPLE, *sweep()])
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_every_scalar(tmp_path, name, choices):
     try:
         plan = plan_of(toy_text(name, choices), HOST)
@@ -98,6 +98,7 @@ def full_size_sweep():
     ],
 )
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_at_full_size(tmp_path, name, choices):
     assert_harness_passes(write_library(plan_of(toy_text(name, choices), HOST), tmp_path), flags="-O0")
 

@@ -12,6 +12,7 @@ CROSS_ASSEMBLED = ("program memory", "static kernel")
 
 @pytest.mark.parametrize("library", range(len(LIBRARIES)), ids=[name for name, _ in LIBRARIES])
 @pytest.mark.slow
+@pytest.mark.sampled(3)
 def test_no_mutant_is_missed(library):
     is_assembly = LIBRARIES[library][1] == "x86_64-adx"
     outcomes = [run_mutant(library, seed) for seed in range(6 if is_assembly else 2)]
@@ -20,6 +21,7 @@ def test_no_mutant_is_missed(library):
 
 
 @pytest.mark.parametrize("name", SEAMS)
+@pytest.mark.slow
 def test_a_fault_in_a_seam_is_refused_by_the_claim_about_it(name):
     if name in CROSS_ASSEMBLED:
         need_program("clang")

@@ -26,6 +26,7 @@ KINDS = pytest.mark.parametrize(
 
 
 @KINDS
+@pytest.mark.sampled(2)
 def test_a_module_is_clean_and_passes_its_own_tests(tmp_path, name, target):
     need_language("go")
     written(tmp_path, SPECS[name], target, "go")
@@ -35,6 +36,7 @@ def test_a_module_is_clean_and_passes_its_own_tests(tmp_path, name, target):
 
 @KINDS
 @in_turn
+@pytest.mark.sampled(2)
 def test_a_crate_is_clean_and_passes_its_own_tests(tmp_path, name, target):
     write_clean_crate(tmp_path, SPECS[name], target)
     for tests in ("--test=api", "--doc"):
@@ -76,6 +78,7 @@ def test_the_example_of_the_bindings_runs_on_the_crate(tmp_path):
 
 
 @in_turn
+@pytest.mark.long
 def test_the_traits_serve_the_crates_that_are_written_against_them(tmp_path):
     need_program("cargo")
     shutil.copytree(FIXTURES / "rust", tmp_path, dirs_exist_ok=True)
@@ -84,6 +87,7 @@ def test_the_traits_serve_the_crates_that_are_written_against_them(tmp_path):
     assert "test result: ok. 6 passed" in run("cargo", "test", cwd=tmp_path)
 
 
+@pytest.mark.long
 def test_x509_takes_our_signers(tmp_path):
     need_language("go")
     shutil.copytree(FIXTURES / "go", tmp_path, dirs_exist_ok=True)

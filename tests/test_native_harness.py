@@ -135,6 +135,7 @@ def test_a_crate_runs_on_32_bits(tmp_path, language, target):
 
 
 @both_languages
+@pytest.mark.sampled(2)
 def test_bench_and_matrix(tmp_path, language):
     (tmp_path / "f.yaml").write_text(SPECS["field"])
     (tmp_path / "matrix.yaml").write_text(f"specs: f.yaml\ntargets: portable64\nlanguages: {language}\noutput: out\n")

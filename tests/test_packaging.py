@@ -48,17 +48,15 @@ def test_build_works_when_installed(tmp_path, package):
     shutil.rmtree(source)
     probe = "from curvesmith.resources import *; print(resource_folder('specs'))"
     assert run(sys.executable, "-c", probe, cwd=tmp_path, PYTHONPATH=str(site)).startswith(str(site))
-    summary = run(sys.executable, site / "bin/curvesmith", "build", "secp256k1", cwd=tmp_path, PYTHONPATH=str(site))
-    assert "0 failed" in summary
-    assert (tmp_path / "build/secp256k1/libcs_secp256k1.a").is_file()
-    (tmp_path / "small.yaml").write_text(SMALL_CURVES["folding"])
-    for language in ("rust", "go"):
-        need_language(language)
-        build = ("build", "small.yaml", "--language", language, "-o", language)
+    for language, made in (("c", "libcs_toy_w_glv2.a"), ("rust", "Cargo.toml"), ("go", "go.mod")):
+        if language != "c":
+            need_language(language)
+        build = ("build", "toy-w-glv2", "--set", "features=[ecdsa]", "--language", language, "-o", language)
         assert "0 failed" in run(sys.executable, site / "bin/curvesmith", *build, cwd=tmp_path, PYTHONPATH=str(site))
+        assert (tmp_path / language / made).is_file()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_commands_work_with_the_oldest_dependencies(tmp_path):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     if project["requires-python"] != ">={}.{}".format(*sys.version_info):

@@ -73,6 +73,7 @@ def assert_bilinear(folder, plan):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("family", "bits", "sign", "prime_mod_4", "twist"), RANDOM)
+@pytest.mark.sampled(2)
 def test_a_random_curve_is_bilinear_and_agrees_with_the_model(family, bits, sign, prime_mod_4, twist, tmp_path):
     plan = plan_of(random_spec(family, bits, sign, prime_mod_4, twist), HOST)
     assert abs(plan.curve.field.prime.bit_length() - bits) <= 4
@@ -89,6 +90,7 @@ def test_a_random_curve_is_bilinear_and_agrees_with_the_model(family, bits, sign
         ("BN254", "BN", 4965661367192848881, "D"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_the_shipped_towers_are_those_that_would_be_derived(name, family, x, twist):
     stated = groups_of(spec_text(name))
     assert (stated.family.name, stated.family.x, stated.twist) == (family, x, twist)

@@ -60,12 +60,14 @@ each_method = pytest.mark.parametrize("method", [x if x in USUAL else long(x) fo
 
 @each_method
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_the_harness_passes_for_every_scalar(tmp_path, method):
     assert assert_harness_passes(write_library(plan_of(METHODS[method][0]), tmp_path)) > EVERY_SCALAR
 
 
 @each_method
 @pytest.mark.slow
+@pytest.mark.sampled(3)
 def test_its_functions_are_proved(tmp_path, method):
     need_linker_for(HOST)
     text, start = METHODS[method]

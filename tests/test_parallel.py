@@ -89,11 +89,13 @@ def run_sanitized(folder):
     [spec_text("toy-w-glv4"), spec_text("toy-binary-gls2") + "parallel_method: halving"],
     ids=["shares", "halving"],
 )
+@pytest.mark.slow
 def test_clean_under_thread_sanitizer(tmp_path, text):
     result = run_sanitized(write_library(plan_of(text), tmp_path))
     assert (result.returncode, result.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_a_planted_race_is_found(tmp_path):
     write_library(plan_of(spec_text("toy-w-glv4")), tmp_path)
     replace_once(tmp_path / "src/cs_test_pool.c", "return LOAD(pool->unclaimed) > 0", "return pool->unclaimed > 0")

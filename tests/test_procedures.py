@@ -340,6 +340,7 @@ def lines_run_by_a_pairing(family):
 @pytest.mark.parametrize("family", TOYS)
 @pytest.mark.xdist_group("interpreter")
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_a_pairing_gives_the_answers_of_the_reference_model(family):
     assert len(lines_run_by_a_pairing(family)) > 50
 
@@ -347,6 +348,7 @@ def test_a_pairing_gives_the_answers_of_the_reference_model(family):
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.xdist_group("interpreter")
 @pytest.mark.slow
+@pytest.mark.sampled(3)
 def test_the_exports_give_the_answers_of_the_reference_model(case):
     assert len(lines_run_by(case)) > 50
 

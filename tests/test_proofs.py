@@ -47,7 +47,7 @@ def without_each_carry(step):
 
 @every_target
 @pytest.mark.parametrize("name", MAIN_CURVES + TOY_CURVES)
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 def test_everything_is_proved(name, target):
     verdicts = [each.attempt() for each in plan_obligations(shipped_plan(name, target))]
     assert [each for each in verdicts if each.status is not Status.PROVED] == []

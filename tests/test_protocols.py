@@ -94,6 +94,7 @@ def test_wrong_arithmetic_modulo_the_order_is_refuted():
         ("schnorr", "!is_reduced || ", "", "schnorr_verify"),
     ],
 )
+@pytest.mark.slow
 def test_the_harness_catches_a_missing_check(file, old, new, check, tmp_path):
     write_library(plan_of(SIGNING), tmp_path)
     replace_once(tmp_path / f"src/small_{file}.c", old, new)

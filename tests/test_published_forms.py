@@ -53,7 +53,7 @@ def test_a_published_curve_agrees_with_pari(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(12)
 @pytest.mark.parametrize(
     ("form", "bits", "degree", "j"),
     [
@@ -102,8 +102,8 @@ def test_a_binary_curve_may_be_written_long_and_is_otherwise_told_its_form():
         curve_of(text.replace("a6: 1", "a2: 1, a3: 1, a4: 1"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("degree", [5, long(3), long(6)])
+@pytest.mark.long
 def test_a_cofactor_of_2_is_tested_by_the_norm_in_any_degree(tmp_path, degree):
     plan = plan_of(random_spec(Random(degree), "short", 8, degree, accept=lambda curve: curve.cofactor == 2))
     assert "halving_residue_0" in plan.formulas
@@ -111,7 +111,7 @@ def test_a_cofactor_of_2_is_tested_by_the_norm_in_any_degree(tmp_path, degree):
     assert [x.claim for x in plan_obligations(plan) if "residue" in x.claim and not x.attempt().passes] == []
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_long_curve_with_a_skewed_lattice_is_proved_as_it_is_linked(tmp_path):
     need_linker_for(HOST)
     text = random_spec(Random("('long', 22, 3, 0)"), "long", 22, 3, 0).replace("features: []\n", "")

@@ -31,7 +31,7 @@ def spec(prime, modulus, curve):
     ],
     ids=range(4),
 )
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_fresh_curve(tmp_path, text, dimension):
     plan = plan_of(text, HOST)
     assert plan.curve.splitting.dimension == dimension

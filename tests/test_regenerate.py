@@ -30,6 +30,7 @@ def scope(written, tmp_path):
     return replace(written, folder=shutil.copytree(written.folder, tmp_path / "generated"))
 
 
+@pytest.mark.slow
 def test_it_writes_a_library_and_the_hash_of_its_sources(scope):
     files = source_files(shipped_plan(TOY, "portable64"))
     expected = sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()

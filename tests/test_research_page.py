@@ -9,7 +9,7 @@ from support import ROOT, need_program
 from test_tutorial import COMMAND
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_from_an_idea_to_a_table(tmp_path):
     need_program("gp", "pari-gp")
     output, checked = "", 0

@@ -67,6 +67,7 @@ def specs_in(folder):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.sampled(2)
 def test_a_known_curve_is_found_again(name, options, is_verbatim):
     known = curve_of(spec_text(name))
     curve = next(curve for _, (_, curve) in zip(range(20), found(options), strict=False) if curve.order == known.order)

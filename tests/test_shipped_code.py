@@ -119,6 +119,7 @@ def test_a_counterexample_replays_on_the_compiled_code(tmp_path):
     ids=["another choice", "comments"],
 )
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_c_with_the_same_meaning_is_proved(library, suffix, pattern, new):
     assert failures(library, edited(library, suffix, pattern, new)) == []
 
@@ -149,6 +150,7 @@ def test_c_with_the_same_meaning_is_proved(library, suffix, pattern, new):
     ],
     ids=range(14),
 )
+@pytest.mark.slow
 def test_a_fault_in_the_c_is_refused(library, suffix, pattern, new, claim):
     assert failures(library, edited(library, suffix, pattern, new), claim)
 
@@ -167,6 +169,7 @@ def every_library():
 
 
 @pytest.mark.parametrize(("name", "target"), list(every_library()))
+@pytest.mark.sampled(2)
 def test_every_shipped_spec_verifies(name, target, request):
     plan = shipped_plan.__wrapped__(name, target)
     files = generated_files(plan, {})

@@ -58,7 +58,7 @@ OTHER_CURVES = [name for name in KNOWN_ANSWERS if name not in MAIN_CURVES[:2] + 
         for j, target in enumerate(("portable64", "x86_64-adx"))
     ],
 )
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_known_answers(tmp_path, name, target):
     need_cpu_for(target)
     plan = shipped_plan(name, target)
@@ -68,7 +68,7 @@ def test_known_answers(tmp_path, name, target):
 
 
 @pytest.mark.parametrize("name", [name for name in KNOWN_ANSWERS if name not in WITH_STATED_MAPS])
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_field_coefficients_and_generator_are_enough(name):
     text = re.sub(r"(?m)^  (order|cofactor): .*\n", "", spec_text(name))
     assert "endomorphisms" not in text
@@ -86,7 +86,7 @@ def test_the_dimension_of_a_standard_curve(name):
 
 
 @pytest.mark.parametrize("name", UNLIKE_EACH_OTHER)
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(9)
 @pytest.mark.slow
 def test_the_harness(tmp_path, name):
     assert_harness_passes(write_library(shipped_plan(name, "native"), tmp_path), flags="-O0")
@@ -104,7 +104,7 @@ def test_the_papers_maps_as_printed_give_the_known_answers(tmp_path):
     assert_known_answers(tmp_path, plan, "ted127-glv4")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_chain_of_maps_survives_the_resolved_spec(tmp_path):
     write_library(shipped_plan("fourq", "portable64"), tmp_path)
     assert "steps:" in (tmp_path / "cs_fourq.spec.yaml").read_text()

@@ -69,6 +69,7 @@ def slow(*values):
         *(long(x, "x86_64-dispatch", y, "-O2") for x in SPECS if "every" in x for y in ("gcc", "clang")),
     ],
 )
+@pytest.mark.sampled(2)
 def test_the_harness_passes_against_the_single_file(spec, target, compiler, flags, tmp_path):
     need_tools_for(target)
     need_program(compiler or "make")

@@ -142,7 +142,7 @@ def fresh_edwards(rng, cofactor):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 @pytest.mark.slow
 def test_a_fresh_edwards_curve_passes_its_harness(seed, tmp_path):
     text = fresh_edwards(Random(seed), (8, 4)[seed % 2])
@@ -161,6 +161,7 @@ def test_a_fresh_edwards_curve_passes_its_harness(seed, tmp_path):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_they_leave_no_secret_behind_and_branch_on_none(text, tmp_path):
     need_program("valgrind")
     folder = write_library(plan_of(text), tmp_path)

@@ -92,6 +92,7 @@ def test_the_harness_runs_and_everything_is_proved(target, kind, monkeypatch):
     ],
     ids=range(20),
 )
+@pytest.mark.slow
 def test_a_fault_is_refused(target, file, old, new, detail):
     need_tools_for(target)
     plan = plan_of(SMALL_CURVES["Montgomery"], target)
@@ -209,7 +210,7 @@ def test_dispatch_on_older_cpus(tmp_path):
     assert run("Nehalem", "obj/harness").stdout.endswith(" passed, 0 failed\n")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_wide_dispatching_library_is_small_and_proved(tmp_path):
     need_tools_for("x86_64-dispatch")
     result = curvesmith("build", "P-384", "--target", "x86_64-dispatch", "-o", tmp_path)

@@ -22,7 +22,7 @@ EVERY_SCALAR = 1 << 16
 
 @pytest.mark.parametrize("target", ["portable64", long("x86_64-adx")])  # test_methods.py runs the assembly
 @pytest.mark.parametrize("name", TOY_CURVES)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(6)
 @pytest.mark.slow
 def test_every_scalar(tmp_path, name, target):
     need_cpu_for(target)

@@ -38,6 +38,7 @@ def test_the_limbs_are_derived(prime, limbs, bits):
     ],
     ids=("prime", "extension", "curve"),
 )
+@pytest.mark.sampled(2)
 def test_the_harness_passes_and_everything_is_proved(tmp_path, text, target):
     need_tools_for(target)
     plan = unsaturated(text, target)

@@ -58,6 +58,7 @@ def hosted_builds():
 
 
 @pytest.mark.parametrize(("name", "target", "compiler", "level"), list(hosted_builds()))
+@pytest.mark.sampled(2)
 def test_nothing_is_left_behind(tmp_path, name, target, compiler, level):
     need_tools_for(target)
     need_program(compiler)
