@@ -120,6 +120,7 @@ def test_any_prime_in_montgomery_form(limit, middle, target, karatsuba, seed):
     ids=lambda value: value.bit_length() if isinstance(value, int) else "",
 )
 @pytest.mark.sampled(2)
+@pytest.mark.slow
 def test_montgomery_reductions_are_proved(p, kind):
     for target in INTEGER_TARGETS:
         representation = Montgomery.variants(target.machine, p)[-1]

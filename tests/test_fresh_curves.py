@@ -68,7 +68,7 @@ def test_a_fresh_curve(tmp_path, family):
         (-7, "weierstrass", "inverted", 16, "clearing"),
     ],
 )
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(4)
 def test_every_point_of_a_tiny_curve(tmp_path, discriminant, model, coordinates, cofactor, test):
     """Only points of the subgroup decode, and ecdh clears the cofactor of all the others."""
     text = fresh_spec(Random(cofactor), 10, 1, discriminant, model, lambda curve: curve.cofactor == cofactor)

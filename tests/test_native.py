@@ -20,6 +20,7 @@ def spec_in(folder, text=FIELD):
 
 
 @both_languages
+@pytest.mark.slow
 def test_a_folder_has_no_c_and_its_banner_generates_it_again(tmp_path, language):
     out = tmp_path / "out"
     result = curvesmith("generate", spec_in(tmp_path), "-t", DISPATCH, "--language", language, "-o", out, PATH="")

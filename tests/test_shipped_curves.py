@@ -58,7 +58,7 @@ OTHER_CURVES = [name for name in KNOWN_ANSWERS if name not in MAIN_CURVES[:2] + 
         for j, target in enumerate(("portable64", "x86_64-adx"))
     ],
 )
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(8)
 def test_known_answers(tmp_path, name, target):
     need_cpu_for(target)
     plan = shipped_plan(name, target)

@@ -170,7 +170,9 @@ def _scalar_claims(plan: Plan, names: _InRust | _InGo, binary: bytes) -> Iterato
     lifter, remark = LIFTERS[file.printer.language][0], f"as {names.assembler} assembles it"
     read = partial(go_frames.read_in_go, lifter) if isinstance(names, _InGo) else lifter
     meaning, field_routines = premises_of(plan).meaning, {each.name for each in plan.field_routines}
-    for routine in (each for each in file.routines if each.name in present):
+    listed, symbols = [each for each in file.routines if each.name in present], load_code(binary).program.symbols
+    # The linker drops a routine whose calls the compiler has found to be dead, as in a loop of no passes.
+    for routine in [each for each in listed if names.routine(Way.ASSEMBLY, each.name) in symbols] or listed:
         reader = partial(read, binary, names.routine(Way.ASSEMBLY, routine.name))
         proof = partial(prove_routine, reader, routine, meaning if routine.name in field_routines else None)
         yield Obligation("code", f"{routine.name} computes its proved IR, {remark}", proof, Level.OBJECT)
