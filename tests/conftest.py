@@ -1,10 +1,11 @@
 import gc
-import re
 from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from curvesmith.errors import InputError
+from curvesmith.matrix.shards import Shard
 from support import CPU_LACKS
 
 settings.register_profile(
@@ -23,14 +24,15 @@ gc.set_threshold(100_000)  # as the command does: most tests run the generator i
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail a skip, unless the CPU lacks a feature")
     parser.addoption("--long", action="store_true", help="also run the sweeps, of which the usual run takes a sample")
-    parser.addoption("--shard", default="1/1", metavar="K/N", help="run every Nth test, from the Kth on")
+    parser.addoption("--shard", default="1/1", metavar="I/N", help="run every Nth test, from the Ith on")
 
 
 def pytest_collection_modifyitems(config, items):
-    shard = re.fullmatch(r"(\d+)/(\d+)", config.getoption("--shard"))
-    if not shard or not 1 <= int(shard[1]) <= int(shard[2]):
-        raise pytest.UsageError("--shard takes K/N, with K from 1 to N")
-    kept = (items if config.getoption("--long") else [*usual_sample(items)])[int(shard[1]) - 1 :: int(shard[2])]
+    try:
+        shard = Shard.parse(config.getoption("--shard"))
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
+    kept = (items if config.getoption("--long") else [*usual_sample(items)])[shard.number - 1 :: shard.count]
     config.hook.pytest_deselected(items=[*{*items} - {*kept}])
     items[:] = kept
 

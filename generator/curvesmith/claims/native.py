@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from curvesmith import pipeline
 from curvesmith.claims import functions, timing
@@ -20,6 +21,7 @@ from curvesmith.emit.native.ways import Way, Ways
 from curvesmith.emit.program import Program
 from curvesmith.errors import InputError
 from curvesmith.facts.premises import premises_of
+from curvesmith.ir.field import Routine
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith.language.tree import Function, Table
 from curvesmith.native_toolchain import native_workshop
@@ -40,6 +42,7 @@ from curvesmith_verify.smt.verdict import Level
 from curvesmith_verify.vectors.routines import interface_of
 
 _MOST_STEERING_BYTES = 4096
+_R = TypeVar("_R", Routine, LaneRoutine)
 
 
 def native_obligations(
@@ -163,6 +166,12 @@ def _steering(program: Program, group: GoGroup) -> list[str]:
     return [_start_in_go(program) + each for each in (*small, "isChecking")]
 
 
+def _kept(routines: list[_R], names: _InRust | _InGo, way: Way, binary: bytes) -> list[_R]:
+    """The linker drops a routine that only dead code or an assertion calls. If none is left, each claim must fail."""
+    symbols = load_code(binary).program.symbols
+    return [each for each in routines if names.routine(way, each.name) in symbols] or routines
+
+
 def _scalar_claims(plan: Plan, names: _InRust | _InGo, binary: bytes) -> Iterator[Obligation]:
     if not (file := names.ways.assembly_file) or Way.ASSEMBLY not in names.ways.listings:
         return
@@ -170,9 +179,7 @@ def _scalar_claims(plan: Plan, names: _InRust | _InGo, binary: bytes) -> Iterato
     lifter, remark = LIFTERS[file.printer.language][0], f"as {names.assembler} assembles it"
     read = partial(go_frames.read_in_go, lifter) if isinstance(names, _InGo) else lifter
     meaning, field_routines = premises_of(plan).meaning, {each.name for each in plan.field_routines}
-    listed, symbols = [each for each in file.routines if each.name in present], load_code(binary).program.symbols
-    # The linker drops a routine whose calls the compiler has found to be dead, as in a loop of no passes.
-    for routine in [each for each in listed if names.routine(Way.ASSEMBLY, each.name) in symbols] or listed:
+    for routine in _kept([each for each in file.routines if each.name in present], names, Way.ASSEMBLY, binary):
         reader = partial(read, binary, names.routine(Way.ASSEMBLY, routine.name))
         proof = partial(prove_routine, reader, routine, meaning if routine.name in field_routines else None)
         yield Obligation("code", f"{routine.name} computes its proved IR, {remark}", proof, Level.OBJECT)
@@ -189,12 +196,7 @@ def _lane_claims(program: Program, names: _InRust | _InGo, binary: bytes) -> Ite
     if not program.lanes:
         return
     routines, premises = [*map(interface_of, program.lanes.lane_routines)], premises_of(program.plan)
-    listed, symbols = (
-        [each for each in routines if each.name in names.ways.on_vectors],
-        load_code(binary).program.symbols,
-    )
-    # The linker drops a routine that only an assertion calls.
-    for routine in [each for each in listed if names.routine(Way.LANES, each.name) in symbols] or listed:
+    for routine in _kept([each for each in routines if each.name in names.ways.on_vectors], names, Way.LANES, binary):
         (claim, prove), symbol = lane_statement(routine, premises), names.routine(Way.LANES, routine.name)
         proof = (
             partial(_on_body, prove, routine, binary, symbol)
