@@ -28,7 +28,7 @@ from curvesmith.errors import InputError
 from curvesmith.weighing import linked_flash
 
 TARGETS = ("cortex-m4", "cortex-m0", "riscv32", "riscv64", "avr")
-_SPECS = ("P-256", "secp256k1", "Curve25519", "Ed25519", "Ed448", "P-384", "ted127-glv4", "K-233", "gls254")
+_SPECS = ("P-256", "secp256k1", "Curve25519", "Ed25519", "Ed448", "P-384", "ted127-glv4", "fourq", "K-233", "gls254")
 _SETTINGS = (["optimize=size"], ["base_table=2048", "wide_table=2048"])
 _USUAL = (
     ("ecdsa_sign", "point_decode", "ecdsa_verify"),

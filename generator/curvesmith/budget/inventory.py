@@ -113,7 +113,7 @@ class Inventory:
         pieces |= {each: (BYTES, -(-each.bit_length() // 32) * 4) for each in constants}
         if file.printer.language is Language.CALLS:
             return pieces | {x.kernel: ("kernel instruction", self._instructions(x.kernel)) for x in steps}
-        return pieces | {x.kernel: (f"{binary}word operation", len(x.kernel.ops)) for x in steps}
+        return pieces | {x.kernel: (f"{binary}{x.kernel.word_bits}-bit operation", len(x.kernel.ops)) for x in steps}
 
     @cached_property
     def _instructions(self) -> Callable[[Kernel], int]:

@@ -43,6 +43,8 @@ class CodeFile:
         if self.unit.prefix == prefix or self.path.endswith(".S"):
             return self.printer.print(self.unit)
         renamed = "".join(f"#define {prefix}_internal_{x} {self.unit.prefix}_internal_{x}\n" for x in self.functions)
+        # Otherwise a sanitizer's wrappers would rename them too. Calls of kernels say so themselves.
+        renamed += "#define DEFINES_ROUTINES\n" * (self.printer.language is Language.C)
         return (
             f"/* One of the paths that {prefix}_dispatch.c picks from. */\n{renamed}\n{self.printer.print(self.unit)}"
         )

@@ -113,6 +113,13 @@ class BlsSignatures(CurveComponent):
         return self.verified(sig, signer, start, message, dst)
 
     @procedure()
+    def verified_under_sum(self, sig: Encoded, signers: G1Point, message: Bytes, dst: Bytes) -> Int:
+        """Valid keys can still add up to the identity."""
+        if self._is_identity(signers):
+            return -1
+        return self.verified(sig, signers, empty(Byte), message, dst)
+
+    @procedure()
     def are_same(self, messages: Slice[Bytes], keys: Slice[Key], i: Size, j: Size, is_augmented: Flag) -> Flag:
         if len(messages[i]) != len(messages[j]) or (is_augmented and not are_equal(keys[i], keys[j])):
             return 0
@@ -216,9 +223,7 @@ class BlsSignatures(CurveComponent):
             if status != 0:
                 return -1
             signers = self._add(signers, signer)
-        if self._is_identity(signers):
-            return -1
-        return self.verified(sig, signers, empty(Byte), message, dst)
+        return self.verified_under_sum(sig, signers, message, dst)
 
     @export(sig="=bls_sign")
     def bls_decoded_verify(self, sig: Encoded, keys: Slice[G1Point], message: Bytes, dst: Bytes) -> Int:
@@ -230,9 +235,7 @@ class BlsSignatures(CurveComponent):
             if self._is_identity(keys[i]):
                 return -1
             signers = self._add(signers, keys[i])
-        if self._is_identity(signers):
-            return -1
-        return self.verified(sig, signers, empty(Byte), message, dst)
+        return self.verified_under_sum(sig, signers, message, dst)
 
     @export(sig="=bls_sign", keys="made.bls_key", messages=LISTED_MESSAGES)
     def bls_basic_aggregate_verify(self, sig: Encoded, keys: Slice[Key], messages: Slice[Bytes], dst: Bytes) -> Int:
