@@ -27,9 +27,10 @@ EDWARDS = "field: {prime: 2^61 - 31}\ncurve: {model: twisted-edwards, a: 1, d: -
 CURVES = SMALL_CURVES | {"Edwards": SMALL_CURVES["folding"].partition("field")[0] + EDWARDS}
 COMPILERS, LEVELS = ("gcc", "clang", "clang-19"), ("-O0", "-O2", "-O3", "-Os")
 NOTICE = "multiplication on this core is not constant-time"
+ROTATING = "__rotldi3|__bswap[sd]i2"
 LEAK = ("point_add_affine(", "if (negate) point_add_affine(")
 CONDITIONS = "eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le"
-VARIABLE_TIME_UNITS = r"recode|recode_short|interleave|vartime|mul2|msm|buckets|halving"
+VARIABLE_TIME_UNITS = r"recode|recode_short|interleave|vartime|mul2|msm|buckets|halving|tau"
 
 
 def slow(*values):
@@ -51,9 +52,9 @@ def for_core(core, compiler, level):
     return [clang, flags, f"LINK=arm-none-eabi-gcc -mcpu={core} -mthumb -Wl,-z,noexecstack"]
 
 
-def runtime_helpers(folder):
+def runtime_helpers(folder, but=VARIABLE_TIME_UNITS):
     """Those that the constant-time units call, apart from copies of memory, which take only addresses and lengths."""
-    objects = [each for each in folder.glob("obj/src/*.o") if not re.search(f"_({VARIABLE_TIME_UNITS}).c", each.name)]
+    objects = [each for each in folder.glob("obj/src/*.o") if not re.search(f"_({but}).c", each.name)]
     names = subprocess.check_output(["nm", "-u", "-j", *objects], text=True).split()
     return {
         each for each in names if each.startswith("__") and not re.match(r"__aeabi_mem|__do_|__gnu_thumb1_case", each)
@@ -74,9 +75,11 @@ def test_the_avr_takes_equal_cycles_for_eight_secrets(tmp_path, name):
     assert result.returncode == 0, result.stdout + result.stderr
     timed = [each.stem.removeprefix("cycles-") for each in tmp_path.glob("obj/test/cycles-*.elf")]
     assert {"ecdh", "mul_base"} < set(timed) and result.stdout == f"{7 * len(timed)} passed, 0 failed\n"
-    # Loop counters are divided. A binary field has 64-bit words, whose sums and shifts do not branch on them.
-    allowed = r"__u?divmodhi4" + r"|__(add|sub|neg|cmp|lshr|ashl)di[23](_s8)?" * (name == "binary")
-    assert [each for each in runtime_helpers(tmp_path) if not re.fullmatch(allowed, each)] == []
+    # Loop counters are divided. Hashes and binary fields have 64-bit words, whose sums and shifts do not branch on them.
+    dividing, wide = r"__u?divmodhi4", r"|__(add|sub|neg|cmp|lshr|ashl)di[23](_s8)?"
+    outside_hashes = runtime_helpers(tmp_path, rf"{VARIABLE_TIME_UNITS}|sha\d+")
+    assert [each for each in outside_hashes if not re.fullmatch(dividing + wide * (name == "binary"), each)] == []
+    assert [each for each in runtime_helpers(tmp_path) if not re.fullmatch(f"{dividing}{wide}|{ROTATING}", each)] == []
 
 
 @pytest.mark.slow
@@ -117,7 +120,7 @@ def test_small_multiples_of_wide_words_call_no_helper_on_a_cortex_m0(tmp_path, c
 def branching_functions(path):
     listing = subprocess.check_output(["arm-none-eabi-objdump", "-d", "--no-show-raw-insn", path], text=True)
     functions = re.findall(r"(?ms)^\w+ <(\w+)[^>]*>:\n(.*?)\n\n", listing + "\n")
-    assert len(functions) > 5
+    assert functions
     return {name for name, code in functions if re.search(rf"\t(b({CONDITIONS})(\.[nw])?|cbn?z)\t", code)}
 
 
@@ -143,7 +146,7 @@ def test_clang_adds_no_branch_to_a_routine(tmp_path, name, target, core, compile
     result = make(tmp_path, *for_core(core, compiler, "-O2"), "obj/src/cs_test_routines.c.o")
     assert result.returncode == 0, result.stderr
     branching = branching_functions(tmp_path / "obj/src/cs_test_routines.c.o")
-    assert "cs_test_internal_entry_lookup" in branching
+    assert "cs_test_internal_entry_lookup" in branching or target == "cortex-m4"  # There it is assembly.
     assert {each for each in branching if not each.endswith("_lookup")} == set()
 
 

@@ -66,8 +66,13 @@ class _Test:
     def _column(self, variable: Variable) -> str:
         return f"{'expected_' * (variable in self._function.results)}{variable.name}"
 
+    def _local(self, variable: Variable) -> str:
+        """A record's own name may be that of an internal type."""
+        start = "found_" if variable in self._function.results else "given_" * isinstance(variable.type, Record)
+        return start + variable.name
+
     def _declared(self, variable: Variable, least_bytes: int) -> str:
-        name = self._column(variable).replace("expected_", "found_")
+        name = self._local(variable)
         if isinstance(variable.type, Record):
             return f"{self._symbol(variable.type)} {name};"
         size = int(variable.type.length) if isinstance(variable.type, Array) else self._longest[variable]
@@ -80,7 +85,7 @@ class _Test:
             yield f"memset(&found_{each.name}, 1, sizeof found_{each.name});"
             arguments.append(f"{'&' * bool(_kind(each))}found_{each.name}")
         for each in function.parameters:
-            name, text, kind = each.name, f"CASES[i].{each.name}", _kind(each)
+            name, text, kind = self._local(each), f"CASES[i].{each.name}", _kind(each)
             if isinstance(each.type, Integer):
                 arguments.append(f"small_integer({text})")
                 continue
