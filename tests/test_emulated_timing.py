@@ -133,7 +133,7 @@ def branching_functions(path):
             for name in ("secp256k1", "Curve25519", "fourq", "gls254")
             for build in (("portable32", "cortex-m0"), ("portable32", "cortex-m4"), ("cortex-m4", "cortex-m4"))
             for compiler in COMPILERS[1:]
-            if (name, build[0]) != ("Curve25519", "cortex-m4")  # All its routines are assembly.
+            if build[0] == "portable32" or name in ("fourq", "gls254")  # The others' routines are all assembly.
         ),
     ],
 )
