@@ -75,7 +75,7 @@ def test_the_avr_takes_equal_cycles_for_eight_secrets(tmp_path, name):
     assert result.returncode == 0, result.stdout + result.stderr
     timed = [each.stem.removeprefix("cycles-") for each in tmp_path.glob("obj/test/cycles-*.elf")]
     assert {"ecdh", "mul_base"} < set(timed) and result.stdout == f"{7 * len(timed)} passed, 0 failed\n"
-    # Loop counters are divided. Hashes and binary fields have 64-bit words, whose sums and shifts do not branch on them.
+    # Loop counters are divided. Hashes and binary fields have 64-bit words, whose helpers do not branch on them.
     dividing, wide = r"__u?divmodhi4", r"|__(add|sub|neg|cmp|lshr|ashl)di[23](_s8)?"
     outside_hashes = runtime_helpers(tmp_path, rf"{VARIABLE_TIME_UNITS}|sha\d+")
     assert [each for each in outside_hashes if not re.fullmatch(dividing + wide * (name == "binary"), each)] == []

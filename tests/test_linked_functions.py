@@ -219,6 +219,16 @@ def test_the_unedited_library_is_proved(target, compiler, level):
 
 
 @slow
+def test_signing_is_proved_where_the_order_is_above_the_prime():
+    built = library(
+        spec="field: {prime: 2^79 + 2^70 - 1781}\ncurve: {model: weierstrass, a: 0, b: 3}\nfeatures: [ecdsa]"
+    )
+    assert built.plan.curve.order > built.plan.field.numbers.size
+    [claim] = (x for x in built.claims(["ecdsa_sign"], built.link("ecdsa_sign")) if x.claim.startswith(SIGN))
+    assert (verdict := attempt(claim)).passes, verdict
+
+
+@slow
 def test_the_square_root_of_a_field_alone_is_proved_under_gcc(monkeypatch):
     need_linker_for(X86)
     need_program("gcc")

@@ -65,6 +65,11 @@ def test_a_rare_branch_is_refuted(target):
     assert_refuted(*planted(target, BRANCH), BRANCHES[target], BODY, "a branch depends on a secret")
 
 
+def test_a_branch_at_one_alignment_of_the_output_is_refuted():
+    code = f"if (((uintptr_t)r & 24) == 24) {{ {BRANCH} }}"
+    assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
+
+
 @every_cpu
 def test_a_secret_index_is_refuted(target):
     assert_refuted(*planted(target, INDEX), LOADS[target], BODY, "an address depends on a secret")

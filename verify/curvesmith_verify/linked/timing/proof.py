@@ -1,8 +1,9 @@
 """The claim that one exported function of a linked program is constant-time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import product
 
 from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.contents import Contents
@@ -96,8 +97,25 @@ def _prove(code: Code, claim: Timing, may_blind: bool) -> None:
         for arguments in claim.cases:
             world = World(code, settings, declassifier, pool)
             for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
-                paths = Paths(_summaries(code, value, may_blind), place[0], claim.declassified)
-                _follow(world, paths, start, arguments, residue)
+                new_paths = partial(Paths, _summaries(code, value, may_blind), place[0], claim.declassified)
+                try:
+                    _follow(world, new_paths(), start, arguments, residue, {})
+                except NotProvedError:
+                    # A compiler may handle an output's bytes one by one up to a word's boundary, and then by words.
+                    if not (placements := _placements(world)):
+                        raise
+                    for each in placements:
+                        _follow(world, new_paths(), start, arguments, residue, each)
+
+
+def _placements(world: World) -> list[dict[str, tuple[int, int]]]:
+    """All that the code could tell apart: for each output whose address it tested, a modulus and a residue."""
+    choices = {
+        region.name: [(modulus, each) for each in range(0, modulus, region.alignment)]
+        for region, modulus in world.moduli.items()
+        if region.extent and modulus > region.alignment
+    }
+    return [dict(zip(choices, each, strict=True)) for each in product(*choices.values())] if choices else []
 
 
 @lru_cache(maxsize=8)
@@ -105,7 +123,14 @@ def _summaries(_code: Code, _setting: int, may_blind: bool) -> Summaries:
     return Summaries(may_blind)
 
 
-def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument], residue: int) -> None:
+def _follow(
+    world: World,
+    paths: Paths,
+    start: int,
+    arguments: Sequence[Argument],
+    residue: int,
+    placement: Mapping[str, tuple[int, int]],
+) -> None:
     state, cpu = State(world), world.code.cpu
     stack = new_stack(range(-(1 << cpu.pointer_bits - 2), _STACKED_BYTES), residue)
     state.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
@@ -124,6 +149,8 @@ def _follow(world: World, paths: Paths, start: int, arguments: Sequence[Argument
             state.registers[name], parts = from_bytes([*parts, *[SECRET] * size][:size]), parts[size:]
     for each in (x for group in groups for x in group if isinstance(x, Buffer)):
         regions[each.name].aliases = tuple(regions[name] for name in each.aliases)
+    for name, place_in_memory in placement.items():
+        regions[name].alignment, regions[name].residue = place_in_memory
     paths.follow(state, start)
     if not paths.ended:
         raise world.code.failure(paths.stopped_at or start, "it never returns")

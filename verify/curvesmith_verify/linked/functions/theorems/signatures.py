@@ -79,9 +79,7 @@ def _id_of(t: Terms, point: Multiple, is_negated: bool) -> Word:
     ):
         return int(is_negated), 0
     x, y = (t.numbers.integers.least(t.path, each)[0] for each in t.points.coordinates(t.path, point))
-    return bits.differ(y[0], is_negated), bits.negation(
-        bits.is_at_most(x, stated.order - 1)
-    ) if stated.order < stated.prime else 0
+    return bits.differ(y[0], is_negated), bits.negation(bits.is_at_most(x, stated.order - 1))
 
 
 @theorem(
