@@ -39,7 +39,9 @@ _USUAL = (
 )
 _RANDOM_PROGRAMS = 12
 _IMPORTANCE = 60  # of a usual program, against any other
-_HEADROOM = Fraction(101, 100)  # on what is not counted in bytes, for the libraries that are not among the samples
+# On what is not counted in bytes, for the libraries that are not among the samples. With more on the Cortex-M4,
+# a signer for P-256 would be refused the 6,500 bytes that it fits.
+_HEADROOM = dict.fromkeys(TARGETS, Fraction("1.02")) | {"cortex-m4": Fraction("1.0125")}
 _ROWS_AT_ONCE = 12
 
 Sample = tuple[Counter[str], int, int]  # an inventory, its linked bytes, and its importance
@@ -66,7 +68,7 @@ def samples(target: str, spec: str, settings: Sequence[str]) -> list[Sample]:
     ]
 
 
-def fitted(rows: Sequence[Sample]) -> dict[str, float]:
+def fitted(rows: Sequence[Sample], headroom: Fraction) -> dict[str, float]:
     """The rows that the last solution misses by most are added, until it misses none."""
     kinds = sorted({kind for counts, *_ in rows for kind in counts} - {BYTES})
     unknowns, solver = {kind: z3.Real(kind) for kind in kinds}, z3.Optimize()
@@ -79,7 +81,7 @@ def fitted(rows: Sequence[Sample]) -> dict[str, float]:
             (counts[BYTES] + sum(exact.get(x, 0) * n for x, n in counts.items())) / size for counts, size, _ in rows
         ]
         if not (missed := sorted((share, i) for i, share in enumerate(shares) if share < 1)):
-            return {kind: ceil(100 * _HEADROOM * weight) / 100 for kind, weight in exact.items()}
+            return {kind: ceil(100 * headroom * weight) / 100 for kind, weight in exact.items()}
         for counts, size, _ in (rows[i] for _, i in missed[:_ROWS_AT_ONCE]):
             solver.add(z3.Sum([unknowns[each] * counts[each] for each in kinds]) >= size - counts[BYTES])
         if solver.check() != z3.sat:
@@ -94,7 +96,7 @@ def main(targets: Sequence[str]) -> None:
         with ProcessPoolExecutor() as pool:
             futures = [pool.submit(samples, target, *each) for each in product(_SPECS, _SETTINGS)]
         rows = [x for each in futures for x in each.result()]
-        weights = fitted(rows)
+        weights = fitted(rows, _HEADROOM[target])
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {target: weights}, indent=1, sort_keys=True) + "\n")
         ratios = sorted(flash_of(counts, weights) / size for counts, size, importance in rows if importance > 1)
         print(f"{target}: {len(rows)} programs; the usual ones are estimated at {ratios[0]:.2f} to {ratios[-1]:.2f}")
