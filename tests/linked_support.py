@@ -16,6 +16,7 @@ from curvesmith.claims.timing import timing_claim
 from curvesmith.emit.program import Program
 from curvesmith.targets.registry import is_emulated, makes_elf
 from curvesmith.toolchain import Workshop
+from curvesmith_verify.smt.runner import SECONDS_PER_CLAIM
 from support import need_program, need_tools_for, newlib_headers, plan_of
 
 X86 = "x86_64-adx"
@@ -25,7 +26,6 @@ FIELD = "prefix: small\nfield: {prime: 2^127 - 1}\n"
 PRIME_ORDER = "field: {prime: 2^80 - 8409}\ncurve: {model: weierstrass, a: 0, b: 13}\n"
 _SMALL = "prefix: small\ninsecure: true\nbase_table: 512\nwide_table: 1 KB\n"
 CURVE, _SIGNING_CURVE = (f"{_SMALL}{PRIME_ORDER}features: [{each}]\n" for each in ("", "ecdsa"))
-_CPU_SECONDS = 120
 
 in_one_process = pytest.mark.xdist_group("linked")
 
@@ -44,10 +44,10 @@ def at_start(function, code):
 
 def attempt(claim):
     def stop(*_):
-        pytest.fail(f"no answer in {_CPU_SECONDS} s: {claim.claim}")
+        pytest.fail(f"no answer in {SECONDS_PER_CLAIM} s: {claim.claim}")
 
     handler = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_CLAIM)
     try:
         return claim.attempt()
     finally:
