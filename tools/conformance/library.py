@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curvesmith import pipeline
+from curvesmith.claims.build import generated_files
 from curvesmith.errors import InputError
 from curvesmith.spec.document import shipped_specs
 from curvesmith.toolchain import workshop
@@ -53,11 +54,11 @@ class Library:
 
     @staticmethod
     def of(build: Build, target: str) -> "Library":
-        """Through its own Makefile."""
+        """Through its own Makefile. Its harness, which is slow to generate, is left out."""
         if build.curve not in shipped_specs():
             raise InputError("no shipped spec has this name")
         plan = pipeline.plan_spec(shipped_specs()[build.curve], target, settings=build.settings)
-        files, prefix = pipeline.render_library(plan), plan.prefix
+        files, prefix = generated_files(plan, {}), plan.prefix
         with workshop(files) as scratch:
             scratch.make()
             return Library(scratch.folder / f"lib{prefix}.so", prefix, files[f"include/{prefix}.h"].decode())
