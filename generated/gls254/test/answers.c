@@ -152,9 +152,9 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe_encode(found_out, &a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe_encode(found_out, &given_a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
     }
 }
@@ -181,29 +181,29 @@ static NEVER_INLINE void answers_of_fe_add(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_add(&found_r, &a, &b);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_add(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_add(&found_r, &found_r, &b);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_add(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_gls254_fe_add(&found_r, &a, &found_r);
+        cs_gls254_fe_add(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over b", i);
     }
 }
@@ -230,29 +230,29 @@ static NEVER_INLINE void answers_of_fe_sub(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_sub(&found_r, &a, &b);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_sub(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_sub(&found_r, &found_r, &b);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_sub(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_gls254_fe_sub(&found_r, &a, &found_r);
+        cs_gls254_fe_sub(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over b", i);
     }
 }
@@ -279,29 +279,29 @@ static NEVER_INLINE void answers_of_fe_mul(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_mul(&found_r, &a, &b);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_mul(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_gls254_fe_mul(&found_r, &found_r, &b);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_gls254_fe_mul(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_gls254_fe_mul(&found_r, &a, &found_r);
+        cs_gls254_fe_mul(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over b", i);
     }
 }
@@ -324,9 +324,9 @@ static NEVER_INLINE void answers_of_fe_negate(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe_negate(&found_r, &a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe_negate(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -356,9 +356,9 @@ static NEVER_INLINE void answers_of_fe_square(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe_square(&found_r, &a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe_square(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -388,9 +388,9 @@ static NEVER_INLINE void answers_of_fe_invert(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe_invert(&found_r, &a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe_invert(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -426,11 +426,11 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "57ee05cde00902c77ebff206867347215790f82ec1d3fcff2a3af4d46b0a18e8", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_gls254_fe b;
-        read_fe(&b, CASES[i].b);
-        check((int)cs_gls254_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_gls254_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        check((int)cs_gls254_fe_equal(&given_a, &given_b) == CASES[i].returned, "fe_equal", i);
     }
 }
 
@@ -446,9 +446,9 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
-        check((int)cs_gls254_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        check((int)cs_gls254_fe_sqrt(&found_r, &given_a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -521,10 +521,10 @@ static NEVER_INLINE void answers_of_fe_pow(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_gls254_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_gls254_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_gls254_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         uint8_t exponent[33];
-        cs_gls254_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
+        cs_gls254_fe_pow(&found_r, &given_a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {

@@ -146,9 +146,9 @@ static NEVER_INLINE void answers_of_fe_encode(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[32];
         memset(&found_out, 1, sizeof found_out);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe_encode(found_out, &a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe_encode(found_out, &given_a);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "fe_encode", i);
     }
 }
@@ -175,29 +175,29 @@ static NEVER_INLINE void answers_of_fe_add(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_add(&found_r, &a, &b);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_add(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_add(&found_r, &found_r, &b);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_add(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_secp256k1_fe_add(&found_r, &a, &found_r);
+        cs_secp256k1_fe_add(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_add over b", i);
     }
 }
@@ -224,29 +224,29 @@ static NEVER_INLINE void answers_of_fe_sub(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_sub(&found_r, &a, &b);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_sub(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_sub(&found_r, &found_r, &b);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_sub(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_secp256k1_fe_sub(&found_r, &a, &found_r);
+        cs_secp256k1_fe_sub(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sub over b", i);
     }
 }
@@ -273,29 +273,29 @@ static NEVER_INLINE void answers_of_fe_mul(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_mul(&found_r, &a, &b);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_mul(&found_r, &given_a, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
         read_fe(&found_r, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        cs_secp256k1_fe_mul(&found_r, &found_r, &b);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        cs_secp256k1_fe_mul(&found_r, &found_r, &given_b);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over a", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         read_fe(&found_r, CASES[i].b);
-        cs_secp256k1_fe_mul(&found_r, &a, &found_r);
+        cs_secp256k1_fe_mul(&found_r, &given_a, &found_r);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_mul over b", i);
     }
 }
@@ -318,9 +318,9 @@ static NEVER_INLINE void answers_of_fe_negate(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe_negate(&found_r, &a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe_negate(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_negate", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -350,9 +350,9 @@ static NEVER_INLINE void answers_of_fe_square(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe_square(&found_r, &a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe_square(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_square", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -382,9 +382,9 @@ static NEVER_INLINE void answers_of_fe_invert(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe_invert(&found_r, &a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe_invert(&found_r, &given_a);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_invert", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -420,11 +420,11 @@ static NEVER_INLINE void answers_of_fe_equal(void)
          "6b4cb2424a23d5962217beaddbc496cb8e81973e0becd7b03898d190f9ebdacc", 0},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        cs_secp256k1_fe b;
-        read_fe(&b, CASES[i].b);
-        check((int)cs_secp256k1_fe_equal(&a, &b) == CASES[i].returned, "fe_equal", i);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        cs_secp256k1_fe given_b;
+        read_fe(&given_b, CASES[i].b);
+        check((int)cs_secp256k1_fe_equal(&given_a, &given_b) == CASES[i].returned, "fe_equal", i);
     }
 }
 
@@ -442,9 +442,9 @@ static NEVER_INLINE void answers_of_fe_sqrt(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
-        check((int)cs_secp256k1_fe_sqrt(&found_r, &a) == CASES[i].returned, "fe_sqrt", i);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
+        check((int)cs_secp256k1_fe_sqrt(&found_r, &given_a) == CASES[i].returned, "fe_sqrt", i);
         check(is_fe(&found_r, CASES[i].expected_r), "fe_sqrt", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -517,10 +517,10 @@ static NEVER_INLINE void answers_of_fe_pow(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         cs_secp256k1_fe found_r;
         memset(&found_r, 1, sizeof found_r);
-        cs_secp256k1_fe a;
-        read_fe(&a, CASES[i].a);
+        cs_secp256k1_fe given_a;
+        read_fe(&given_a, CASES[i].a);
         uint8_t exponent[65];
-        cs_secp256k1_fe_pow(&found_r, &a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
+        cs_secp256k1_fe_pow(&found_r, &given_a, placed(exponent, sizeof exponent, CASES[i].exponent), hex_bytes(CASES[i].exponent));
         check(is_fe(&found_r, CASES[i].expected_r), "fe_pow", i);
     }
     for (size_t i = 0; i < COUNT(CASES); i++) {
@@ -906,9 +906,9 @@ static NEVER_INLINE void answers_of_public_key_to_der(void)
     for (size_t i = 0; i < COUNT(CASES); i++) {
         uint8_t found_out[88];
         memset(&found_out, 1, sizeof found_out);
-        cs_secp256k1_point key;
-        read_point(&key, CASES[i].key);
-        check((int)cs_secp256k1_public_key_to_der(found_out, &key) == CASES[i].returned, "public_key_to_der", i);
+        cs_secp256k1_point given_key;
+        read_point(&given_key, CASES[i].key);
+        check((int)cs_secp256k1_public_key_to_der(found_out, &given_key) == CASES[i].returned, "public_key_to_der", i);
         check(equals_hex((uint8_t *)&found_out, hex_bytes(CASES[i].expected_out), CASES[i].expected_out), "public_key_to_der", i);
     }
 }
