@@ -6,9 +6,7 @@ from itertools import product
 
 import pytest
 
-from curvesmith.emit.library import build_files
-from curvesmith.emit.program import Program
-from curvesmith.emit.sources import source_files
+from curvesmith.claims.build import generated_files
 from support import (
     SMALL_CURVES,
     assert_harness_passes,
@@ -117,10 +115,10 @@ def test_small_multiples_of_wide_words_call_no_helper_on_a_cortex_m0(tmp_path, c
     assert {each for each in runtime_helpers(tmp_path) if not re.fullmatch(r"__aeabi_u?idiv(mod)?", each)} == set()
 
 
-def branching_functions(path):
+def branching_functions(path, least):
     listing = subprocess.check_output(["arm-none-eabi-objdump", "-d", "--no-show-raw-insn", path], text=True)
     functions = re.findall(r"(?ms)^\w+ <(\w+)[^>]*>:\n(.*?)\n\n", listing + "\n")
-    assert functions
+    assert len(functions) >= least
     return {name for name, code in functions if re.search(rf"\t(b({CONDITIONS})(\.[nw])?|cbn?z)\t", code)}
 
 
@@ -140,13 +138,12 @@ def branching_functions(path):
 def test_clang_adds_no_branch_to_a_routine(tmp_path, name, target, core, compiler):
     """A trace sees only a branch that its secrets set off. Under Clang a routine needs none; GCC tests its pointers."""
     plan = plan_of(spec_text(name) + "features: []\nbase_table: 2 KB\nwide_table: 1 KB\n", target)
-    sources = source_files(plan)
-    for path, text in (sources | build_files(Program.of(plan), sources)).items():
+    for path, data in generated_files(plan, {}).items():
         (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(text)
+        (tmp_path / path).write_bytes(data)
     result = make(tmp_path, *for_core(core, compiler, "-O2"), "obj/src/cs_test_routines.c.o")
     assert result.returncode == 0, result.stderr
-    branching = branching_functions(tmp_path / "obj/src/cs_test_routines.c.o")
+    branching = branching_functions(tmp_path / "obj/src/cs_test_routines.c.o", 1 if target == "cortex-m4" else 6)
     assert "cs_test_internal_entry_lookup" in branching or target == "cortex-m4"  # There it is assembly.
     assert {each for each in branching if not each.endswith("_lookup")} == set()
 
