@@ -41,7 +41,7 @@ _RANDOM_PROGRAMS = 12
 _IMPORTANCE = 60  # of a usual program, against any other
 # On what is not counted in bytes, for the libraries that are not among the samples. With more on the Cortex-M4,
 # a signer for P-256 would be refused the 6,500 bytes that it fits.
-_HEADROOM = dict.fromkeys(TARGETS, Fraction("1.02")) | {"cortex-m4": Fraction("1.0125")}
+_HEADROOM = dict.fromkeys(TARGETS, Fraction("1.03")) | {"cortex-m4": Fraction("1.0125")}
 _ROWS_AT_ONCE = 12
 
 Sample = tuple[Counter[str], int, int]  # an inventory, its linked bytes, and its importance
