@@ -70,6 +70,19 @@ def test_a_branch_at_one_alignment_of_the_output_is_refuted():
     assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
 
 
+@pytest.mark.parametrize("distance", [-9, -8, 7, 8])
+def test_a_branch_at_one_distance_between_two_arguments_is_refuted(distance):
+    near = f"volatile uintptr_t low = (uintptr_t)in + {distance - 1}, high = (uintptr_t)in + {distance + 1};"
+    code = f"{near} if (low < (uintptr_t)r && (uintptr_t)r < high) {{ {BRANCH} }}"
+    assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
+
+
+def test_a_test_of_overlap_gives_the_same_answer_twice():
+    start = "volatile uintptr_t end = (uintptr_t)in + 8; volatile int is_apart = 0;"
+    code = f"{start} if (end < (uintptr_t)r) is_apart = 1; if (is_apart && (uintptr_t)r <= end) {{ {BRANCH} }}"
+    assert (verdict := planted(X86, code)[0]).status is Status.PROVED, verdict
+
+
 @every_cpu
 def test_a_secret_index_is_refuted(target):
     assert_refuted(*planted(target, INDEX), LOADS[target], BODY, "an address depends on a secret")

@@ -1,6 +1,7 @@
 """The pure operations, on values that are not all known."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeGuard
 
 from curvesmith_verify.linked.operations import Op, compute, signed
 from curvesmith_verify.linked.timing.values import (
@@ -133,11 +134,14 @@ def _of_pointers(op: Op, bits: int, a: Value, b: Value, residue: Residue) -> Val
     return None
 
 
+def is_near(value: Value, bits: int) -> TypeGuard[Pointer]:
+    """Whether it is a known and small offset from one object."""
+    return isinstance(value, Pointer) and bool(value.region) and not value.spread and abs(value.offset) >> bits - 2 == 0
+
+
 def _compared(op: Op, a: Value, b: Value, bits: int) -> int | None:
     """No object is at 0, or wraps around the end of memory."""
-    near = [
-        x for x in (a, b) if isinstance(x, Pointer) and x.region and not x.spread and abs(x.offset) >> bits - 2 == 0
-    ]
+    near = [each for each in (a, b) if is_near(each, bits)]
     if len(near) == 2 and near[0].terms == near[1].terms:
         return int(near[0].offset == near[1].offset if op is Op.EQUAL else near[0].offset < near[1].offset)
     return 0 if op is Op.EQUAL and near and 0 in (a, b) else None

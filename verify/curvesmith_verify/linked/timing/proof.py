@@ -1,14 +1,15 @@
 """The claim that one exported function of a linked program is constant-time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import product
+from itertools import islice
 
 from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.loading import load_code
 from curvesmith_verify.linked.timing.paths import Paths
+from curvesmith_verify.linked.timing.placements import Placement, aligned_placements
 from curvesmith_verify.linked.timing.state import State, World
 from curvesmith_verify.linked.timing.summaries import Summaries
 from curvesmith_verify.linked.timing.values import (
@@ -26,6 +27,7 @@ from curvesmith_verify.linked.timing.values import (
 from curvesmith_verify.smt.verdict import NotProvedError
 
 _STACKED_BYTES = 256  # above the stack pointer, for arguments
+_MOST_PLACEMENTS = 4096
 
 
 @dataclass(frozen=True)
@@ -98,24 +100,21 @@ def _prove(code: Code, claim: Timing, may_blind: bool) -> None:
             world = World(code, settings, declassifier, pool)
             for residue in stack_residues(world.moduli, code.cpu.stack_alignment):
                 new_paths = partial(Paths, _summaries(code, value, may_blind), place[0], claim.declassified)
-                try:
-                    _follow(world, new_paths(), start, arguments, residue, {})
-                except NotProvedError:
-                    # A compiler may handle an output's bytes one by one up to a word's boundary, and then by words.
-                    if not (placements := _placements(world)):
-                        raise
-                    for each in placements:
-                        _follow(world, new_paths(), start, arguments, residue, each)
+                _in_each_placement(world, partial(_follow, world, new_paths, start, arguments, residue))
 
 
-def _placements(world: World) -> list[dict[str, tuple[int, int]]]:
-    """All that the code could tell apart: for each output whose address it tested, a modulus and a residue."""
-    choices = {
-        region.name: [(modulus, each) for each in range(0, modulus, region.alignment)]
-        for region, modulus in world.moduli.items()
-        if region.extent and modulus > region.alignment
-    }
-    return [dict(zip(choices, each, strict=True)) for each in product(*choices.values())] if choices else []
+def _in_each_placement(world: World, follow: Callable[[Placement], None]) -> None:
+    """All at once if that is proved. Otherwise in the cases of one split, each of which covers them all."""
+    failures = []
+    for split in (iter([Placement()]), aligned_placements(world.moduli), world.distances.placements()):
+        try:
+            count = sum(1 for _ in map(follow, islice(split, _MOST_PLACEMENTS)))
+        except NotProvedError as failure:
+            failures.append(failure)
+        else:
+            if count and next(split, None) is None:
+                return
+    raise failures[-1]
 
 
 @lru_cache(maxsize=8)
@@ -125,13 +124,13 @@ def _summaries(_code: Code, _setting: int, may_blind: bool) -> Summaries:
 
 def _follow(
     world: World,
-    paths: Paths,
+    new_paths: Callable[[], Paths],
     start: int,
     arguments: Sequence[Argument],
     residue: int,
-    placement: Mapping[str, tuple[int, int]],
+    placement: Placement,
 ) -> None:
-    state, cpu = State(world), world.code.cpu
+    state, cpu, paths = State(world), world.code.cpu, new_paths()
     stack = new_stack(range(-(1 << cpu.pointer_bits - 2), _STACKED_BYTES), residue)
     state.registers = {**cpu.fixed_registers, cpu.stack_pointer: Pointer(stack.terms, 0)}
     b = world.code.builder(start)
@@ -149,8 +148,9 @@ def _follow(
             state.registers[name], parts = from_bytes([*parts, *[SECRET] * size][:size]), parts[size:]
     for each in (x for group in groups for x in group if isinstance(x, Buffer)):
         regions[each.name].aliases = tuple(regions[name] for name in each.aliases)
-    for name, place_in_memory in placement.items():
+    for name, place_in_memory in placement.alignments.items():
         regions[name].alignment, regions[name].residue = place_in_memory
+    world.distances.fix(regions | {stack.name: stack}, placement.distances)
     paths.follow(state, start)
     if not paths.ended:
         raise world.code.failure(paths.stopped_at or start, "it never returns")

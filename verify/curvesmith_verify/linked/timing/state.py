@@ -9,7 +9,8 @@ from curvesmith_verify.linked.blocks import FLASH, Block, Exit
 from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
-from curvesmith_verify.linked.timing.arithmetic import computed, moved
+from curvesmith_verify.linked.timing.arithmetic import computed, is_near, moved
+from curvesmith_verify.linked.timing.placements import Distances
 from curvesmith_verify.linked.timing.values import (
     PUBLIC,
     SECRET,
@@ -54,6 +55,7 @@ class World:
     declassifier: int | None  # the address of the function whose argument's lowest byte may be known
     pool: int | None = None  # the address of `pool_run`, which is trusted to run each task once
     moduli: dict[Region, int] = field(default_factory=dict)  # the most that was asked of each address
+    distances: Distances = field(default_factory=Distances)
 
 
 class State:
@@ -175,7 +177,10 @@ class State:
             return SECRET
         if (result := moved(op, bits, number, operands, widths)) is not None:
             return result
-        return computed(op, bits, number, [*map(self.resolved, operands)], widths, self.residue)
+        operands = [*map(self.resolved, operands)]
+        if op is Op.BELOW and is_near(a := operands[0], widths[0]) and is_near(b := operands[1], widths[0]):
+            result = self.world.distances.is_below(a, b)
+        return computed(op, bits, number, operands, widths, self.residue) if result is None else result
 
     def _access(self, step: Step, values: list[Value]) -> Value:
         op, bits, places, _, name, _ = step

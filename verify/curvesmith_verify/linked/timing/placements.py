@@ -1,0 +1,63 @@
+"""Splits a claim into cases by where its objects are in memory, for code that tests their addresses.
+
+A compiler may take bytes one by one up to a word's boundary, or use vectors only where two objects do not overlap.
+If both outcomes of such a test are followed and then joined, the count of the loop after it is lost.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+
+from curvesmith_verify.linked.timing.values import Pointer, Region
+
+Pair = tuple[str, str]
+"""The names of two objects, in sorted order. Their distance is the first's address less the second's."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    alignments: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # a modulus and a residue
+    distances: Mapping[Pair, int] = field(default_factory=dict)
+
+
+class Distances:
+    """Orders pointers into different objects, and notes the distances at which an answer changes."""
+
+    def __init__(self) -> None:
+        self._names: dict[Region, str] = {}
+        self._fixed: Mapping[Pair, int] = {}
+        self._cuts: dict[Pair, set[int]] = {}  # each is the least distance on its side
+
+    def fix(self, regions: Mapping[str, Region], distances: Mapping[Pair, int]) -> None:
+        self._names, self._fixed = {region: name for name, region in regions.items()}, distances
+
+    def is_below(self, a: Pointer, b: Pointer) -> int | None:
+        """Of exact pointers that do not wrap around the end of memory. None if their distance is not fixed."""
+        first, second = (self._names.get(each.terms[0][0]) for each in (a, b))
+        if first is None or second is None or first == second:
+            return None
+        is_sorted = first < second
+        pair, cut = ((first, second), b.offset - a.offset) if is_sorted else ((second, first), a.offset - b.offset + 1)
+        self._cuts.setdefault(pair, set()).add(cut)
+        return int((self._fixed[pair] < cut) == is_sorted) if pair in self._fixed else None
+
+    def placements(self) -> Iterator[Placement]:
+        """One between each two cuts. A case may reach new comparisons, so this goes on until none does."""
+        pairs, done = [*self._cuts], set[tuple[int, ...]]()
+        while pairs:
+            cases = product(*([min(self._cuts[each]) - 1, *sorted(self._cuts[each])] for each in pairs))
+            if (case := next((each for each in cases if each not in done), None)) is None:
+                return
+            done.add(case)
+            yield Placement(distances=dict(zip(pairs, case, strict=True)))
+
+
+def aligned_placements(moduli: Mapping[Region, int]) -> Iterator[Placement]:
+    """All that the code could tell apart, for each output whose low bits it tested."""
+    choices = {
+        region.name: [(modulus, each) for each in range(0, modulus, region.alignment)]
+        for region, modulus in moduli.items()
+        if region.extent and modulus > region.alignment
+    }
+    for each in product(*choices.values()) if choices else ():
+        yield Placement(alignments=dict(zip(choices, each, strict=True)))
