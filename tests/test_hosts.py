@@ -97,7 +97,7 @@ def test_without_elf_the_proofs_assemble_for_it_and_say_so(host, monkeypatch, ca
     [
         ["inspect", "Pallas", "--factor-seconds", "0.01"],
         ["search", "--family", "glv", "--bits", "48", "--jobs", "2", "-o", "found"],
-        pytest.param(["matrix", "matrix.yaml"], marks=pytest.mark.slow),
+        long(["matrix", "matrix.yaml"]),
     ],
     ids=lambda arguments: arguments[0],
 )

@@ -171,7 +171,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("kind", "contract", "edit"), FAULTS)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_a_fault_is_not_proved(kind, contract, edit):
     prove(given := procedures(kind), contract)
     with pytest.raises(NotProvedError):

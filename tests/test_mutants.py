@@ -12,7 +12,7 @@ CROSS_ASSEMBLED = ("program memory", "static kernel")
 
 @pytest.mark.parametrize("library", range(len(LIBRARIES)), ids=[name for name, _ in LIBRARIES])
 @pytest.mark.slow
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(4)
 def test_no_mutant_is_missed(library):
     is_assembly = LIBRARIES[library][1] == "x86_64-adx"
     outcomes = [run_mutant(library, seed) for seed in range(6 if is_assembly else 2)]

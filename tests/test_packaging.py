@@ -11,7 +11,7 @@ import venv
 import pytest
 
 from native_support import need_language
-from support import ROOT, SMALL_CURVES, need_program
+from support import ROOT, SMALL_CURVES, long, need_program
 
 PACKAGED = ("generator", "verify", "templates", "specs", "pyproject.toml", "README.md", "LICENSE", ".gitignore")
 OFFLINE = ("--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check")
@@ -36,10 +36,9 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-@pytest.mark.sampled(2)
+@pytest.mark.parametrize(("package", "command"), [(wheel, "generate"), long(wheel, "build"), long(git_url, "build")])
 @pytest.mark.slow
-def test_build_works_when_installed(tmp_path, package):
+def test_each_language_works_when_installed(tmp_path, package, command):
     source, site = tmp_path / "source", tmp_path / "site"
     source.mkdir()
     for name in PACKAGED:
@@ -49,10 +48,12 @@ def test_build_works_when_installed(tmp_path, package):
     probe = "from curvesmith.resources import *; print(resource_folder('specs'))"
     assert run(sys.executable, "-c", probe, cwd=tmp_path, PYTHONPATH=str(site)).startswith(str(site))
     for language, made in (("c", "libcs_toy_w_glv2.a"), ("rust", "Cargo.toml"), ("go", "go.mod")):
+        own = "build" if language == "c" else command
         if language != "c":
             need_language(language)
-        build = ("build", "toy-w-glv2", "--set", "features=[ecdsa]", "--language", language, "-o", language)
-        assert "0 failed" in run(sys.executable, site / "bin/curvesmith", *build, cwd=tmp_path, PYTHONPATH=str(site))
+        arguments = (own, "toy-w-glv2", "--set", "features=[ecdsa]", "--language", language, "-o", language)
+        output = run(sys.executable, site / "bin/curvesmith", *arguments, cwd=tmp_path, PYTHONPATH=str(site))
+        assert ("0 failed" if own == "build" else "Wrote") in output
         assert (tmp_path / language / made).is_file()
 
 

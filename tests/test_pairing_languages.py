@@ -56,6 +56,7 @@ def test_a_crate_is_clean_and_passes_its_own_tests_and_those_of_the_traits(tmp_p
 
 
 @LANGUAGES
+@pytest.mark.long
 def test_a_wrong_answer_of_the_pairing_fails_the_run(tmp_path, monkeypatch, language):
     need_language(language)
     keeping_go_cache(monkeypatch)

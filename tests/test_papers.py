@@ -132,7 +132,7 @@ def test_write_replaces_only_the_results(monkeypatch: pytest.MonkeyPatch, tmp_pa
         page.with_results(f"{page.END}{page.START}", "")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_our_procedures_over_big_integers_agree_with_the_model_and_a_fault_is_caught(monkeypatch):
     need_program("go", "golang-go")
     subjects = [(dosso.CHAINS[128], "eac_mul_x"), (dosso.EDWARDS[128], "mul")]

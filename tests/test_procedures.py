@@ -348,13 +348,13 @@ def test_a_pairing_gives_the_answers_of_the_reference_model(family):
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.xdist_group("interpreter")
 @pytest.mark.slow
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(4)
 def test_the_exports_give_the_answers_of_the_reference_model(case):
     assert len(lines_run_by(case)) > 50
 
 
 @pytest.mark.xdist_group("interpreter")
-@pytest.mark.slow
+@pytest.mark.long
 def test_those_cases_run_every_procedure():
     run, defined = set().union(*map(lines_run_by, CASES), *map(lines_run_by_a_pairing, TOYS)), {}
     for path in ROOT.glob("generator/curvesmith/**/*.py"):

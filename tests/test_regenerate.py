@@ -56,7 +56,7 @@ def test_check_names_every_kind_of_drift_and_writes_nothing(scope, capsys):
     assert contents(scope.folder) == before
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_recorded_hash_is_compiled_and_tested(scope, capsys, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-O1")
     assert regenerate.main(["--test", "--jobs", "1"], scope) == 0

@@ -13,7 +13,7 @@ from curvesmith.spec.tuning import Choices
 from curvesmith_verify.smt.kernels import prove_step
 from curvesmith_verify.smt.verdict import NotProvedError
 from curvesmith_verify.smt.wiring import prove_wiring
-from support import assert_harness_passes, need_tools_for, plan_of, spec_text, write_library
+from support import assert_harness_passes, long, need_tools_for, plan_of, spec_text, write_library
 
 
 def unsaturated(text, target="portable64"):
@@ -34,11 +34,10 @@ def test_the_limbs_are_derived(prime, limbs, bits):
     [
         ("field: {prime: 2^255 - 19}", "portable64"),
         pytest.param("field: {prime: 2^61 - 1, extension: w^3 - 5}", "portable32", marks=pytest.mark.slow),
-        pytest.param(spec_text("ted127-glv4") + "features: []", "x86_64-adx", marks=pytest.mark.slow),
+        long(spec_text("ted127-glv4") + "features: []", "x86_64-adx"),
     ],
     ids=("prime", "extension", "curve"),
 )
-@pytest.mark.sampled(2)
 def test_the_harness_passes_and_everything_is_proved(tmp_path, text, target):
     need_tools_for(target)
     plan = unsaturated(text, target)
