@@ -77,10 +77,19 @@ def test_a_branch_at_one_distance_between_two_arguments_is_refuted(distance):
     assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
 
 
-def test_a_test_of_overlap_gives_the_same_answer_twice():
+def overlap_tested_twice():
     start = "volatile uintptr_t end = (uintptr_t)in + 8; volatile int is_apart = 0;"
     code = f"{start} if (end < (uintptr_t)r) is_apart = 1; if (is_apart && (uintptr_t)r <= end) {{ {BRANCH} }}"
-    assert (verdict := planted(X86, code)[0]).status is Status.PROVED, verdict
+    return planted(X86, code)[0]
+
+
+def test_a_test_of_overlap_gives_the_same_answer_twice():
+    assert (verdict := overlap_tested_twice()).status is Status.PROVED, verdict
+
+
+def test_a_claim_with_placements_left_over_is_not_proved(monkeypatch):
+    monkeypatch.setattr("curvesmith_verify.linked.timing.proof._MOST_PLACEMENTS", 1)
+    assert (verdict := overlap_tested_twice()).status is not Status.PROVED, verdict
 
 
 @every_cpu
