@@ -33,13 +33,15 @@ def main() -> None:
     parser.add_argument(
         "--against", metavar="COMMIT", default="", help="also time our libraries as of that commit, in three runs"
     )
-    parser.add_argument("--scalar", action="store_true", help="time our code without AVX-512, though the CPU has it")
+    parser.add_argument("--scalar", action="store_true", help="time our C without AVX-512, though the CPU has it")
     options = parser.parse_args()
     os.environ[WITHOUT_LANES] = "1" * options.scalar
     contests = [each for each in CONTESTS if any(word in each.title for word in options.words or [""])]
     for each in [each for each in contests if each.needs and not cpu_has(each.needs)]:
         print(f"Leaving out {each.title}: its rival needs {each.needs}", file=sys.stderr)
         contests.remove(each)
+    if options.scalar:  # Our Rust and Go dispatch, so they would still use AVX-512.
+        contests = [each for each in contests if not each.in_c]
     if not contests:
         sys.exit("no contest has such a title")
     if not shutil.which(os.environ.get("CARGO", "cargo")):
