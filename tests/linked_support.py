@@ -65,7 +65,8 @@ def need_linker_for(target):
 def _generated(target, spec):
     # So small a field would stay scalar, unless a tuning said otherwise.
     choices = {"packed": {"lanes": 8}} if target in VECTOR_TARGETS else {}
-    plan = plan_of(_SMALL + spec if spec else CURVE if target == "avr" else _SIGNING_CURVE, target, **choices)
+    spec = spec or (CURVE if target == "avr" else _SIGNING_CURVE)
+    plan = plan_of(spec if spec.startswith("prefix:") else _SMALL + spec, target, **choices)
     return plan, Program.of(plan).library.module, generated_files(plan, {})
 
 
@@ -121,6 +122,6 @@ _compiled = cache(Library)
 
 
 def library(target=X86, compiler="gcc", level="-O2", spec=""):
-    """By default of CURVE. Another spec is given small tables."""
+    """By default of CURVE. Another spec is given the prefix and small tables, unless it starts with the prefix."""
     need_linker_for(target)
     return _compiled(target, compiler, level, spec)

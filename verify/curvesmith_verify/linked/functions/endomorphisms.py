@@ -3,8 +3,11 @@
 One kills every point over the field exactly if it is a multiple of Frobenius minus 1.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
+
+from flint import fmpz_mat
 
 from curvesmith_verify.linked.functions.path import unknown
 from curvesmith_verify.reference.curves import Cubic, Edwards
@@ -42,12 +45,8 @@ def _discriminant(stated: Stated) -> int:
 
 class Ring:
     def __init__(self, stated: Stated) -> None:
-        self._order, self._points, self._discriminant = (
-            stated.order,
-            stated.order * stated.cofactor,
-            _discriminant(stated),
-        )
-        trace = stated.field.size + 1 - self._points
+        self._order, self._discriminant = stated.order, _discriminant(stated)
+        trace = stated.field.size + 1 - stated.order * stated.cofactor
         if trace % stated.prime == 0:
             raise unknown("the curve is supersingular")
         self._frobenius = self._with(trace, stated.field.size)[0]  # This choice says which root sqrt(D) is.
@@ -74,7 +73,8 @@ class Ring:
             raise unknown("a map's eigenvalue does not tell which it is")
         return found[0]
 
-    def kills(self, a: Endomorphism) -> bool:
-        multiple = a * Endomorphism(self._frobenius.x - 2, -self._frobenius.y, self._discriminant)
-        (x, first), (y, second) = divmod(multiple.x, self._points), divmod(multiple.y, self._points)
-        return not first and not second and (x - self._discriminant * y) % 2 == 0
+    def kills(self, a: Endomorphism, known: Sequence[Endomorphism] = ()) -> bool:
+        """Every point that the known ones kill: `a` is a sum of those and of a multiple of Frobenius minus 1."""
+        step, d = self._frobenius + self.integer(-1), self._discriminant
+        rows = [[each.x, each.y] for each in (step, step * Endomorphism(d, 1, d), *known)]
+        return bool(fmpz_mat([*rows, [a.x, a.y]]).hnf() == fmpz_mat([*rows, [0, 0]]).hnf())

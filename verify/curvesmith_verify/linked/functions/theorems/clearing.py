@@ -34,22 +34,26 @@ def _odd_cofactor(t: Terms) -> int:
     return t.stated.suite.cofactor // t.points.whole.even_part
 
 
-def _is_zero_map(t: Terms, p: Multiple, point: Multiple) -> bool:
-    """Whether the point is the identity for every p, of whose images it is a sum."""
-    if not point.terms:
+def _is_identity_with(t: Terms, p: Multiple, point: Multiple, others: Sequence[Multiple]) -> bool:
+    """Whether the point is the identity for every p for which the others are. Each is a sum of images of p."""
+    if any(not (point + each).terms for each in others):
         return True
     ring, [start] = Ring(t.stated), p.bases
     assert isinstance(start, Beyond) and t.library.group
 
-    def endomorphism(base: Beyond, times: int) -> Endomorphism:
+    def of_term(base: Beyond, times: int) -> Endomorphism:
         maps = (ring.of_map(t.points.whole.degree_of(x), t.points.facts.eigenvalues[x]) for x in base.maps)
         return reduce(mul, maps, ring.integer(times))
 
-    terms = [
-        (x, c // UNIT) for (x, image, signs), c in point.terms.items() if image == 1 and not signs and not c % UNIT
-    ]
-    own = [endomorphism(x, c) for x, c in terms if isinstance(x, Beyond) and x.origin is start.origin]
-    return len(own) == len(point.terms) and ring.kills(reduce(add, own))
+    def of_sum(total: Multiple) -> Endomorphism | None:
+        terms = [
+            (x, c // UNIT) for (x, image, signs), c in total.terms.items() if image == 1 and not signs and not c % UNIT
+        ]
+        own = [of_term(x, c) for x, c in terms if isinstance(x, Beyond) and x.origin is start.origin]
+        return reduce(add, own, ring.integer(0)) if len(own) == len(total.terms) else None
+
+    wanted = of_sum(point)
+    return wanted is not None and ring.kills(wanted, [each for each in map(of_sum, others) if each])
 
 
 def _clears(t: Terms, p: Multiple, result: Multiple) -> bool:
@@ -68,7 +72,7 @@ def _clears(t: Terms, p: Multiple, result: Multiple) -> bool:
     ]
     if any(_is_image(t, p, each) for each in found):
         return all(_is_image(t, p, Multiple.of(each, whole.even_part)) for each in result.bases)
-    return any(_is_zero_map(t, p, difference + each) for each in (*found, ZERO))
+    return _is_identity_with(t, p, difference, found)
 
 
 def _is_image(t: Terms, p: Multiple, point: Multiple) -> bool:
