@@ -77,14 +77,32 @@ def test_a_branch_at_one_distance_between_two_arguments_is_refuted(distance):
     assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
 
 
-def overlap_tested_twice():
-    start = "volatile uintptr_t end = (uintptr_t)in + 8; volatile int is_apart = 0;"
+TABLE = "static const uint8_t table[16] = {1};"
+
+
+@pytest.mark.parametrize("distance", [0, 7, 8])
+def test_a_branch_at_one_distance_from_a_table_is_refuted(distance):
+    near = f"volatile uintptr_t low = (uintptr_t)table + {distance - 1}, high = (uintptr_t)table + {distance + 1};"
+    code = f"{TABLE} {near} if (low < (uintptr_t)in && (uintptr_t)in < high) {{ {BRANCH} }}"
+    assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
+
+
+def overlap_tested_twice(other="in"):
+    start = f"{TABLE} (void)table; volatile uintptr_t end = (uintptr_t){other} + 8; volatile int is_apart = 0;"
     code = f"{start} if (end < (uintptr_t)r) is_apart = 1; if (is_apart && (uintptr_t)r <= end) {{ {BRANCH} }}"
     return planted(X86, code)[0]
 
 
-def test_a_test_of_overlap_gives_the_same_answer_twice():
-    assert (verdict := overlap_tested_twice()).status is Status.PROVED, verdict
+@pytest.mark.parametrize("other", ["in", "table"])
+def test_a_test_of_overlap_gives_the_same_answer_twice(other):
+    assert (verdict := overlap_tested_twice(other)).status is Status.PROVED, verdict
+
+
+@pytest.mark.parametrize(("second", "status"), [("!=", Status.PROVED), ("==", Status.REFUTED)])
+def test_a_test_of_equal_addresses_gives_the_same_answer_twice(second, status):
+    start = f"{TABLE} volatile uintptr_t end = (uintptr_t)table + 8; volatile int touches = 0;"
+    code = f"{start} if (end == (uintptr_t)r) touches = 1; if (touches && end {second} (uintptr_t)r) {{ {BRANCH} }}"
+    assert (verdict := planted(X86, code)[0]).status is status, verdict
 
 
 def test_a_claim_with_placements_left_over_is_not_proved(monkeypatch):

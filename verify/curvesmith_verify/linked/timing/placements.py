@@ -13,6 +13,9 @@ from curvesmith_verify.linked.timing.values import Pointer, Region
 Pair = tuple[str, str]
 """The names of two objects, in sorted order. Their distance is the first's address less the second's."""
 
+ORIGIN = Region("address 0")
+"""The program's own tables are at known offsets from it."""
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -29,7 +32,8 @@ class Distances:
         self._cuts: dict[Pair, set[int]] = {}  # each is the least distance on its side
 
     def fix(self, regions: Mapping[str, Region], distances: Mapping[Pair, int]) -> None:
-        self._names, self._fixed = {region: name for name, region in regions.items()}, distances
+        self._names = {region: name for name, region in regions.items()} | {ORIGIN: ORIGIN.name}
+        self._fixed = distances
 
     def is_below(self, a: Pointer, b: Pointer) -> int | None:
         """Of exact pointers that do not wrap around the end of memory. None if their distance is not fixed."""
@@ -40,6 +44,10 @@ class Distances:
         pair, cut = ((first, second), b.offset - a.offset) if is_sorted else ((second, first), a.offset - b.offset + 1)
         self._cuts.setdefault(pair, set()).add(cut)
         return int((self._fixed[pair] < cut) == is_sorted) if pair in self._fixed else None
+
+    def are_equal(self, a: Pointer, b: Pointer) -> int | None:
+        orders = self.is_below(a, b), self.is_below(b, a)
+        return None if None in orders else int(not any(orders))
 
     def placements(self) -> Iterator[Placement]:
         """One between each two cuts. A case may reach new comparisons, so this goes on until none does."""

@@ -10,7 +10,7 @@ from curvesmith_verify.linked.code import Code
 from curvesmith_verify.linked.contents import Contents
 from curvesmith_verify.linked.operations import PURE, Op, Step, compute, signed
 from curvesmith_verify.linked.timing.arithmetic import computed, is_near, moved
-from curvesmith_verify.linked.timing.placements import Distances
+from curvesmith_verify.linked.timing.placements import ORIGIN, Distances
 from curvesmith_verify.linked.timing.values import (
     PUBLIC,
     SECRET,
@@ -178,9 +178,17 @@ class State:
         if (result := moved(op, bits, number, operands, widths)) is not None:
             return result
         operands = [*map(self.resolved, operands)]
-        if op is Op.BELOW and is_near(a := operands[0], widths[0]) and is_near(b := operands[1], widths[0]):
-            result = self.world.distances.is_below(a, b)
+        if op in (Op.BELOW, Op.EQUAL) and Pointer in map(type, operands):
+            compare = self.world.distances.is_below if op is Op.BELOW else self.world.distances.are_equal
+            a, b = (self._address(each, widths[0]) for each in operands)
+            result = compare(a, b) if a and b else None
         return computed(op, bits, number, operands, widths, self.residue) if result is None else result
+
+    def _address(self, value: Value, bits: int) -> Pointer | None:
+        """If it is at a known place in an object, or in the program. No object is at 0."""
+        if isinstance(value, int) and value and self.world.code.program.segment_at(value, 0):
+            return Pointer(ORIGIN.terms, value)
+        return value if is_near(value, bits) else None
 
     def _access(self, step: Step, values: list[Value]) -> Value:
         op, bits, places, _, name, _ = step
