@@ -87,15 +87,16 @@ def test_a_branch_at_one_distance_from_a_table_is_refuted(distance):
     assert_refuted(*planted(X86, code), BRANCHES[X86], BODY, "a branch depends on a secret")
 
 
-def overlap_tested_twice(other="in"):
-    start = f"{TABLE} (void)table; volatile uintptr_t end = (uintptr_t){other} + 8; volatile int is_apart = 0;"
-    code = f"{start} if (end < (uintptr_t)r) is_apart = 1; if (is_apart && (uintptr_t)r <= end) {{ {BRANCH} }}"
-    return planted(X86, code)[0]
+def overlap_tested_twice(*others):
+    """A store is at a known place only if the two answers agree. The prover stops at the first that is not."""
+    code = "volatile uintptr_t end = (uintptr_t)OTHER + 8; volatile int is_apart = end < (uintptr_t)r;"
+    code += "volatile uint8_t bytes[2]; bytes[is_apart & ((uintptr_t)r <= end)] = 0; (void)bytes;"
+    return planted(X86, f"{TABLE} (void)table;" + "".join(f"{{ {code.replace('OTHER', x)} }}" for x in others))[0]
 
 
-@pytest.mark.parametrize("other", ["in", "table"])
-def test_a_test_of_overlap_gives_the_same_answer_twice(other):
-    assert (verdict := overlap_tested_twice(other)).status is Status.PROVED, verdict
+@pytest.mark.parametrize("others", ["in", "table", "in table"])
+def test_a_test_of_overlap_gives_the_same_answer_twice(others):
+    assert (verdict := overlap_tested_twice(*others.split())).status is Status.PROVED, verdict
 
 
 @pytest.mark.parametrize(("second", "status"), [("!=", Status.PROVED), ("==", Status.REFUTED)])
@@ -107,7 +108,7 @@ def test_a_test_of_equal_addresses_gives_the_same_answer_twice(second, status):
 
 def test_a_claim_with_placements_left_over_is_not_proved(monkeypatch):
     monkeypatch.setattr("curvesmith_verify.linked.timing.proof._MOST_PLACEMENTS", 1)
-    assert (verdict := overlap_tested_twice()).status is not Status.PROVED, verdict
+    assert (verdict := overlap_tested_twice("in")).status is not Status.PROVED, verdict
 
 
 @every_cpu

@@ -4,7 +4,7 @@ A compiler may take bytes one by one up to a word's boundary, or use vectors onl
 If both outcomes of such a test are followed and then joined, the count of the loop after it is lost.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -49,10 +49,16 @@ class Distances:
         orders = self.is_below(a, b), self.is_below(b, a)
         return None if None in orders else int(not any(orders))
 
-    def placements(self) -> Iterator[Placement]:
+    def splits(self) -> Iterator[Iterator[Placement]]:
+        """Each covers all placements. One that fails may have got as far as a new pair, which the next takes in."""
+        pairs: list[Pair] = []
+        while len(pairs) < len(self._cuts):
+            yield self._placements(pairs := [*self._cuts])
+
+    def _placements(self, pairs: Sequence[Pair]) -> Iterator[Placement]:
         """One between each two cuts. A case may reach new comparisons, so this goes on until none does."""
-        pairs, done = [*self._cuts], set[tuple[int, ...]]()
-        while pairs:
+        done = set[tuple[int, ...]]()
+        while True:
             cases = product(*([min(self._cuts[each]) - 1, *sorted(self._cuts[each])] for each in pairs))
             if (case := next((each for each in cases if each not in done), None)) is None:
                 return

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 from curvesmith_verify.linked.code import END, Code
 from curvesmith_verify.linked.contents import Contents
@@ -106,7 +106,7 @@ def _prove(code: Code, claim: Timing, may_blind: bool) -> None:
 def _in_each_placement(world: World, follow: Callable[[Placement], None]) -> None:
     """All at once if that is proved. Otherwise in the cases of one split, each of which covers them all."""
     failures = []
-    for split in (iter([Placement()]), aligned_placements(world.moduli), world.distances.placements()):
+    for split in chain([iter([Placement()]), aligned_placements(world.moduli)], world.distances.splits()):
         try:
             count = sum(1 for _ in map(follow, islice(split, _MOST_PLACEMENTS)))
         except NotProvedError as failure:
