@@ -117,6 +117,12 @@ class Library:
         """Those of the procedures come first."""
         return [*function_claims(self.plan, self.module, exports, binary)]
 
+    def theorem(self, export, subject, *edits):
+        """The verdict on the one claim about the subject, which is the export or a procedure that it calls."""
+        claims = self.claims([export], self.link(export, *edits))
+        [claim] = (each for each in claims if each.claim.startswith(f"{subject} "))
+        return attempt(claim)
+
 
 _compiled = cache(Library)
 

@@ -1,15 +1,13 @@
 """A hashed point's cofactor, where maps clear it in two nested sums. In lanes, each sum tests for the identity."""
 
-from pathlib import Path
-
 import pytest
 
-from linked_support import AVX512, X86, attempt, first_failure, library
+from linked_support import AVX512, X86, first_failure, library
+from support import spec_text
 
 pytestmark = [pytest.mark.long, pytest.mark.slow, pytest.mark.xdist_group("linked clearing")]
 
-SHIPPED = (Path(__file__).parents[1] / "specs/BLS12-381-G2.yaml").read_text(encoding="utf-8")
-SPEC = "prefix: small\nbase_table: 0\nwide_table: 0\n" + SHIPPED
+SPEC = "prefix: small\nbase_table: 0\nwide_table: 0\n" + spec_text("BLS12-381-G2")
 FAULTS = {
     "a digit of the inner sum": (r"(?<=int8_t INNER\[260\] = \{\n    1, )0", "1"),
     "a digit of the outer sum": (r"(?<=int8_t CLEARING\[325\] = \{\n    )0", "1"),
@@ -17,10 +15,7 @@ FAULTS = {
 
 
 def verdict(target, *edits):
-    built = library(target, spec=SPEC)
-    claims = built.claims(["map_to_point"], built.link("map_to_point", *edits))
-    [claim] = (each for each in claims if each.claim.startswith("the internal clear_odd_cofactor "))
-    return attempt(claim)
+    return library(target, spec=SPEC).theorem("map_to_point", "the internal clear_odd_cofactor", *edits)
 
 
 @pytest.mark.parametrize("target", [X86, AVX512])

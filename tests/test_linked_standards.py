@@ -2,7 +2,7 @@
 
 import pytest
 
-from linked_support import PRIME_ORDER, attempt, first_failure, library
+from linked_support import PRIME_ORDER, first_failure, library
 from support import EDWARDS_CURVES
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("linked standards")]
@@ -58,10 +58,7 @@ FAULTS = {
 
 
 def verdict(kind, export, subject, *edits):
-    built = library(spec=SPECS[kind])
-    claims = built.claims([export], built.link(export, *edits))
-    [claim] = (each for each in claims if each.claim.startswith(f"{subject or export} "))
-    return attempt(claim)
+    return library(spec=SPECS[kind]).theorem(export, subject or export, *edits)
 
 
 @pytest.mark.parametrize("place", FAULTS, ids=lambda place: place[2] or place[1])
