@@ -25,10 +25,14 @@ SPECS = {
     "binary": SMALL_CURVES["binary"],
     "extension": SMALL_CURVES["extension"],
     "field": "field: {prime: 2^130 - 5}\n",
+    "five": "field: {prime: 5}\n",
+    "eleven": "field: {prime: 11}\n",
 }
 CASES = [
     ("signing", HOST),
     long("field", HOST),
+    long("five", "portable64"),  # in a tiny field, a test's constant can be zero
+    long("eleven", "portable64"),
     long("binary", HOST),
     long("extension", "portable32"),
     long("secp256k1", HOST),
