@@ -1,6 +1,7 @@
 """`curvesmith search`: what it finds, what it refuses, and that nothing but the request decides the result."""
 
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -210,8 +211,5 @@ def test_an_interrupted_search_ends_with_the_same_curves(tmp_path, number):
 def test_a_new_four_dimensional_curve_builds_and_proves(tmp_path):
     assert curvesmith("search", "--family", "glv-gls", "--bits", 254, "-o", tmp_path).returncode == 0
     result = curvesmith("build", next(tmp_path.glob("*.yaml")), "-o", tmp_path / "library")
-    assert (result.returncode, "0 refuted, 0 unknown" in result.stdout, "Dimension      4" in result.stdout) == (
-        0,
-        True,
-        True,
-    )
+    assert (result.returncode, "0 refuted, 0 unknown" in result.stdout) == (0, True)
+    assert re.search(r"^Dimension +4:", result.stdout, re.MULTILINE)
