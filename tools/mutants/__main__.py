@@ -44,7 +44,7 @@ def main() -> int:
     outcomes = _outcomes(arguments.count, arguments.rounds, arguments.linked, arguments.seed)
     tally = Counter((each.kind, each.result) for each in outcomes)
     for (kind, result), count in sorted(tally.items()):
-        print(f"{kind:<22}{result:<24}{count:>4}")
+        print(f"{kind:<24}{result:<24}{count:>4}")
     missed = sum(count for (_, result), count in tally.items() if result == MISSED)
     print(f"{tally.total()} mutants, {missed} missed")
     return 1 if missed or not tally else 0
