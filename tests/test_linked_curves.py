@@ -163,6 +163,23 @@ def test_a_fault_in_a_compiled_routine_is_not_proved(name, pattern, new):
         prove_routine(name, ("carryless.c", pattern, new))
 
 
+def prove_sum_with_low_byte(operation):
+    """The byte passes through eax, whose other bytes are left of the result's address."""
+    steps = f"mov %k0, %%eax; mov (%0), %%al; {operation}, %%eax; mov %%al, (%0)"
+    added = f'@ __asm__ volatile("{steps}" : : "r"(r) : "eax", "cc", "memory");'
+    prove_routine("fe_add", ("carryless.c", r"void fe_add\([^)]*\)\n\{[\s\S]*?lane_store.*", added))
+
+
+@pytest.mark.parametrize("operation", ["and $0x0f", "and $0xfe", "or $0x80", "xor $0x02"])
+def test_a_byte_that_is_changed_beside_part_of_an_address_is_not_proved(operation):
+    with pytest.raises(NotProvedError, match="is not computed as the proved IR"):
+        prove_sum_with_low_byte(operation)
+
+
+def test_a_byte_that_is_kept_beside_part_of_an_address_is_proved():
+    prove_sum_with_low_byte("and $0xff")
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.sampled(2)
 def test_each_compiled_routine_of_a_binary_field_is_proved(compiler):

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from curvesmith_verify.linked.binary.forms import ZERO, Algebra, Form, tabulated
+from curvesmith_verify.linked.binary.forms import ZERO, Algebra, Form, joined, tabulated
 from curvesmith_verify.linked.code import Code
-from curvesmith_verify.linked.functions.diagrams import Diagrams, Word, place_of
+from curvesmith_verify.linked.functions.diagrams import Bit, Diagrams, Word, is_run, place_of
 from curvesmith_verify.linked.functions.path import Access, Byte, Path, Value, bytes_of, unknown
 from curvesmith_verify.linked.functions.steps import Stepper, has_address
 from curvesmith_verify.linked.operations import Op, Step
@@ -28,14 +28,16 @@ class FormStepper(Stepper):
         return [*bytes_of(self.value(form, 8 * size), size)]
 
     def form(self, value: Value) -> Form:
-        """A word is only ever cut into bytes, since every other step gives a new one."""
+        """Most words are runs of variables. A step on a register that holds part of an address may give any bits."""
         if isinstance(value, int):
             return Form.of(value)
         if has_address(value):
             return self.algebra.unknown(object(), 8 * len(value) if isinstance(value, list) else 64)
         if isinstance(value, tuple):
-            return self._part(*place_of(value[0]), len(value))
+            return self._part(*place_of(value[0]), len(value)) if is_run(value) else joined(map(self._bit, value), 1)
         assert isinstance(value, list)
+        if not all(is_run(each) for each in value if isinstance(each, tuple)):
+            return joined(map(self.form, value), 8)
 
         def origin(item: tuple[int, Byte]) -> tuple[int, int] | None:
             family, weight = place_of(item[1][0]) if isinstance(item[1], tuple) else (0, 0)
@@ -48,6 +50,11 @@ class FormStepper(Stepper):
             part = self._part(source[0], source[1] + low, 8 * len(run)) if source else None
             total ^= (Form.of(int.from_bytes(numbers, "little")) if part is None else part) << low
         return total
+
+    def _bit(self, bit: Bit) -> Form:
+        if bit < 0:
+            return self._part(*place_of(bit), 1)
+        return Form.of(bit) if bit in (0, 1) else self.algebra.unknown(("diagram", bit), 1)
 
     def _part(self, family: int, low: int, bits: int) -> Form:
         if family not in self._forms:

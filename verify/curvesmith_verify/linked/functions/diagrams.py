@@ -39,6 +39,11 @@ def place_of(variable: Bit) -> tuple[int, int]:
     return family, weight
 
 
+def is_run(word: Word) -> bool:
+    """Whether its bits are consecutive variables of one family."""
+    return word[0] < 0 and word == tuple(range(word[0], word[0] - (len(word) << _FAMILY_BITS), -1 << _FAMILY_BITS))
+
+
 def bytes_of_family(first: Bit, size: int) -> list[Word]:
     """The lowest bytes of the unknown integer whose lowest bit that is."""
     variables = iter(range(first, first - (8 * size << _FAMILY_BITS), -1 << _FAMILY_BITS))
