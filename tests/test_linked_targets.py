@@ -165,6 +165,14 @@ def test_xdh_base_is_proved_where_the_generator_is_not_the_base_point():
     assert (found := attempt(function_claim(plan, "xdh_base"))).passes, found
 
 
+@pytest.mark.long
+def test_eddsa_is_proved_where_its_digest_has_132_bytes():
+    order = 2**519 - 337554763258501705789107630418782636071904961214051226618635150085779108655765
+    curve = f"{{model: twisted-edwards, a: 1, d: -376014, order: {order}, cofactor: 4}}"
+    text = f"field: {{prime: 2^521 - 1}}\ncurve: {curve}\nbase_table: 2 KB\nwide_table: 2 KB\nfeatures: [eddsa]\n"
+    assert (found := attempt(function_claim(plan_of(text, X86), "eddsa_sign"))).passes, found
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_tests_for_zero_of_a_binary_tower_are_proved_with_32_registers(compiler):
     built = library(AVX512, compiler, spec="extends: gls254\nfeatures: []\n")

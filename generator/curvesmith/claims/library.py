@@ -42,6 +42,7 @@ def linked_library(plan: Plan, module: Module, procedures: list[str]) -> Library
         paths=len(plan.target.paths),
         path_symbol=f"{plan.root_prefix}_internal_path",
         forwarders=_forwarders(plan),
+        has_eddsa=any(each.name.startswith("eddsa_") for each in module.exports),
     )
     if not isinstance(plan, CurvePlan) or not has_group(plan):
         return library

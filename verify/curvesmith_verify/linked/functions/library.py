@@ -8,6 +8,7 @@ from curvesmith.ir.formula import Formula
 from curvesmith.ir.lanes import LaneRoutine
 from curvesmith_verify.algebra.group import GroupFacts
 from curvesmith_verify.linked.binary.storage import Storage, span_of
+from curvesmith_verify.reference.eddsa import Parameters
 from curvesmith_verify.smt.exceptions import ChainFacts
 from curvesmith_verify.smt.premises import Contract, FieldPremises
 
@@ -49,12 +50,14 @@ class Library:
     paths: int = 0  # that it picks from at run time
     path_symbol: str = ""  # of the int that holds the number of the one in use
     forwarders: Mapping[str, Forwarder] = field(default_factory=dict)
+    has_eddsa: bool = False  # whose digest, of twice a key's size, must be among the lengths that are proved
 
     @property
     def most_bytes(self) -> int:
         """Of an input whose every length is tried. That passes two blocks of the hash, an element and a seed."""
         numbers = self.premises.stated.field
-        return max(130, numbers.degree * numbers.coefficient_bytes + 17)
+        digest = 2 * Parameters(self.premises.stated.prime.bit_length()).size if self.has_eddsa else 0
+        return max(130, numbers.degree * numbers.coefficient_bytes + 17, digest)
 
     @property
     def calls_at_once(self) -> int:
