@@ -39,14 +39,18 @@ def place_of(variable: Bit) -> tuple[int, int]:
     return family, weight
 
 
+def _variables_from(first: Bit, bits: int) -> range:
+    return range(first, first - (bits << _FAMILY_BITS), -1 << _FAMILY_BITS)
+
+
 def is_run(word: Word) -> bool:
     """Whether its bits are consecutive variables of one family."""
-    return word[0] < 0 and word == tuple(range(word[0], word[0] - (len(word) << _FAMILY_BITS), -1 << _FAMILY_BITS))
+    return word[0] < 0 and word == tuple(_variables_from(word[0], len(word)))
 
 
 def bytes_of_family(first: Bit, size: int) -> list[Word]:
     """The lowest bytes of the unknown integer whose lowest bit that is."""
-    variables = iter(range(first, first - (8 * size << _FAMILY_BITS), -1 << _FAMILY_BITS))
+    variables = iter(_variables_from(first, 8 * size))
     return [*zip(*[variables] * 8, strict=True)]
 
 
@@ -71,7 +75,7 @@ class Diagrams:
 
     def fresh(self, bits: int) -> Word:
         self._count += 1
-        return tuple(range(-self._count, -self._count - (bits << _FAMILY_BITS), -1 << _FAMILY_BITS))
+        return tuple(_variables_from(-self._count, bits))
 
     def named(self, name: Hashable, bits: int) -> Word:
         if (name, bits) not in self._named:
